@@ -1,0 +1,7 @@
+//! The engine.
+
+mod block;
+pub mod network;
+pub mod targets;
+
+pub use block::{Block, Clock, Time};

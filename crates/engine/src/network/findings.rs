@@ -1,0 +1,120 @@
+//! What the network says about readings. Channels are named by their position.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+
+/// The verdict on one reading, with its QARTOD code as discriminant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(u8)]
+pub enum Flag {
+    /// Checked and sound.
+    Good = 1,
+    /// Nothing to check it against.
+    NotJudged = 2,
+    /// Doubtful, but still usable.
+    Suspect = 3,
+    /// Wrong, and replaced by the estimate.
+    Failed = 4,
+    /// No reading.
+    Missing = 9,
+}
+
+impl Flag {
+    /// Whether the reading stands, or gives way to the estimate.
+    pub fn is_usable(self) -> bool {
+        !matches!(self, Self::Failed | Self::Missing)
+    }
+}
+
+/// Verdicts and estimates for a block.
+#[derive(Clone, Debug, Default)]
+pub struct Checked {
+    /// One entry per column of the block.
+    pub channels: Vec<CheckedChannel>,
+    /// The faults that ended within the block.
+    pub episodes: Vec<Episode>,
+}
+
+/// Verdicts and estimates for one channel, an entry per step.
+#[derive(Clone, Debug, Default)]
+pub struct CheckedChannel {
+    /// The verdicts.
+    pub flags: Vec<Flag>,
+    /// What the channel should read, made without the reading itself. NaN where there is no skill.
+    pub estimates: Vec<f64>,
+    /// How far the 90% interval reaches below the estimate.
+    pub below: Vec<f32>,
+    /// How far it reaches above.
+    pub above: Vec<f32>,
+}
+
+impl CheckedChannel {
+    /// The reading of step `row` where it is usable, and otherwise the estimate.
+    pub fn cleaned(&self, row: usize, reading: f64) -> f64 {
+        if self.flags[row].is_usable() { reading } else { self.estimates[row] }
+    }
+}
+
+/// A way for a sensor to fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    /// It repeats one value while the world moves.
+    Stuck,
+    /// It reads a constant amount too high or too low.
+    Offset,
+    /// Its gain or unit changed.
+    Gain,
+    /// Its error grows with time.
+    Drift,
+    /// It scatters more than it used to.
+    Noise,
+    /// One wild reading, or a very few.
+    Spike,
+    /// Two sensors part ways, and no third can say which is right.
+    Disagreement,
+}
+
+/// One fault of one channel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Episode {
+    /// The faulty channel.
+    pub channel: usize,
+    /// What went wrong.
+    pub kind: Fault,
+    /// The first faulty step.
+    pub start: Time,
+    /// The last faulty step, or `None` while the fault lasts.
+    pub end: Option<Time>,
+    /// When the evidence was enough.
+    pub detected: Time,
+    /// The typical error, in the channel's unit; for a change of gain, the factor.
+    pub size: f64,
+    /// The channels that showed it.
+    pub witnesses: Vec<usize>,
+}
+
+/// Channels that measure the same kind of quantity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    /// At least two. Conversions lead to the first.
+    pub members: Vec<Member>,
+}
+
+/// A channel's place in its group: `first member = gain * channel + offset`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// The channel.
+    pub channel: usize,
+    /// The conversion's slope.
+    pub gain: f64,
+    /// The conversion's intercept.
+    pub offset: f64,
+    /// Its correlation with the first member.
+    pub correlation: f64,
+    /// The member of which it is an exact function.
+    pub copy_of: Option<usize>,
+    /// The conversion's name, when it is a known one such as "°F to °C".
+    pub conversion: Option<&'static str>,
+}

@@ -1,0 +1,5 @@
+//! Soft sensors.
+
+mod findings;
+
+pub use findings::{Prediction, Score};

@@ -1,0 +1,6 @@
+//! Online learners.
+
+pub mod packed;
+mod random;
+
+pub use random::Random;
