@@ -34,6 +34,34 @@ pub struct Checked {
     pub channels: Vec<CheckedChannel>,
     /// The faults that ended within the block.
     pub episodes: Vec<Episode>,
+    /// One series per set of interchangeable channels.
+    pub fused: Vec<Fused>,
+}
+
+/// The joint reading of interchangeable channels, each weighted by its own noise.
+#[derive(Clone, Debug)]
+pub struct Fused {
+    /// The channels. The series is in the unit of the first.
+    pub members: Vec<usize>,
+    /// Each member's share at the end of the block. They sum to one.
+    pub weights: Vec<f64>,
+    /// An entry per step; NaN where no member had a usable reading, or before they were known to agree.
+    pub values: Vec<f64>,
+}
+
+/// How well one channel's readings were filled in when they were hidden on purpose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SelfTest {
+    /// The channel.
+    pub channel: usize,
+    /// How many readings were hidden and then filled.
+    pub hidden: usize,
+    /// The mean absolute error of our fills, in the channel's unit.
+    pub error: f64,
+    /// The same for a straight line across each gap.
+    pub interpolation_error: f64,
+    /// The share of hidden readings inside their 90% interval.
+    pub coverage: f64,
 }
 
 /// Verdicts and estimates for one channel, an entry per step.
@@ -117,4 +145,6 @@ pub struct Member {
     pub copy_of: Option<usize>,
     /// The conversion's name, when it is a known one such as "°F to °C".
     pub conversion: Option<&'static str>,
+    /// Where a straight line will not do: `first member = c[0] + c[1] * x + c[2] * x² + c[3] * x³`.
+    pub curve: Option<[f64; 4]>,
 }
