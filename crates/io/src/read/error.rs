@@ -1,0 +1,71 @@
+//! Why files could not be read.
+
+use std::fmt;
+
+/// A refusal: where, why, and what to do about it.
+#[derive(Debug)]
+pub struct ReadError {
+    /// The file at fault, if one is.
+    pub file: Option<String>,
+    /// The line at fault, from 1.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub cause: String,
+    /// What the user can do.
+    pub fix: String,
+    pub(super) kind: Refusal,
+}
+
+/// The refusals that the reader itself can act on.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Refusal {
+    Final,
+    /// A folder may hold such files beside its tables.
+    NoTable,
+    /// Another file with this header may settle the question.
+    Ambiguous {
+        header: String,
+    },
+    /// This column turned out to name stations, so reading must start again.
+    LateKey {
+        column: String,
+    },
+}
+
+pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
+
+impl ReadError {
+    pub(super) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { file: None, line: None, cause: cause.into(), fix: fix.into(), kind: Refusal::Final }
+    }
+
+    /// A library could not make sense of a container.
+    pub(super) fn damaged(what: &str, error: impl fmt::Display) -> Self {
+        Self::new(format!("not readable as {what}: {error}"), "export or copy the file again")
+    }
+
+    pub(super) fn of_kind(self, kind: Refusal) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(super) fn on_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub(super) fn in_file(self, file: &str) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}, line {line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
+        }
+        write!(f, "{}; {}", self.cause, self.fix)
+    }
+}
+
+impl std::error::Error for ReadError {}

@@ -1,0 +1,144 @@
+//! What the caller can say about the files, and what an earlier reading settled.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Notation;
+use super::grid::Grid;
+use super::sentinel::Sentinels;
+
+/// How to read. The default asks nothing of the user.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The zone of stamps that name none: `Europe/Paris`, `UTC` or `-05:00`.
+    pub time_zone: Option<String>,
+    /// The order of day, month and year, where the files cannot settle it.
+    pub date_order: Option<DateOrder>,
+    /// More words and numbers that mean "no reading".
+    pub missing: Vec<String>,
+    /// Take numbers such as -9999 as readings, however far they lie from the rest.
+    pub keep_sentinels: bool,
+    /// Whether `1,234` is a little over one, where the files cannot settle it.
+    pub decimal_comma: Option<bool>,
+    /// The column that holds the time, or `none` to number the rows.
+    pub time_column: Option<String>,
+    /// Columns that say which station or sensor a row belongs to.
+    pub station_columns: Vec<String>,
+    /// The sheet of a workbook. By default it is the one with the most numbers.
+    pub sheet: Option<String>,
+    /// Rows were written only on change, so a value holds until the next one.
+    pub on_change: bool,
+    /// Microseconds between the table's rows. By default it is inferred.
+    pub step: Option<i64>,
+    /// The share of its readings that a step needs to have an average. By default one reading will do.
+    pub completeness: Option<f64>,
+    /// Names or globs that the user gave. They are never set aside as non-sensors,
+    /// and a text column named in full becomes a channel of classes.
+    pub keep: Vec<String>,
+    /// Corrections to the clocks of sources.
+    pub shifts: Vec<Shift>,
+    /// What an earlier reading settled, so that a later export is read the same way.
+    pub earlier: Option<Decisions>,
+}
+
+/// The order in which a date is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+    /// Year, month, day.
+    Ymd,
+}
+
+impl DateOrder {
+    pub(super) const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+}
+
+impl fmt::Display for DateOrder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["dmy", "mdy", "ymd"][*self as usize])
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|order| text.eq_ignore_ascii_case(&order.to_string()));
+        found.ok_or_else(|| format!("`{text}` is no date order: use dmy, mdy or ymd"))
+    }
+}
+
+/// A correction to one source's clock, written `SOURCE=+5h`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shift {
+    /// A source's name, or a glob.
+    pub source: String,
+    /// Microseconds to add to its stamps.
+    pub by: i64,
+}
+
+impl fmt::Display for Shift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.by < 0 { '-' } else { '+' };
+        write!(f, "{}={sign}{}", self.source, super::duration_text(self.by.abs()))
+    }
+}
+
+impl FromStr for Shift {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const CENTURY: u128 = 36_525 * 86_400_000_000;
+        let parse = || {
+            let (source, by) = text.rsplit_once('=')?;
+            let days_are_even = jiff::SpanRelativeTo::days_are_24_hours();
+            let by = by.trim().parse::<jiff::Span>().ok()?.to_duration(days_are_even).ok()?.as_micros();
+            (by.unsigned_abs() <= CENTURY).then(|| Self { source: source.trim().into(), by: by as i64 })
+        };
+        parse().ok_or_else(|| format!("`{text}` is no clock shift: write it like logger=+5h or roof=-90s"))
+    }
+}
+
+/// What a reading settled. Keep it, and pass it back as [`ReadOptions::earlier`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Decisions {
+    pub(super) time_zone: Option<String>,
+    pub(super) missing: Vec<String>,
+    pub(super) shifts: Vec<Shift>,
+    pub(super) notation: Option<Notation>,
+    pub(super) grid: Option<Grid>,
+    /// A table without time goes on from this row number.
+    pub(super) next_row: i64,
+    /// Whether channel names begin with their source.
+    pub(super) prefixed: bool,
+    /// By header, since one run may join exports of several makers.
+    pub(super) layouts: BTreeMap<String, LayoutDecisions>,
+    /// By station and quantity.
+    pub(super) channels: BTreeMap<String, ChannelDecisions>,
+}
+
+/// What was settled for all files with one header.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct LayoutDecisions {
+    pub date_order: Option<DateOrder>,
+    pub decimal_comma: Option<bool>,
+    /// The columns that told stations and quantities apart.
+    pub keys: Vec<String>,
+    /// The columns that were no sensors, with the reason.
+    pub aside: BTreeMap<String, String>,
+    pub sources: Vec<String>,
+}
+
+/// What was settled for one channel.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct ChannelDecisions {
+    pub sentinels: Sentinels,
+    pub classes: Vec<String>,
+}

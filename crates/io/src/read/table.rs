@@ -1,0 +1,171 @@
+//! What reading gives: every channel on one time axis.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use sensemble_engine::{Block, Clock, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{Account, Decisions};
+
+/// The files, joined on time.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// What `times` counts.
+    pub clock: Clock,
+    /// How a time is written.
+    pub notation: Notation,
+    /// Strictly increasing, one step apart except across a long silence.
+    pub times: Vec<Time>,
+    /// In the order of the files and their columns. Names are unique.
+    pub channels: Vec<Channel>,
+    /// How each file was read.
+    pub account: Account,
+    /// What to remember for a later export.
+    pub decisions: Decisions,
+}
+
+impl Table {
+    /// All of the table, as the engine takes it.
+    pub fn block(&self) -> Block<'_> {
+        Block { times: &self.times, columns: self.channels.iter().map(|c| c.values.as_slice()).collect() }
+    }
+}
+
+/// One quantity from one source.
+#[derive(Clone, Debug, Serialize)]
+pub struct Channel {
+    /// The column's name, or `source.column` when there are several sources.
+    pub name: String,
+    /// The station or file that it came from.
+    pub source: String,
+    /// The name without its source.
+    pub quantity: String,
+    /// As the file gave it.
+    pub unit: Option<String>,
+    /// What its values stand for.
+    pub kind: Kind,
+    /// One per step; NaN is missing.
+    #[serde(skip)]
+    pub values: Vec<f64>,
+    /// Its readings before any resampling.
+    #[serde(flatten)]
+    pub raw: Summary,
+}
+
+/// What a channel's values stand for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// An ordinary measurement.
+    #[default]
+    Number,
+    /// Degrees on a circle, where 359 is next to 0.
+    Direction,
+    /// Text. A value is an index into these names, which are in order of first appearance.
+    Classes(Vec<String>),
+}
+
+/// Count, range and mean. With no readings the last three are NaN.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Summary {
+    /// Readings that were not missing.
+    pub count: u64,
+    /// The least.
+    pub min: f64,
+    /// The arithmetic mean.
+    pub mean: f64,
+    /// The greatest.
+    pub max: f64,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self { count: 0, min: f64::NAN, mean: f64::NAN, max: f64::NAN }
+    }
+}
+
+impl Summary {
+    pub(super) fn of(values: &[f64]) -> Self {
+        let (mut count, mut sum, mut min, mut max) = (0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
+        for &value in values.iter().filter(|value| !value.is_nan()) {
+            count += 1;
+            sum += value;
+            min = if value < min { value } else { min };
+            max = if value > max { value } else { max };
+        }
+        if count == 0 { Self::default() } else { Self { count, min, mean: sum / count as f64, max } }
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        if self.count == 0 {
+            *self = other;
+        } else if other.count > 0 {
+            self.count += other.count;
+            self.mean += (other.mean - self.mean) * (other.count as f64 / self.count as f64);
+            self.min = self.min.min(other.min);
+            self.max = self.max.max(other.max);
+        }
+    }
+}
+
+/// How a [`Time`] is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Notation {
+    /// A row number, from 0.
+    Rows,
+    /// Seconds since the recording began.
+    Elapsed,
+    /// ISO 8601 without a zone, since the input had none.
+    Local,
+    /// ISO 8601 with an offset.
+    Zoned {
+        /// Seconds east of UTC.
+        offset: i32,
+    },
+}
+
+impl Notation {
+    /// Appends `time` to `out`.
+    pub fn write(self, time: Time, out: &mut String) {
+        let civil = |offset: Offset| Timestamp::from_microsecond(time).map(|at| offset.to_datetime(at));
+        // Writing to a string cannot fail.
+        let _ = match (self, civil(self.offset())) {
+            (Self::Elapsed, _) => write!(out, "{}", time as f64 / 1e6),
+            (Self::Rows, _) | (_, Err(_)) => write!(out, "{time}"),
+            (Self::Local, Ok(civil)) => write!(out, "{civil}"),
+            (Self::Zoned { offset: 0 }, Ok(civil)) => write!(out, "{civil}Z"),
+            (Self::Zoned { offset }, Ok(civil)) => write!(out, "{civil}{}", offset_text(offset)),
+        };
+    }
+
+    /// `time` as text.
+    pub fn text(self, time: Time) -> String {
+        let mut text = String::new();
+        self.write(time, &mut text);
+        text
+    }
+
+    /// The offset from UTC at which times are shown.
+    pub fn offset(self) -> Offset {
+        match self {
+            Self::Zoned { offset } => Offset::from_seconds(offset).unwrap_or(Offset::UTC),
+            _ => Offset::UTC,
+        }
+    }
+}
+
+/// Seconds east of UTC, as `+05:30`.
+pub(super) fn offset_text(seconds: i32) -> String {
+    let minutes = seconds.abs() / 60;
+    format!("{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
+}
+
+/// Microseconds in the largest unit that divides them, such as `10min`.
+pub fn duration_text(micros: i64) -> String {
+    let units =
+        [(Clock::DAY, "d"), (3_600_000_000, "h"), (60_000_000, "min"), (1_000_000, "s"), (1000, "ms")];
+    let (size, unit) = units.into_iter().find(|(size, _)| micros % size == 0).unwrap_or((1, "us"));
+    format!("{}{unit}", micros / size)
+}
