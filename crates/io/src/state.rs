@@ -1,0 +1,210 @@
+//! What was learned, in one file that says what it is.
+//!
+//! The file is a line of text, `sensemble-state VERSION KIND CRC32`, and then the value in CBOR.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::lock::try_lock;
+
+const MAGIC: &str = "sensemble-state";
+/// Raise this whenever a saved type changes its fields or their meaning.
+const VERSION: u32 = 1;
+const LONGEST_HEADER: u64 = 100;
+
+/// Why a state file cannot be used. The file is still as it was.
+#[derive(Debug, thiserror::Error)]
+#[error("the state file {} {problem}", path.display())]
+pub struct StateError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+/// What can be wrong with a state file.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    /// The file system refused.
+    #[error("cannot be used: {0}. Give --state a file in a folder that exists and is writable")]
+    Io(#[from] io::Error),
+    /// Another process holds it.
+    #[error("is in use by another run. Wait for that one to end, or name another file with --state")]
+    Busy,
+    /// It is some other file.
+    #[error(
+        "was not written by Sensemble, or its start is damaged. Name a state file, or a new file, with --state"
+    )]
+    Foreign,
+    /// Its bytes are not the ones that were written.
+    #[error("is damaged: {0}. Restore it from a backup, or start afresh with a new file in --state")]
+    Damaged(&'static str),
+    /// A later release wrote it.
+    #[error(
+        "is from a newer Sensemble (format {0}; this one reads {VERSION}). Upgrade, or name a new file with --state"
+    )]
+    Newer(u32),
+    /// It is intact, but holds other fields than this release saves.
+    #[error("is from another version of Sensemble ({0}). Use that version, or name a new file with --state")]
+    Incompatible(String),
+    /// Another command wrote it.
+    #[error("belongs to `sensemble {0}`. Use it with that command, or name another file with --state")]
+    OtherKind(String),
+}
+
+/// Sole use of a state file, from before it is read until it is replaced.
+#[derive(Debug)]
+pub struct StateFile {
+    named: PathBuf,
+    /// With links followed, so that every name for the file takes the same lock.
+    real: PathBuf,
+    kind: &'static str,
+    _lock: File,
+}
+
+impl StateFile {
+    /// Claims `path`, which need not exist, for the command `kind`.
+    pub fn open(path: &Path, kind: &'static str) -> Result<Self, StateError> {
+        let real = path.canonicalize().unwrap_or_else(|_| path.into());
+        let lock = if real.is_dir() {
+            Err(io::ErrorKind::IsADirectory.into())
+        } else {
+            try_lock(&beside(&real, "lock"))
+        };
+        let lock = lock.map_err(Problem::Io).and_then(|lock| lock.ok_or(Problem::Busy));
+        let _lock = lock.map_err(|problem| StateError { path: path.into(), problem })?;
+        Ok(Self { named: path.into(), real, kind, _lock })
+    }
+
+    /// The saved value, or `None` if there is no file yet.
+    pub fn load<T: DeserializeOwned>(&self) -> Result<Option<T>, StateError> {
+        match File::open(&self.real) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            file => file.map_err(Problem::Io).and_then(|file| decode(file, self.kind)).map(Some),
+        }
+        .map_err(|problem| self.blame(problem))
+    }
+
+    /// Writes `value` safely to disk beside the file. Nothing changes until [`StateFile::commit`].
+    pub fn stage(&self, value: &impl Serialize) -> Result<(), StateError> {
+        let write = || {
+            let mut body = Vec::new();
+            ciborium::into_writer(value, &mut body).map_err(io::Error::other)?;
+            let mut file = File::create(beside(&self.real, "partial"))?;
+            if let Ok(old) = fs::metadata(&self.real) {
+                file.set_permissions(old.permissions())?;
+            }
+            writeln!(file, "{MAGIC} {VERSION} {} {:08x}", self.kind, crc32fast::hash(&body))?;
+            file.write_all(&body)?;
+            file.sync_all()
+        };
+        write().map_err(|cause| self.blame(cause.into()))
+    }
+
+    /// Replaces the file with what was staged, in one step.
+    pub fn commit(self) -> Result<(), StateError> {
+        fs::rename(beside(&self.real, "partial"), &self.real).map_err(|cause| self.blame(cause.into()))
+    }
+
+    fn blame(&self, problem: Problem) -> StateError {
+        StateError { path: self.named.clone(), problem }
+    }
+}
+
+impl Drop for StateFile {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(beside(&self.real, "partial"));
+    }
+}
+
+/// A hidden file next to `path`.
+fn beside(path: &Path, role: &str) -> PathBuf {
+    path.with_file_name(format!(".{}.{role}", path.file_name().unwrap_or_default().display()))
+}
+
+fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Result<T, Problem> {
+    let (mut file, mut header, mut body) = (BufReader::new(file), Vec::new(), Vec::new());
+    if file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut header)? == 0 {
+        return Err(Problem::Damaged("it is empty"));
+    }
+    let header = String::from_utf8_lossy(&header);
+    let words: Vec<_> = header.trim_end_matches('\n').split(' ').collect();
+    let [MAGIC, version, rest @ ..] = &words[..] else { return Err(Problem::Foreign) };
+    let (kind, checksum) = match (version.parse(), rest) {
+        (Ok(VERSION), &[kind, checksum]) => (kind, checksum),
+        (Ok(version), _) if version > VERSION => return Err(Problem::Newer(version)),
+        _ => return Err(Problem::Damaged("its first line is garbled")),
+    };
+    file.read_to_end(&mut body)?;
+    if checksum != format!("{:08x}", crc32fast::hash(&body)) {
+        return Err(Problem::Damaged("it was cut short or changed, and its checksum no longer matches"));
+    }
+    if kind != expected_kind {
+        return Err(Problem::OtherKind(kind.escape_debug().to_string()));
+    }
+    ciborium::from_reader(&body[..]).map_err(|cause| Problem::Incompatible(cause.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Value = (String, Vec<f64>);
+
+    fn saved(folder: &Path) -> (PathBuf, Value) {
+        let (path, value) = (folder.join("model"), ("°C".to_owned(), vec![0.1, -0.0, f64::MIN_POSITIVE]));
+        let file = StateFile::open(&path, "run").unwrap();
+        file.stage(&value).unwrap();
+        file.commit().unwrap();
+        (path, value)
+    }
+
+    #[test]
+    fn only_a_commit_changes_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, value) = saved(folder.path());
+        StateFile::open(&path, "run").unwrap().stage(&"abandoned").unwrap();
+        assert_eq!(StateFile::open(&path, "run").unwrap().load().unwrap(), Some(value));
+    }
+
+    #[test]
+    fn every_flipped_bit_and_every_cut_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let bytes = fs::read(saved(folder.path()).0).unwrap();
+        assert!(decode::<Value>(&bytes[..], "run").is_ok());
+        for bit in 0..8 * bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[bit / 8] ^= 1 << (bit % 8);
+            assert!(decode::<Value>(&flipped[..], "run").is_err(), "bit {bit}");
+            assert!(decode::<Value>(&bytes[..bit / 8], "run").is_err(), "cut at {}", bit / 8);
+        }
+    }
+
+    #[test]
+    fn each_wrong_file_is_named_for_what_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let bytes = fs::read(saved(folder.path()).0).unwrap();
+        assert!(matches!(decode::<Value>(&b"time,a\n1,2\n"[..], "run"), Err(Problem::Foreign)));
+        assert!(matches!(
+            decode::<Value>(&b"sensemble-state 7 who knows what\n"[..], "run"),
+            Err(Problem::Newer(7))
+        ));
+        assert!(matches!(decode::<Value>(&bytes[..], "events"), Err(Problem::OtherKind(_))));
+        assert!(matches!(decode::<u8>(&bytes[..], "run"), Err(Problem::Incompatible(_))));
+    }
+
+    #[test]
+    fn a_second_user_is_turned_away_until_the_first_is_done() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model");
+        let first = StateFile::open(&path, "run").unwrap();
+        assert!(matches!(StateFile::open(&path, "run").unwrap_err().problem, Problem::Busy));
+        drop(first);
+        assert!(StateFile::open(&path, "run").is_ok());
+    }
+}
