@@ -1,0 +1,110 @@
+//! Tables that the reader can sort, filter and page through.
+
+use sensemble_engine::Time;
+use serde::Serialize;
+
+use crate::{Tone, numbers};
+
+/// Rows under a header.
+#[derive(Clone, Debug, Serialize)]
+pub struct Table {
+    header: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Adds rows.
+    pub fn with(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+        self.rows.extend(rows);
+        self
+    }
+}
+
+/// One entry of a table. Text and numbers convert with `into()`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Cell {
+    /// Shown as it is.
+    Text(String),
+    /// Aligned to the right. NaN is a dash.
+    Number(f64),
+    /// Text that sorts by a number.
+    Quantity {
+        /// What is shown.
+        text: String,
+        /// What is sorted.
+        value: f64,
+    },
+    /// A share from zero to one, as a bar.
+    Bar {
+        /// The share.
+        bar: f64,
+    },
+    /// A coloured label.
+    Badge {
+        /// The label.
+        text: String,
+        /// Its colour.
+        tone: Tone,
+    },
+    /// The name of one of the page's traces, which opens it in the explorer.
+    Trace {
+        /// Its position among the page's traces.
+        trace: usize,
+        /// The times to zoom to.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        span: Option<(Time, Time)>,
+    },
+}
+
+impl Cell {
+    /// A share from zero to one, as a percentage.
+    pub fn percent(share: f64) -> Self {
+        Self::Quantity { text: numbers::percent(share), value: numbers::rounded(share) }
+    }
+
+    /// A coloured label.
+    pub fn badge(text: impl Into<String>, tone: Tone) -> Self {
+        Self::Badge { text: text.into(), tone }
+    }
+
+    /// A link to the whole of a trace.
+    pub fn trace(trace: usize) -> Self {
+        Self::Trace { trace, span: None }
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        Self::Number(numbers::rounded(value))
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(value: u64) -> Self {
+        Self::Number(value as f64)
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(value: usize) -> Self {
+        Self::Number(value as f64)
+    }
+}
