@@ -1,6 +1,38 @@
-//! Online learners.
+//! Learners that predict one value from others, row by row and for life.
+//!
+//! One idea runs through the crate: small agents each propose an answer, earn trust from feedback, and are
+//! combined by that trust.
+//!
+//! - A [`Learner`] predicts and learns. [`Regressor`] is the one for numbers.
+//! - It seats *members* in committees: context agents, ridge regressions and neural networks. The
+//!   [`REGISTRY`] names them, and any choice of them makes a working [`Regressor`].
+//! - When labels come late, [`Regressor::issue`] gives a [`Ticket`] to [`Regressor::settle`] later, so that
+//!   trust is earned by what was really said at the time.
+//!
+//! ```
+//! use sensemble_learn::{Learner, Regressor};
+//!
+//! let mut model = Regressor::default();
+//! for step in 0..2000 {
+//!     let (flow, heat) = ((step as f64 * 0.7).sin(), (step as f64 * 0.13).cos());
+//!     model.learn(&[flow, heat], 20.0 + flow * heat);
+//! }
+//! let prediction = model.predict(&[0.5, 0.5]);
+//! assert!((prediction.value - 20.25).abs() < 0.1);
+//! ```
 
+mod committee;
+mod learner;
+mod math;
+mod members;
 pub mod packed;
 mod random;
+mod registry;
+mod regressor;
 
+pub use learner::{Learner, Prediction};
 pub use random::Random;
+pub use registry::{Entry, REGISTRY};
+pub use regressor::{
+    Bound, ContextShare, Explanation, InputEffect, MemberShare, Options, OptionsError, Regressor, Ticket,
+};

@@ -1,5 +1,10 @@
-//! Soft sensors.
+//! Soft sensors: channels that are predicted from the others.
 
-mod findings;
+mod feeds;
+mod score;
+mod target;
 
-pub use findings::{Prediction, Score};
+pub(crate) use feeds::Feeds;
+pub use score::Score;
+pub use sensemble_learn::{Bound, ContextShare, Explanation, InputEffect, MemberShare, Prediction};
+pub use target::Target;

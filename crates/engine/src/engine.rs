@@ -1,0 +1,221 @@
+//! The network and the targets, driven together.
+
+use rayon::prelude::*;
+use sensemble_learn::{Options, OptionsError, Regressor};
+use serde::{Deserialize, Serialize};
+
+use crate::network::{Checked, Network};
+use crate::targets::{Feeds, Prediction, Target};
+use crate::{Block, Clock, EngineError, Time};
+
+/// Everything that is decided before the first reading.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    /// What times count.
+    pub clock: Clock,
+    /// Equal seeds give equal results.
+    pub seed: u64,
+    /// The most bytes that may be learned.
+    pub memory: usize,
+    /// The learners of each target, by their names in the registry. None means the default committee.
+    pub learners: Vec<String>,
+    /// The channels to predict.
+    pub targets: Vec<TargetSettings>,
+}
+
+/// A channel to predict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TargetSettings {
+    /// Its name.
+    pub channel: String,
+    /// A prediction for time `t` knows the labels before `t - delay`.
+    pub delay: i64,
+}
+
+/// A channel that the engine knows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Channel {
+    /// Its name.
+    pub name: String,
+    /// Its unit, if known.
+    pub unit: Option<String>,
+    /// Whether targets are predicted from it.
+    pub is_input: bool,
+}
+
+/// What the engine says of a block.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// Flags, estimates and episodes.
+    pub checked: Checked,
+    /// For each of [`Engine::targets`], a prediction per step.
+    pub predictions: Vec<Vec<Prediction>>,
+}
+
+/// Checks, completes and predicts channels, step after step. Saving it saves all that it knows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Engine {
+    settings: Settings,
+    channels: Vec<Channel>,
+    network: Network,
+    feeds: Feeds,
+    targets: Vec<Target>,
+    last_time: Option<Time>,
+}
+
+impl Settings {
+    /// The default memory budget, in bytes.
+    pub const MEMORY: usize = 256_000_000;
+
+    /// The defaults, with no targets.
+    pub fn new(clock: Clock) -> Self {
+        Self { clock, seed: 0, memory: Self::MEMORY, learners: Vec::new(), targets: Vec::new() }
+    }
+
+    /// The targets' models share half of the budget, and their pending labels a quarter. The network, whose
+    /// size is set by the number of channels, has whatever they have not used.
+    fn model(&self, target: usize) -> Result<Regressor, EngineError> {
+        let targets = self.targets.len().max(1);
+        let seed = self.seed.wrapping_add(target as u64);
+        let options = Options { learners: self.learners.clone(), memory: self.memory / 2 / targets, seed };
+        Regressor::new(&options).map_err(|error| match error {
+            OptionsError::TooLittleMemory(_) => {
+                EngineError::Memory { what: "the models".into(), needed: Options::LEAST_MEMORY * 2 * targets }
+            }
+            unknown => EngineError::Learner(unknown),
+        })
+    }
+
+    fn pending_share(&self) -> usize {
+        4 * self.targets.len()
+    }
+}
+
+impl Engine {
+    /// An engine with no channels yet.
+    pub fn new(settings: Settings) -> Result<Self, EngineError> {
+        for (index, target) in settings.targets.iter().enumerate() {
+            if target.delay < 0
+                || settings.targets[..index].iter().any(|other| other.channel == target.channel)
+            {
+                return Err(EngineError::Target(target.channel.clone()));
+            }
+        }
+        if !settings.targets.is_empty() || !settings.learners.is_empty() {
+            settings.model(0)?;
+        }
+        let (network, feeds) = (Network::new(settings.clock, settings.seed), Feeds::new(settings.clock));
+        Ok(Self { settings, channels: Vec::new(), network, feeds, targets: Vec::new(), last_time: None })
+    }
+
+    /// Adds a channel, at any time, and returns its column in every later block.
+    ///
+    /// One that the settings name becomes a target. A target is never an input or a witness, as its labels may
+    /// not have arrived.
+    pub fn add_channel(&mut self, name: &str, unit: Option<&str>, is_input: bool) -> usize {
+        let target = self.settings.targets.iter().position(|target| target.channel == name);
+        let channel = self.network.add_channel(name, unit, target.is_none());
+        if let Some(index) = target {
+            let model = self.settings.model(index).expect("`new` has checked the settings");
+            let room = self.settings.memory / self.settings.pending_share();
+            self.targets.push(Target::new(channel, self.settings.targets[index].delay, model, room));
+        } else if is_input {
+            self.feeds.add(channel, unit);
+        }
+        self.channels.push(Channel {
+            name: name.into(),
+            unit: unit.map(Into::into),
+            is_input: is_input && target.is_none(),
+        });
+        channel
+    }
+
+    /// Takes the next steps. A block of the wrong shape or order changes nothing; after any other error the
+    /// engine is best discarded.
+    pub fn advance(&mut self, block: &Block) -> Result<Outcome, EngineError> {
+        self.accept(block)?;
+        let checked = self.network.advance(block);
+        let predict = |target: &mut Target| {
+            target.advance(block, &checked, &self.feeds).map_err(|needed| EngineError::Memory {
+                what: format!(
+                    "the labels of '{}' that have not arrived yet",
+                    self.channels[target.channel()].name
+                ),
+                needed: needed.saturating_mul(self.settings.pending_share()),
+            })
+        };
+        let predictions = self
+            .targets
+            .par_iter_mut()
+            .map(predict)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect::<Result<_, _>>()?;
+        self.last_time = block.times.last().copied().or(self.last_time);
+        match self.footprint() {
+            size if size > self.settings.memory => {
+                let needed = self.network.footprint() * if self.targets.is_empty() { 2 } else { 4 };
+                Err(EngineError::Memory {
+                    what: format!("{} channels", self.channels.len()),
+                    needed: needed.max(size),
+                })
+            }
+            _ => Ok(Outcome { checked, predictions }),
+        }
+    }
+
+    fn accept(&self, block: &Block) -> Result<(), EngineError> {
+        let (channels, steps) = (self.channels.len(), block.times.len());
+        if block.columns.len() != channels || block.columns.iter().any(|column| column.len() != steps) {
+            return Err(EngineError::Shape { channels, steps });
+        }
+        let times = || self.last_time.iter().chain(block.times);
+        match times().zip(times().skip(1)).find(|(before, time)| time <= before) {
+            Some((&before, &time)) => Err(EngineError::Order { time, before }),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives a target the label of an earlier step that had none, and says whether the step was still waiting.
+    pub fn late_label(&mut self, channel: usize, time: Time, label: f64) -> bool {
+        self.targets
+            .iter_mut()
+            .find(|target| target.channel() == channel)
+            .is_some_and(|target| target.late_label(time, label))
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Its channels, in the order of a block's columns.
+    pub fn channels(&self) -> &[Channel] {
+        &self.channels
+    }
+
+    /// The last step that it has taken.
+    pub fn last_time(&self) -> Option<Time> {
+        self.last_time
+    }
+
+    /// Groups, open faults and hindsight.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The targets whose channels have been added, in the order of those channels.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// Where `target`'s latest prediction came from, with inputs by name. None until it has had a few labels.
+    pub fn explain(&self, target: &Target) -> Option<crate::targets::Explanation<String>> {
+        Some(target.explain()?.named(|input| self.feeds.name(input, &self.channels)))
+    }
+
+    /// The bytes that it has learned.
+    pub fn footprint(&self) -> usize {
+        self.network.footprint() + self.targets.iter().map(Target::footprint).sum::<usize>()
+    }
+}

@@ -1,0 +1,76 @@
+//! The inputs that a target's model is given at each step.
+
+use std::f64::consts::TAU;
+
+use serde::{Deserialize, Serialize};
+
+use crate::network::Checked;
+use crate::{Block, Channel, Clock, Time};
+
+const COMPASS_DEGREES: &str = "compass degrees";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Feeds(Vec<Feed>);
+
+/// Anything that goes round is given as two coordinates, so that its end lies next to its start.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Feed {
+    Reading(usize),
+    East(usize),
+    North(usize),
+    Morning,
+    Midnight,
+    Weekend,
+}
+
+impl Feeds {
+    /// Starts with as much of the calendar as the clock's step can tell.
+    pub fn new(clock: Clock) -> Self {
+        Self(match clock {
+            Clock::Micros { step } if step <= Clock::DAY / 4 => {
+                vec![Feed::Morning, Feed::Midnight, Feed::Weekend]
+            }
+            Clock::Micros { step } if step <= Clock::DAY => vec![Feed::Weekend],
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn add(&mut self, channel: usize, unit: Option<&str>) {
+        match unit {
+            Some(COMPASS_DEGREES) => self.0.extend([Feed::East(channel), Feed::North(channel)]),
+            _ => self.0.push(Feed::Reading(channel)),
+        }
+    }
+
+    /// Writes the inputs of one step. A reading that is missing or failed gives way to the network's estimate.
+    pub fn gather(&self, block: &Block, checked: &Checked, row: usize, inputs: &mut Vec<f64>) {
+        let cleaned = |channel: usize| checked.channels[channel].cleaned(row, block.columns[channel][row]);
+        let time = block.times[row];
+        let day_angle = || TAU * time.rem_euclid(Clock::DAY) as f64 / Clock::DAY as f64;
+        inputs.clear();
+        inputs.extend(self.0.iter().map(|feed| match *feed {
+            Feed::Reading(channel) => cleaned(channel),
+            Feed::East(channel) => cleaned(channel).to_radians().sin(),
+            Feed::North(channel) => cleaned(channel).to_radians().cos(),
+            Feed::Morning => day_angle().sin(),
+            Feed::Midnight => day_angle().cos(),
+            Feed::Weekend => f64::from(is_weekend(time)),
+        }));
+    }
+
+    pub fn name(&self, input: usize, channels: &[Channel]) -> String {
+        match self.0[input] {
+            Feed::Reading(channel) => channels[channel].name.clone(),
+            Feed::East(channel) => format!("{} (sine)", channels[channel].name),
+            Feed::North(channel) => format!("{} (cosine)", channels[channel].name),
+            Feed::Morning => "time of day (sine)".into(),
+            Feed::Midnight => "time of day (cosine)".into(),
+            Feed::Weekend => "weekend".into(),
+        }
+    }
+}
+
+/// Day zero, 1 January 1970, was a Thursday.
+fn is_weekend(time: Time) -> bool {
+    matches!(time.div_euclid(Clock::DAY).rem_euclid(7), 2 | 3)
+}

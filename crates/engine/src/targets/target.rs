@@ -1,0 +1,134 @@
+//! One predicted channel: its model, and the predictions that wait for their labels.
+
+use std::collections::VecDeque;
+
+use sensemble_learn::{Explanation, Prediction, Regressor, Ticket};
+use serde::{Deserialize, Serialize};
+
+use super::Feeds;
+use super::score::{Score, Tally};
+use crate::network::Checked;
+use crate::{Block, Time};
+
+/// A channel that is predicted from the inputs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    channel: usize,
+    delay: i64,
+    model: Regressor,
+    /// Labels that the model may not know yet, in order of time.
+    withheld: VecDeque<(Issued, f64)>,
+    /// The latest steps without a label, in case one still comes.
+    unlabelled: VecDeque<Issued>,
+    /// The bytes that those two may take.
+    room: usize,
+    /// The latest label that has arrived, which is the naive answer.
+    last_label: Option<(Time, f64)>,
+    tally: Tally,
+}
+
+/// A prediction as it was made.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Issued {
+    time: Time,
+    ticket: Ticket,
+    prediction: Prediction,
+    naive: f64,
+}
+
+impl Target {
+    pub(crate) fn new(channel: usize, delay: i64, model: Regressor, room: usize) -> Self {
+        let (withheld, unlabelled, tally) = Default::default();
+        Self { channel, delay, model, withheld, unlabelled, room, last_label: None, tally }
+    }
+
+    /// Its column.
+    pub fn channel(&self) -> usize {
+        self.channel
+    }
+
+    /// Its record since the engine was made, once a prediction has met its label.
+    pub fn score(&self) -> Option<Score> {
+        self.tally.score()
+    }
+
+    /// Predicts each step of `block`. Fails, with the room that would do, if the withheld labels outgrow theirs.
+    pub(crate) fn advance(
+        &mut self,
+        block: &Block,
+        checked: &Checked,
+        feeds: &Feeds,
+    ) -> Result<Vec<Prediction>, usize> {
+        let (mut inputs, mut predictions) = (Vec::new(), Vec::with_capacity(block.times.len()));
+        for (row, (&time, &label)) in block.times.iter().zip(block.columns[self.channel]).enumerate() {
+            self.deliver(time);
+            feeds.gather(block, checked, row, &mut inputs);
+            let (prediction, ticket) = self.model.issue(&inputs);
+            predictions.push(prediction);
+            let naive = self.last_label.map_or(f64::NAN, |(_, label)| label);
+            let issued = Issued { time, ticket, prediction, naive };
+            let size = issued.footprint();
+            match label.is_finite() {
+                true => self.withheld.push_back((issued, label)),
+                false => self.unlabelled.push_back(issued),
+            }
+            self.fit(size, time)?;
+        }
+        Ok(predictions)
+    }
+
+    /// Teaches the labels that have arrived by `now`.
+    fn deliver(&mut self, now: Time) {
+        let arrived = |(issued, _): &mut (Issued, f64)| issued.time.saturating_add(self.delay) < now;
+        while let Some((issued, label)) = self.withheld.pop_front_if(arrived) {
+            self.tally.add(&issued.prediction, issued.naive, label);
+            if self.last_label.is_none_or(|(time, _)| time < issued.time) {
+                self.last_label = Some((issued.time, label));
+            }
+            self.model.settle(issued.ticket, label);
+        }
+    }
+
+    /// Gives up on the oldest unlabelled steps as far as needed to keep within its room, at `size` bytes a step.
+    fn fit(&mut self, size: usize, now: Time) -> Result<(), usize> {
+        let Some(spare) = (self.room / size).checked_sub(self.withheld.len()) else {
+            let waited = self.withheld.front().map_or(0, |(oldest, _)| now - oldest.time).max(1);
+            return Err(
+                (1.1 * (self.room.max(size) as f64) * (self.delay as f64 / waited as f64).max(1.0)) as usize
+            );
+        };
+        self.unlabelled.drain(..self.unlabelled.len().saturating_sub(spare.max(1)));
+        Ok(())
+    }
+
+    pub(crate) fn late_label(&mut self, time: Time, label: f64) -> bool {
+        let place = self.unlabelled.binary_search_by_key(&time, |issued| issued.time).ok();
+        let Some(issued) =
+            place.filter(|_| label.is_finite()).and_then(|place| self.unlabelled.remove(place))
+        else {
+            return false;
+        };
+        self.withheld.insert(self.withheld.partition_point(|(other, _)| other.time < time), (issued, label));
+        true
+    }
+
+    fn latest(&self) -> Option<&Issued> {
+        let labelled = self.withheld.back().map(|(issued, _)| issued);
+        labelled.into_iter().chain(self.unlabelled.back()).max_by_key(|issued| issued.time)
+    }
+
+    pub(crate) fn explain(&self) -> Option<Explanation> {
+        self.model.explain(&self.latest()?.ticket)
+    }
+
+    pub(crate) fn footprint(&self) -> usize {
+        let waiting = self.withheld.len() + self.unlabelled.len();
+        self.model.footprint() + waiting * self.latest().map_or(0, Issued::footprint)
+    }
+}
+
+impl Issued {
+    fn footprint(&self) -> usize {
+        size_of::<(Self, f64)>() - size_of::<Ticket>() + self.ticket.footprint()
+    }
+}

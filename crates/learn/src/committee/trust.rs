@@ -1,0 +1,131 @@
+//! How far to believe each of several proposals.
+//!
+//! Trust is the weighting, never negative and summing to one, that would have erred least on the proposals
+//! as they were issued. It rewards a member for being right where the others are wrong, and the answer
+//! can never leave the range of the proposals.
+
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::math::Running;
+use crate::math::lanes::{Lanes, flush, vectorised};
+use crate::packed;
+
+/// The most proposals that one trust weighs.
+const SEATS: usize = 8;
+
+/// One proposal per seat, then zeros.
+pub type Proposals = [f32; SEATS];
+
+/// Errors are measured against the typical one of this many labels, so that neither the large errors of
+/// youth nor one bad day outweigh the rest.
+const SCALE_MEMORY: f32 = 200.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trust {
+    weights: Proposals,
+    /// The mean products of the proposals' errors, a line for each.
+    #[serde(with = "packed")]
+    products: Vec<Lanes>,
+    scale: Running,
+    count: f32,
+    memory: f32,
+    patience: f32,
+}
+
+impl Trust {
+    /// Equal trust in `seats` proposals, which it takes about `patience` labels to move away from.
+    pub fn new(seats: usize, memory: f32, patience: f32) -> Self {
+        let mut weights = Proposals::default();
+        weights[..seats].fill(1.0 / seats as f32);
+        Self {
+            weights,
+            products: vec![Lanes::ZERO; seats],
+            scale: Running::default(),
+            count: 0.0,
+            memory,
+            patience,
+        }
+    }
+
+    pub fn weights(&self) -> &[f32] {
+        &self.weights[..self.products.len()]
+    }
+
+    pub fn combine(&self, proposals: &Proposals) -> f32 {
+        // Measured from the first proposal, so that rounding in the weights cannot scale the answer.
+        proposals[0]
+            + (1..SEATS).map(|seat| self.weights[seat] * (proposals[seat] - proposals[0])).sum::<f32>()
+    }
+
+    pub fn learn(&mut self, proposals: &Proposals, label: f32) {
+        let errors = proposals.map(|proposal| proposal - label);
+        let square = (0..SEATS).map(|seat| self.weights[seat] * errors[seat] * errors[seat]).sum::<f32>();
+        self.scale.add(square, SCALE_MEMORY);
+        self.count = (self.count + 1.0).min(self.memory);
+        let (rate, errors) = (1.0 / self.count, Lanes::starting_with(&errors));
+        let weight = rate / (self.scale.mean + 0.1 * square + 1e-12);
+        let gradient = vectorised!(simd => {
+            let mut gradient = Lanes::ZERO.load(simd);
+            for seat in 0..self.products.len() {
+                let line = flush(self.products[seat].load(simd) * (1.0 - rate) + errors.load(simd) * (errors.0[seat] * weight));
+                self.products[seat].store(line);
+                gradient += line * self.weights[seat];
+            }
+            gradient.to_array()
+        });
+        self.shift(&gradient);
+    }
+
+    /// Moves trust from the member that adds most to the error to the one that adds least. One such step
+    /// for each label keeps up with the exact solution.
+    fn shift(&mut self, gradient: &[f32]) {
+        let product = |a: usize, b: usize| self.products[a].0[b];
+        let seats = 0..self.products.len();
+        let least = seats.clone().map(|seat| product(seat, seat)).fold(f32::MAX, f32::min);
+        let evenness = least * self.patience / self.count + 1e-12;
+        let (mut to, mut from, mut lowest, mut highest) = (0, 0, f32::MAX, f32::MIN);
+        for seat in seats {
+            let slope = gradient[seat] + evenness * self.weights[seat];
+            if slope < lowest {
+                (to, lowest) = (seat, slope);
+            }
+            if slope > highest && self.weights[seat] > 0.0 {
+                (from, highest) = (seat, slope);
+            }
+        }
+        let curvature =
+            (product(to, to) + product(from, from) - 2.0 * product(to, from)).max(0.0) + 2.0 * evenness;
+        let step = ((highest - lowest) / curvature).min(self.weights[from]);
+        self.weights[from] -= step;
+        self.weights[to] += step;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Random;
+
+    fn trust_in(spreads: [f32; 3]) -> Vec<f32> {
+        let (mut trust, mut random) = (Trust::new(3, 20_000.0, 10.0), Random::new(1));
+        for _ in 0..20_000 {
+            let mut proposals = Proposals::default();
+            (0..3).for_each(|seat| proposals[seat] = 5.0 + spreads[seat] * random.normal() as f32);
+            trust.learn(&proposals, 5.0);
+        }
+        trust.weights().to_vec()
+    }
+
+    #[test]
+    fn independent_members_are_trusted_by_their_precision() {
+        for (found, best) in trust_in([1.0, 2.0, 2.0]).iter().zip([4.0 / 6.0, 1.0 / 6.0, 1.0 / 6.0]) {
+            assert!((found - best).abs() < 0.02, "{found} for {best}");
+        }
+    }
+
+    #[test]
+    fn a_wild_member_loses_all_trust() {
+        assert!(trust_in([1.0, 1e6, 1.0])[1] < 1e-5);
+    }
+}

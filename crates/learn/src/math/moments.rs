@@ -1,0 +1,118 @@
+//! Ridge regression from exponentially weighted co-moments.
+//!
+//! A row holds the label in lane 0 and the inputs after it. The co-moments are the lower triangle,
+//! line after line, each line padded to whole [`Lanes`]. Unlike recursive least squares they cannot wind
+//! up while an input stands still.
+
+use fearless_simd::prelude::*;
+
+use super::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat, flat_mut, flush};
+
+/// One in the label's lane.
+const LABEL: Lanes = Lanes::starting_with(&[1.0]);
+
+/// Where line `index` of the triangle starts, which is also the size of the lines before it.
+#[inline(always)]
+pub const fn start(index: usize) -> usize {
+    let block = index / LANES;
+    (block + 1) * (block * LANES / 2 + index % LANES)
+}
+
+#[inline(always)]
+pub fn variance(triangle: &[Lanes], lane: usize) -> f32 {
+    triangle[start(lane) + lane / LANES].0[lane % LANES]
+}
+
+/// Moves the mean and the first `width` lines of the triangle towards `row`, which becomes its deviation.
+#[inline(always)]
+pub fn add<S: Simd>(
+    simd: S,
+    mean: &mut [Lanes],
+    triangle: &mut [Lanes],
+    width: usize,
+    row: &mut [Lanes],
+    rate: f32,
+) {
+    for block in 0..row.len() {
+        let deviation = row[block].load(simd) - mean[block].load(simd);
+        mean[block].store(flush(mean[block].load(simd) + deviation * rate));
+        row[block].store(deviation);
+    }
+    let keep = 1.0 - rate;
+    add_outer(simd, triangle, width, keep, row, rate * keep);
+}
+
+/// `triangle = keep * triangle + scale * vector * vectorᵀ` over the first `width` lines.
+#[inline(always)]
+pub fn add_outer<S: Simd>(
+    simd: S,
+    triangle: &mut [Lanes],
+    width: usize,
+    keep: f32,
+    vector: &[Lanes],
+    scale: f32,
+) {
+    for block in 0..vector.len() {
+        let lines = (width - block * LANES).min(LANES);
+        for column in 0..block + 1 {
+            let scaled = vector[column].load(simd) * scale;
+            let mut at = start(block * LANES) + column;
+            for factor in &vector[block].0[..lines] {
+                triangle[at].store(triangle[at].load(simd) * keep + scaled * *factor);
+                at += block + 1;
+            }
+        }
+    }
+}
+
+/// Solves for `weights`, each pulled by its `penalty` towards the value it comes in with.
+/// `work` is as long as the triangle. Lane 0 of the result is zero.
+#[inline(always)]
+pub fn solve<S: Simd>(
+    simd: S,
+    triangle: &mut [Lanes],
+    work: &mut [Lanes],
+    width: usize,
+    penalty: &[Lanes],
+    weights: &mut [Lanes],
+) {
+    for at in 0..start(width) {
+        triangle[at].store(flush(triangle[at].load(simd)));
+        work[at] = triangle[at];
+    }
+    // Eliminate from the last input down, then substitute back up.
+    let mut inverses = [0.0; MAX_BLOCKS * LANES];
+    let blocks = weights.len();
+    let (weights, penalty) = (flat_mut(weights), flat(penalty));
+    for lane in (1..width).rev() {
+        let (above, line) = work.split_at_mut(start(lane));
+        let line = &mut line[..(lane / LANES + 1).min(blocks)];
+        line[0].store(line[0].load(simd) + LABEL.load(simd) * (penalty[lane] * weights[lane]));
+        inverses[lane] = 1.0 / (flat(line)[lane].max(0.0) + penalty[lane]);
+        add_outer(simd, above, lane, 1.0, line, -inverses[lane]);
+    }
+    weights[0] = 0.0;
+    for lane in 1..width {
+        let line = flat(&work[start(lane)..]);
+        let mut rest = line[0];
+        for known in 1..lane {
+            rest -= line[known] * weights[known];
+        }
+        weights[lane] = rest * inverses[lane];
+    }
+}
+
+/// The intercept that takes a fit through the mean.
+#[inline(always)]
+pub fn intercept<S: Simd>(simd: S, mean: &[Lanes], weights: &[Lanes]) -> f32 {
+    mean[0].0[0] - dot(simd, mean, weights)
+}
+
+/// Makes it as if `lane` had always been zero.
+pub fn forget(mean: &mut [Lanes], triangle: &mut [Lanes], width: usize, lane: usize) {
+    flat_mut(mean)[lane] = 0.0;
+    triangle[start(lane)..start(lane + 1)].fill(Lanes::ZERO);
+    for line in lane..width {
+        flat_mut(&mut triangle[start(line)..])[lane] = 0.0;
+    }
+}

@@ -1,0 +1,152 @@
+//! One context agent: a local linear model, and its record against its parent.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+
+use crate::math::lanes::{LANES, Lanes, flush};
+use crate::math::moments;
+use crate::members::{FLOOR, LEAST_PENALTY};
+
+/// How many of its own rows a context remembers.
+const CONTEXT_MEMORY: f32 = 4000.0;
+/// How many rows' worth of evidence says that its model is its parent's.
+const LOYALTY: f32 = 2.0;
+/// The trust in a newborn, and how many of the parent's errors that opinion is worth.
+const FIRST_TRUST: f32 = 0.5;
+const DOUBT: f32 = 5.0;
+/// How far its answer may pass the labels that it has seen, as a share of their range.
+const REACH: f32 = 0.1;
+/// It refits when its rows have grown by this share, or by [`LONGEST_WAIT`].
+const REFIT_GROWTH: f32 = 0.33;
+const LONGEST_WAIT: f32 = 64.0;
+
+/// What a context needs to answer and to pass a row on: two cache lines.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Context {
+    pub weights: Lanes,
+    intercept: f32,
+    /// The least and the greatest label that it has seen.
+    lowest: f32,
+    highest: f32,
+    /// How far its parent's answer moves towards its own.
+    pub trust: f32,
+    /// The evidence for `trust`: how its departures from the parent's answer match the parent's errors.
+    agreement: f32,
+    departure: f32,
+    /// Its mean squared error. It is only ever compared with its relatives', so no unit matters.
+    pub error: f32,
+    pub count: f32,
+    until_refit: u32,
+    /// The first of its two children, or zero.
+    pub children: u32,
+    /// Rows whose `lane` is above `cut` belong to the second child.
+    pub lane: u32,
+    pub cut: f32,
+    /// How near the cut a row must be for the children to contest it.
+    pub margin: f32,
+    /// The rows gathered towards a birth.
+    pub gathered: u32,
+    /// The serial number of the last of them.
+    pub latest: u64,
+}
+
+/// What a context needs only to learn.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Evidence {
+    mean: Lanes,
+    /// The variance of each lane at the last refit.
+    pub variance: Lanes,
+    triangle: [Lanes; LANES],
+}
+
+/// What a context takes from its parent.
+#[derive(Default)]
+pub struct Heritage {
+    pub weights: Lanes,
+    pub variance: Lanes,
+    pub error: f32,
+}
+
+impl Context {
+    #[inline(always)]
+    pub fn propose<S: Simd>(&self, simd: S, row: &Lanes) -> f32 {
+        let value = self.intercept + (self.weights.load(simd) * row.load(simd)).reduce_sum();
+        let reach = REACH * (self.highest - self.lowest);
+        let (low, high) = (self.lowest - reach, self.highest + reach);
+        let value = if value > low { value } else { low };
+        if value < high { value } else { high }
+    }
+
+    #[inline(always)]
+    pub fn beyond_cut(&self, row: &Lanes) -> f32 {
+        row.0[self.lane as usize % LANES] - self.cut
+    }
+
+    /// The child in whose ranges `row` lies.
+    #[inline(always)]
+    pub fn child(&self, row: &Lanes) -> usize {
+        self.children as usize + usize::from(self.beyond_cut(row) > 0.0)
+    }
+
+    /// Records how its `own` answer compared with the `inherited` one, and returns their blend.
+    #[inline(always)]
+    pub fn judge(&mut self, own: f32, inherited: f32, label: f32) -> f32 {
+        let departure = own - inherited;
+        let blend = inherited + self.trust * departure;
+        self.agreement = flush(self.agreement * 0.99 + departure * (label - inherited));
+        self.departure = flush(self.departure * 0.99 + departure * departure);
+        self.error = flush(self.error * 0.97 + (label - blend) * (label - blend) * 0.03);
+        blend
+    }
+
+    /// Adds `row` to its evidence, and says whether a refit is due.
+    #[inline(always)]
+    pub fn absorb<S: Simd>(&mut self, simd: S, evidence: &mut Evidence, width: usize, row: &Lanes) -> bool {
+        let label = row.0[0];
+        if self.count == 0.0 || label < self.lowest {
+            self.lowest = label;
+        }
+        if self.count == 0.0 || label > self.highest {
+            self.highest = label;
+        }
+        self.count = (self.count + 1.0).min(CONTEXT_MEMORY);
+        let mean = std::slice::from_mut(&mut evidence.mean);
+        moments::add(simd, mean, &mut evidence.triangle, width, &mut [*row], 1.0 / self.count);
+        self.until_refit = self.until_refit.saturating_sub(1);
+        self.until_refit == 0
+    }
+
+    /// Fits its model again. The penalty is in units of the parent's variances, so it needs no scaler, and
+    /// a narrow context keeps its parent's slope along whatever it has not seen move.
+    #[inline(always)]
+    pub fn refit<S: Simd>(&mut self, simd: S, evidence: &mut Evidence, width: usize, parent: &Heritage) {
+        let width = width.min(LANES);
+        for lane in 0..width {
+            evidence.variance.0[lane] = evidence.triangle[lane].0[lane];
+        }
+        let (mut penalty, mut weights) = ([Lanes::ZERO], [parent.weights]);
+        let variance = parent.variance.load(simd).max(evidence.variance.load(simd));
+        penalty[0].store(variance * (LOYALTY / self.count + LEAST_PENALTY) + FLOOR);
+        moments::solve(
+            simd,
+            &mut evidence.triangle,
+            &mut [Lanes::ZERO; LANES],
+            width,
+            &penalty,
+            &mut weights,
+        );
+        self.intercept = moments::intercept(simd, &[evidence.mean], &weights);
+        self.weights = weights[0];
+        self.until_refit = (self.count * REFIT_GROWTH).min(LONGEST_WAIT) as u32;
+        let doubt = DOUBT * parent.error + f32::MIN_POSITIVE;
+        self.trust = ((self.agreement + FIRST_TRUST * doubt) / (self.departure + doubt)).clamp(0.0, 1.0);
+    }
+
+    pub fn forget(&mut self, evidence: &mut Evidence, lane: usize) {
+        self.intercept += std::mem::take(&mut self.weights.0[lane]) * evidence.mean.0[lane];
+        evidence.variance.0[lane] = 0.0;
+        moments::forget(std::slice::from_mut(&mut evidence.mean), &mut evidence.triangle, LANES, lane);
+    }
+}

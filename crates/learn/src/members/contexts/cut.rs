@@ -1,0 +1,66 @@
+//! Where to divide a context: the best of a few random cuts on every lane at once.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::context::Context;
+use crate::Random;
+use crate::math::lanes::{LANES, Lanes, vectorised};
+
+pub const LARGEST_LITTER: usize = 128;
+
+/// Cuts tried on each lane. More would make the populations alike, and their mean no better than one.
+const TRIES: usize = 2;
+/// The least share of the rows that each side must get.
+const SMALLEST_SIDE: f32 = 0.15;
+/// A linear fit leaves errors that hardly differ between two sides. Leaving this much of the fit in them
+/// favours the inputs that matter, along which a bend is likeliest.
+const FIT_KEPT: f32 = 0.3;
+/// A lane's past gains count as this share of a present one: a few dozen rows say little alone.
+const MERIT_WEIGHT: f32 = 1.0;
+
+/// The lane and the value to cut at, unless no lane varies enough.
+pub fn choose(
+    context: &Context,
+    rows: &[Lanes],
+    merit: &mut [f32; LANES],
+    random: &mut Random,
+) -> Option<(usize, f32)> {
+    let mut errors = [0.0; LARGEST_LITTER];
+    let errors = &mut errors[..rows.len()];
+    vectorised!(simd => for index in 0..rows.len() {
+        errors[index] = rows[index].0[0] - (1.0 - FIT_KEPT) * context.propose(simd, &rows[index]);
+    });
+    let count = rows.len() as f32;
+    let mean = errors.iter().sum::<f32>() / count;
+    errors.iter_mut().for_each(|error| *error -= mean);
+    let variance = errors.iter().map(|error| error * error).sum::<f32>() / count + f32::MIN_POSITIVE;
+
+    let mut best: Option<(usize, f32, f32)> = None;
+    for _ in 0..TRIES {
+        let [a, b] = [(); 2].map(|()| &rows[random.below(rows.len())].0);
+        let cuts = Lanes(std::array::from_fn(|lane| 0.5 * (a[lane] + b[lane])));
+        let (above, sums) = vectorised!(simd => tally(simd, rows, errors, &cuts));
+        for lane in (1..LANES).filter(|&lane| above[lane].min(count - above[lane]) >= SMALLEST_SIDE * count) {
+            let gain = sums[lane] * sums[lane] * count / (above[lane] * (count - above[lane]) * variance);
+            merit[lane] += 0.02 * (gain - merit[lane]);
+            let score = gain + MERIT_WEIGHT * merit[lane];
+            if gain > 0.0 && best.is_none_or(|(.., best)| score > best) {
+                best = Some((lane, cuts.0[lane], score));
+            }
+        }
+    }
+    best.map(|(lane, cut, _)| (lane, cut))
+}
+
+/// For each lane, how many rows lie above its cut and the sum of their errors.
+#[inline(always)]
+fn tally<S: Simd>(simd: S, rows: &[Lanes], errors: &[f32], cuts: &Lanes) -> ([f32; LANES], [f32; LANES]) {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut above, mut sums) = (zero, zero);
+    for index in 0..rows.len() {
+        let side = rows[index].load(simd).simd_gt(cuts.load(simd)).select(zero + 1.0, zero);
+        above += side;
+        sums += side * errors[index];
+    }
+    (above.to_array(), sums.to_array())
+}

@@ -1,0 +1,101 @@
+//! Context agents, after AMOEBA (Verstaevel et al., 2017).
+//!
+//! A context is a range of each input and a linear model that holds there. Contexts are born where rows
+//! gather, refit on feedback, shrink where a neighbour does better, grow where they do better themselves,
+//! and die when useless or when room is needed. Unlike the paper's free boxes they nest, so every row is
+//! covered however many inputs there are. Several populations grow on different random cuts, and their
+//! answers are averaged.
+
+mod context;
+mod cut;
+mod life;
+mod population;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, history::History};
+use crate::Random;
+use crate::math::lanes::{LANES, Lanes, vectorised};
+use population::Population;
+
+/// Births use remembered rows, so this also bounds how finely the inputs are divided.
+const LONGEST_HISTORY: usize = 1 << 16;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Contexts {
+    history: History,
+    populations: Vec<Population>,
+}
+
+/// The narrowest context of one population that holds a row.
+pub struct Holder {
+    /// The range of each lane, infinite where no cut bounds it.
+    pub ranges: [(f32, f32); LANES],
+    pub rows: f32,
+    /// The population's answer.
+    pub proposal: f32,
+}
+
+impl Contexts {
+    /// A context gives birth when it has gathered `litter` rows.
+    pub fn new(populations: usize, litter: usize, bytes: usize, seed: u64) -> Self {
+        let row_size = size_of::<Lanes>() + populations * size_of::<u32>();
+        let history = History::new((bytes / 2 / row_size).min(LONGEST_HISTORY));
+        let affordable = (bytes - history.capacity() * row_size) / populations / Population::CONTEXT_SIZE;
+        let capacity = affordable.min(6 * history.capacity() / litter);
+        let mut random = Random::new(seed);
+        let populations =
+            (0..populations).map(|_| Population::new(capacity, litter, random.bits())).collect();
+        Self { history, populations }
+    }
+
+    pub fn holders<'a>(&'a self, row: &'a Lanes) -> impl Iterator<Item = Holder> {
+        self.populations.iter().map(|population| {
+            let proposal = vectorised!(simd => population.propose(simd, row));
+            let mut holder =
+                Holder { ranges: [(f32::NEG_INFINITY, f32::INFINITY); LANES], rows: 0.0, proposal };
+            for context in population.lineage(row) {
+                let (low, high) = &mut holder.ranges[context.lane as usize];
+                match context.children {
+                    0 => holder.rows = context.count,
+                    _ if context.beyond_cut(row) > 0.0 => *low = low.max(context.cut),
+                    _ => *high = high.min(context.cut),
+                }
+            }
+            holder
+        })
+    }
+}
+
+impl Agent for Contexts {
+    fn propose(&self, row: &[Lanes]) -> f32 {
+        let mut sum = 0.0;
+        vectorised!(simd => for population in &self.populations {
+            sum += population.propose(simd, &row[0]);
+        });
+        sum / self.populations.len() as f32
+    }
+
+    fn learn(&mut self, row: &mut [Lanes]) {
+        self.history.push(row);
+        vectorised!(simd => for population in &mut self.populations {
+            population.learn(simd, &self.history);
+        });
+    }
+
+    fn widen(&mut self, width: usize) {
+        self.populations.iter_mut().for_each(|population| population.width = width);
+    }
+
+    fn forget(&mut self, lane: usize) {
+        self.history.forget(lane);
+        self.populations.iter_mut().for_each(|population| population.forget(lane));
+    }
+
+    fn footprint(&self) -> usize {
+        self.history.footprint() + self.populations.iter().map(Population::footprint).sum::<usize>()
+    }
+}
+
+#[cfg(test)]
+mod tests;

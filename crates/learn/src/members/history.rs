@@ -1,0 +1,78 @@
+//! The latest labelled rows, in a ring.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::lanes::{Lanes, flat_mut};
+use crate::packed;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct History {
+    /// A power of two.
+    capacity: usize,
+    blocks: usize,
+    /// How many rows it was ever given. Each is known by its serial number, from zero.
+    count: u64,
+    #[serde(with = "packed")]
+    rows: Vec<Lanes>,
+}
+
+impl History {
+    /// Holds at most `rows` rows.
+    pub fn new(rows: usize) -> Self {
+        Self { capacity: 1 << rows.ilog2(), blocks: 1, count: 0, rows: Vec::new() }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn len(&self) -> usize {
+        self.count.min(self.capacity as u64) as usize
+    }
+
+    /// Where the row with this serial number is, or was.
+    #[inline(always)]
+    pub fn place(&self, serial: u64) -> usize {
+        serial as usize & (self.capacity - 1)
+    }
+
+    #[inline(always)]
+    pub fn row(&self, serial: u64) -> &[Lanes] {
+        &self.rows[self.place(serial) * self.blocks..][..self.blocks]
+    }
+
+    /// Keeps `row`, in place of the oldest when full.
+    pub fn push(&mut self, row: &[Lanes]) {
+        let start = self.place(self.count) * self.blocks;
+        self.count += 1;
+        match self.rows.get_mut(start..start + self.blocks) {
+            Some(oldest) => oldest.copy_from_slice(row),
+            None => {
+                super::reserve(&mut self.rows, self.blocks, self.capacity * self.blocks);
+                self.rows.extend_from_slice(row);
+            }
+        }
+    }
+
+    pub fn widen(&mut self, blocks: usize) {
+        if blocks > self.blocks {
+            let mut wider = vec![Lanes::ZERO; self.len() * blocks];
+            for (wide, narrow) in wider.chunks_mut(blocks).zip(self.rows.chunks(self.blocks)) {
+                wide[..self.blocks].copy_from_slice(narrow);
+            }
+            (self.rows, self.blocks) = (wider, blocks);
+        }
+    }
+
+    pub fn forget(&mut self, lane: usize) {
+        self.rows.chunks_mut(self.blocks).for_each(|row| flat_mut(row)[lane] = 0.0);
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.rows[..])
+    }
+}

@@ -1,0 +1,82 @@
+//! One ridge regression over everything in view.
+
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, FLOOR, LEAST_PENALTY};
+use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat_mut, vectorised};
+use crate::math::moments;
+use crate::packed;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Linear {
+    /// How many labels it remembers.
+    memory: f32,
+    /// How many labels' worth of evidence says that every weight is zero.
+    caution: f32,
+    count: f32,
+    until_refit: u32,
+    width: usize,
+    intercept: f32,
+    #[serde(with = "packed")]
+    weights: Vec<Lanes>,
+    #[serde(with = "packed")]
+    mean: Vec<Lanes>,
+    #[serde(with = "packed")]
+    triangle: Vec<Lanes>,
+    #[serde(skip)]
+    work: Vec<Lanes>,
+}
+
+impl Linear {
+    pub fn new(memory: f32, caution: f32) -> Self {
+        Self { memory, caution, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn refit<S: Simd>(&mut self, simd: S) {
+        let (mut penalty, share) = ([Lanes::ZERO; MAX_BLOCKS], self.caution / self.count + LEAST_PENALTY);
+        for lane in 0..self.width {
+            flat_mut(&mut penalty)[lane] = moments::variance(&self.triangle, lane) * share + FLOOR;
+        }
+        self.work.resize(self.triangle.len(), Lanes::ZERO);
+        self.weights.fill(Lanes::ZERO);
+        moments::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
+        self.intercept = moments::intercept(simd, &self.mean, &self.weights);
+        self.until_refit = (self.count / 16.0).min(256.0) as u32;
+    }
+}
+
+impl Agent for Linear {
+    fn propose(&self, row: &[Lanes]) -> f32 {
+        self.intercept + vectorised!(simd => dot(simd, row, &self.weights))
+    }
+
+    fn learn(&mut self, row: &mut [Lanes]) {
+        self.count = (self.count + 1.0).min(self.memory);
+        vectorised!(simd => {
+            moments::add(simd, &mut self.mean, &mut self.triangle, self.width, row, 1.0 / self.count);
+            match self.until_refit {
+                0 => self.refit(simd),
+                _ => self.until_refit -= 1,
+            }
+        });
+    }
+
+    fn widen(&mut self, width: usize) {
+        self.width = width;
+        self.weights.resize(width.div_ceil(LANES), Lanes::ZERO);
+        self.mean.resize(width.div_ceil(LANES), Lanes::ZERO);
+        self.triangle.resize(moments::start(width), Lanes::ZERO);
+    }
+
+    fn forget(&mut self, lane: usize) {
+        flat_mut(&mut self.weights)[lane] = 0.0;
+        moments::forget(&mut self.mean, &mut self.triangle, self.width, lane);
+        self.intercept = vectorised!(simd => moments::intercept(simd, &self.mean, &self.weights));
+    }
+
+    fn footprint(&self) -> usize {
+        2 * size_of_val(&self.triangle[..]) + 2 * size_of_val(&self.mean[..])
+    }
+}

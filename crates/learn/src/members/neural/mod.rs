@@ -1,0 +1,136 @@
+//! A small neural network that rehearses remembered rows between new ones.
+//!
+//! It finds what nested ranges find slowly: smooth effects of many inputs at once.
+
+mod layers;
+mod perceptron;
+
+use fearless_simd::{f32x16, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, FLOOR, history::History};
+use crate::math::lanes::{LANES, Lanes, flat_mut, flush, vectorised};
+use crate::{Random, packed};
+use perceptron::{BATCH, Perceptron};
+
+pub const WIDEST: usize = BLOCKS * LANES;
+const BLOCKS: usize = 4;
+
+const MOST_ROWS: usize = 16_384;
+/// This many rows of each batch come from the latest [`RECENT_ROWS`], to follow drift.
+const RECENT_SHARE: usize = 8;
+const RECENT_ROWS: usize = 1000;
+/// A young network rehearses more, to be of use sooner: twice as much at about this age.
+const YOUTH: u64 = 2000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Neural {
+    pace: u64,
+    until_batch: u64,
+    perceptron: Perceptron,
+    history: History,
+    random: Random,
+    #[serde(with = "packed")]
+    mean: Vec<Lanes>,
+    #[serde(with = "packed")]
+    variance: Vec<Lanes>,
+    /// One over the deviation, as it was at the last batch.
+    #[serde(with = "packed")]
+    scale: Vec<Lanes>,
+    #[serde(skip)]
+    batch: Vec<Lanes>,
+}
+
+impl Neural {
+    /// Once grown, it rehearses one batch for every `pace` labels.
+    pub fn new(pace: u64, bytes: usize, seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let perceptron = Perceptron::new(&mut random);
+        let history = History::new((bytes / size_of::<[Lanes; BLOCKS]>()).min(MOST_ROWS));
+        let (mean, variance, scale, batch) = Default::default();
+        Self { pace, until_batch: 4, perceptron, history, random, mean, variance, scale, batch }
+    }
+
+    /// Writes the network's input for `row`, and returns its label in the same units.
+    #[inline(always)]
+    fn standardise<S: Simd>(&self, simd: S, row: &[Lanes], input: &mut [Lanes]) -> f32 {
+        for block in 0..row.len() {
+            let deviation = row[block].load(simd) - self.mean[block].load(simd);
+            input[block].store((deviation * self.scale[block].load(simd)).max(-8.0).min(8.0));
+        }
+        std::mem::replace(&mut input[0].0[0], 1.0)
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, simd: S, row: &[Lanes]) {
+        let rate = 1.0 / self.history.len() as f32;
+        #[allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+        for block in 0..row.len() {
+            let (mean, variance) = (&mut self.mean[block], &mut self.variance[block]);
+            let deviation = row[block].load(simd) - mean.load(simd);
+            mean.store(flush(mean.load(simd) + deviation * rate));
+            variance.store(flush((variance.load(simd) + deviation * deviation * rate) * (1.0 - rate)));
+        }
+    }
+
+    #[inline(always)]
+    fn rehearse<S: Simd>(&mut self, simd: S) {
+        let blocks = self.mean.len();
+        for block in 0..blocks {
+            self.scale[block]
+                .store(f32x16::splat(simd, 1.0) / (self.variance[block].load(simd) + FLOOR).sqrt());
+        }
+        let (mut batch, mut labels) = (std::mem::take(&mut self.batch), [0.0; BATCH]);
+        batch.resize(BATCH * blocks, Lanes::ZERO);
+        for row in 0..BATCH {
+            let reach = if row < RECENT_SHARE { RECENT_ROWS } else { usize::MAX };
+            let age = self.random.below(self.history.len().min(reach)) as u64;
+            let remembered = self.history.row(self.history.count() - 1 - age);
+            labels[row] = self.standardise(simd, remembered, &mut batch[row * blocks..]);
+        }
+        self.perceptron.train(simd, &batch, &labels);
+        self.batch = batch;
+    }
+}
+
+impl Agent for Neural {
+    fn propose(&self, row: &[Lanes]) -> f32 {
+        let mut input = [Lanes::ZERO; BLOCKS];
+        let standard = vectorised!(simd => {
+            self.standardise(simd, row, &mut input);
+            self.perceptron.answer(simd, &input)
+        });
+        self.mean[0].0[0] + standard * self.variance[0].0[0].sqrt()
+    }
+
+    fn learn(&mut self, row: &mut [Lanes]) {
+        self.history.push(row);
+        vectorised!(simd => self.measure(simd, row));
+        self.until_batch -= 1;
+        if self.until_batch == 0 {
+            vectorised!(simd => self.rehearse(simd));
+            let age = self.history.count() + YOUTH / 4;
+            self.until_batch = (self.pace * age).div_ceil(age + YOUTH);
+        }
+    }
+
+    fn widen(&mut self, width: usize) {
+        let blocks = width.div_ceil(LANES);
+        self.history.widen(blocks);
+        self.perceptron.widen(width, &mut self.random);
+        for lanes in [&mut self.mean, &mut self.variance, &mut self.scale] {
+            lanes.resize(blocks, Lanes::ZERO);
+        }
+    }
+
+    fn forget(&mut self, lane: usize) {
+        self.history.forget(lane);
+        self.perceptron.forget(lane);
+        flat_mut(&mut self.mean)[lane] = 0.0;
+        flat_mut(&mut self.variance)[lane] = 0.0;
+    }
+
+    fn footprint(&self) -> usize {
+        self.history.footprint() + self.perceptron.footprint() + (3 + BATCH) * size_of_val(&self.mean[..])
+    }
+}

@@ -1,0 +1,128 @@
+//! Every learner that can be asked for by name, and the seats that it takes in the committees.
+
+use crate::members::Design::{self, Contexts, Linear, Neural};
+use crate::regressor::features::Clue::{self, *};
+use crate::regressor::features::Trace::{self, *};
+
+/// A learner that can sit in a [`Regressor`](crate::Regressor), alone or with others.
+#[derive(Debug)]
+pub struct Entry {
+    /// What `--learners` calls it.
+    pub name: &'static str,
+    /// One line for a user.
+    pub summary: &'static str,
+    /// Its members that answer from the inputs alone.
+    pub(crate) lasting: &'static [Recipe],
+    /// Its members that correct those from the latest labels.
+    pub(crate) fresh: &'static [Recipe],
+}
+
+/// A member and what it may look at, most wanted first.
+#[derive(Debug)]
+pub(crate) struct Recipe {
+    pub name: &'static str,
+    pub design: Design,
+    pub clues: &'static [Clue],
+    pub traces: &'static [Trace],
+}
+
+pub(crate) const LAST_LABEL: &str = "last-label";
+
+const HISTORY: &[Trace] = &[Now, Recent, Earlier, Older, Oldest];
+const LABELS: &[Clue] = &[
+    Anchor,
+    AboveLabel,
+    AboveLasting,
+    LabelChange,
+    LastingChange,
+    EarlierLabelChange,
+    RecentBias,
+    OlderBias,
+    LastError,
+    Dissent,
+];
+
+/// All learners. The default committee is all of them together.
+pub const REGISTRY: &[Entry] = &[
+    Entry {
+        name: "linear",
+        summary: "ridge regressions over the inputs and their history, at several memories",
+        lasting: &[
+            Recipe {
+                name: "linear with history",
+                design: Linear { memory: 4000, caution: 10 },
+                clues: &[],
+                traces: HISTORY,
+            },
+            Recipe {
+                name: "linear",
+                design: Linear { memory: 4000, caution: 1 },
+                clues: &[],
+                traces: &[Now],
+            },
+        ],
+        fresh: &[
+            Recipe {
+                name: "linear correction",
+                design: Linear { memory: 3000, caution: 10 },
+                clues: LABELS,
+                traces: &[Now, Change, Recent, Earlier, Older],
+            },
+            Recipe {
+                name: "quick linear correction",
+                design: Linear { memory: 250, caution: 10 },
+                clues: LABELS,
+                traces: &[Now, Change],
+            },
+        ],
+    },
+    Entry {
+        name: "contexts",
+        summary: "context agents: local linear models that divide the inputs' ranges among themselves",
+        lasting: &[
+            Recipe {
+                name: "contexts",
+                design: Contexts { populations: 3, litter: 64 },
+                clues: &[],
+                traces: &[Now],
+            },
+            Recipe {
+                name: "contexts with history",
+                design: Contexts { populations: 2, litter: 96 },
+                clues: &[FirstOpinion],
+                traces: &[Now, Earlier],
+            },
+        ],
+        fresh: &[Recipe {
+            name: "context correction",
+            design: Contexts { populations: 2, litter: 128 },
+            clues: LABELS.split_at(5).0,
+            traces: &[Change, Now],
+        }],
+    },
+    Entry {
+        name: "neural",
+        summary: "small neural networks that rehearse remembered rows",
+        lasting: &[
+            Recipe { name: "neural", design: Neural { pace: 8 }, clues: &[], traces: &[Now] },
+            Recipe {
+                name: "neural with history",
+                design: Neural { pace: 16 },
+                clues: &[],
+                traces: &[Now, Recent, Earlier, Older],
+            },
+        ],
+        fresh: &[Recipe {
+            name: "neural correction",
+            design: Neural { pace: 12 },
+            clues: LABELS,
+            traces: &[Now, Change],
+        }],
+    },
+    Entry {
+        name: LAST_LABEL,
+        summary: "the last label, and the others' recent errors carried forward",
+        lasting: &[],
+        fresh: &[],
+    },
+];

@@ -1,0 +1,185 @@
+//! Where a prediction came from.
+
+use serde::Serialize;
+
+use super::features::Trace;
+use super::{Regressor, Ticket};
+use crate::committee::{Row, Seat};
+use crate::members::Member;
+
+/// The parts of one prediction, in the target's unit. `I` names an input.
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation<I = usize> {
+    /// The answer from the inputs alone.
+    pub lasting: f64,
+    /// What the latest labels added to it.
+    pub correction: f64,
+    /// Every member that was heard.
+    pub members: Vec<MemberShare>,
+    /// The inputs that moved the lasting answer, strongest first.
+    pub inputs: Vec<InputEffect<I>>,
+    /// The narrowest context that held the row, in each lasting population.
+    pub contexts: Vec<ContextShare<I>>,
+}
+
+/// A member's part in a prediction.
+#[derive(Clone, Debug, Serialize)]
+pub struct MemberShare {
+    /// What it is.
+    pub name: String,
+    /// Whether it answers from the inputs alone. The others start from those members' answer and correct it.
+    pub lasting: bool,
+    /// Its weight. The lasting members' sum to one, and so do the others'.
+    pub trust: f64,
+    /// Its own answer.
+    pub proposal: f64,
+}
+
+/// An input's part in a prediction.
+#[derive(Clone, Debug, Serialize)]
+pub struct InputEffect<I> {
+    /// The input.
+    pub input: I,
+    /// How much higher the lasting answer is than if this input had stayed at its mean.
+    pub effect: f64,
+}
+
+/// A context agent that held the row.
+#[derive(Clone, Debug, Serialize)]
+pub struct ContextShare<I> {
+    /// The member that it belongs to.
+    pub member: String,
+    /// Where it is valid. It holds any value of the inputs that are not here.
+    pub bounds: Vec<Bound<I>>,
+    /// The rows that it has learned from.
+    pub rows: u32,
+    /// Its answer, blended with those of the wider contexts around it.
+    pub proposal: f64,
+}
+
+/// One validity range of a context.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bound<I> {
+    /// The input, or none for the first member's estimate of the target.
+    pub input: Option<I>,
+    /// Whether the range is of the input's recent past rather than its present reading.
+    pub smoothed: bool,
+    /// The lower end, which may be infinite.
+    pub low: f64,
+    /// The upper end, which may be infinite.
+    pub high: f64,
+}
+
+impl<I> Explanation<I> {
+    /// The same with other names for the inputs.
+    pub fn named<J>(self, name: impl Fn(I) -> J) -> Explanation<J> {
+        let bound = |Bound { input, smoothed, low, high }: Bound<I>| Bound {
+            input: input.map(&name),
+            smoothed,
+            low,
+            high,
+        };
+        let context = |ContextShare { member, bounds, rows, proposal }| ContextShare {
+            member,
+            bounds: bounds.into_iter().map(bound).collect(),
+            rows,
+            proposal,
+        };
+        Explanation {
+            lasting: self.lasting,
+            correction: self.correction,
+            members: self.members,
+            inputs: self
+                .inputs
+                .into_iter()
+                .map(|InputEffect { input, effect }| InputEffect { input: name(input), effect })
+                .collect(),
+            contexts: self.contexts.into_iter().map(context).collect(),
+        }
+    }
+}
+
+impl Regressor {
+    /// Explains the prediction that came with `ticket`, unless it was made before the members had a say.
+    /// Ask before the next step: trust, effects and contexts are those of the model as it now stands.
+    pub fn explain(&self, ticket: &Ticket) -> Option<Explanation> {
+        let (verdict, gauge) = (ticket.verdict.as_ref()?, &self.labels.gauge);
+        let mut features = ticket.features.clone();
+        features.resize(self.inputs.features_len(), 0.0);
+
+        let mut members = Vec::new();
+        let mut hear = |names: Vec<&str>, lasting, trust: &[f32], proposals: &[f32]| {
+            for ((name, &trust), &proposal) in names.into_iter().zip(trust).zip(proposals) {
+                members.push(MemberShare {
+                    name: name.into(),
+                    lasting,
+                    trust: trust.into(),
+                    proposal: gauge.reading(proposal),
+                });
+            }
+        };
+        let (lasting, fresh) = (&self.lasting.tier, &self.fresh.tier);
+        hear(
+            lasting.seats.iter().map(|seat| &*seat.name).collect(),
+            true,
+            lasting.trust.weights(),
+            &verdict.proposals,
+        );
+        if let Some(correction) = &verdict.correction {
+            let names = ["latest labels"].into_iter().chain(fresh.seats.iter().map(|seat| &*seat.name));
+            hear(names.collect(), false, fresh.trust.weights(), &correction.proposals);
+        }
+        Some(Explanation {
+            lasting: gauge.reading(verdict.lasting),
+            correction: self.prediction(ticket).value - gauge.reading(verdict.lasting),
+            members,
+            contexts: lasting.seats.iter().flat_map(|seat| self.contexts(seat, &features)).collect(),
+            inputs: self.effects(&mut features),
+        })
+    }
+
+    fn effects(&self, features: &mut [f32]) -> Vec<InputEffect<usize>> {
+        let (gauge, space) = (&self.labels.gauge, &mut Row::default());
+        let mut answer = |features: &mut [f32]| {
+            let proposals = self.lasting.propose(features, gauge.mean(), self.labels.bounds(), space);
+            gauge.reading(self.lasting.tier.trust.combine(&proposals))
+        };
+        let views = self.lasting.tier.seats.iter().flat_map(Seat::view);
+        let seen: std::collections::BTreeSet<usize> =
+            views.filter_map(|(_, feature, _)| Some(Trace::at(feature)?.0)).collect();
+        let whole = answer(features);
+        let mut effects = Vec::new();
+        for input in seen {
+            let mut without = features.to_vec();
+            self.inputs.hide(input, &mut without);
+            effects.push(InputEffect { input, effect: whole - answer(&mut without) });
+        }
+        effects.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
+        effects
+    }
+
+    fn contexts(&self, seat: &Seat, features: &[f32]) -> Vec<ContextShare<usize>> {
+        let Member::Contexts(contexts) = &seat.member else { return Vec::new() };
+        let row = seat.row(features, 0.0, &mut Row::default())[0];
+        let shares = contexts.holders(&row).map(|holder| {
+            let bounded = seat
+                .view()
+                .filter(|&(lane, ..)| holder.ranges[lane].0.is_finite() || holder.ranges[lane].1.is_finite());
+            let bounds = bounded.map(|(lane, feature, zero)| {
+                let (input, trace) = Trace::at(feature).unzip();
+                let gauge = input.map_or(&self.labels.gauge, |input| self.inputs.gauge(input));
+                let (low, high) = holder.ranges[lane];
+                let smoothed = trace.is_some_and(|trace| trace != Trace::Now);
+                Bound { input, smoothed, low: gauge.reading(low + zero), high: gauge.reading(high + zero) }
+            });
+            let proposal = self.labels.gauge.reading(holder.proposal);
+            ContextShare {
+                member: seat.name.clone(),
+                bounds: bounds.collect(),
+                rows: holder.rows as u32,
+                proposal,
+            }
+        });
+        shares.collect()
+    }
+}

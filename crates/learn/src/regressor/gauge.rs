@@ -1,0 +1,93 @@
+//! Takes one quantity from its own unit to the `f32`s near one that members work in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Spread;
+
+/// The origin is the median of this many first readings, and the unit the median of this many departures
+/// from it, so a wild first reading sets neither.
+const FIRST_READINGS: usize = 5;
+const FIRST_DEPARTURES: usize = 3;
+/// A reading is held to this many deviations from the mean. The fence moves out fourfold for each further
+/// reading beyond it, so one wild value is clipped and a real jump is accepted within a few steps.
+const FENCE: f32 = 10.0;
+/// In units. Squares and their sums stay far inside `f32`.
+const FURTHEST: f64 = 1e9;
+const GAUGE_MEMORY: f32 = 4000.0;
+
+/// The origin and unit never change once found, so nothing that was learned has to be converted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Gauge {
+    origin: Option<f64>,
+    unit: Option<f64>,
+    first: Vec<f64>,
+    spread: Spread,
+    /// Consecutive readings beyond the fence.
+    escapes: u8,
+}
+
+impl Gauge {
+    /// Where `reading` lies, unless it is missing or the gauge cannot tell yet.
+    pub fn place(&self, reading: f64) -> Option<f32> {
+        let place = self.unfenced(reading)?;
+        let (mean, reach) = (self.mean(), self.reach());
+        Some(if (place - mean).abs() > reach { mean + reach.copysign(place - mean) } else { place })
+    }
+
+    fn unfenced(&self, reading: f64) -> Option<f32> {
+        let departure = reading - self.origin?;
+        match self.unit {
+            Some(unit) if reading.is_finite() => Some((departure / unit).clamp(-FURTHEST, FURTHEST) as f32),
+            _ => (departure == 0.0).then_some(0.0),
+        }
+    }
+
+    fn reach(&self) -> f32 {
+        FENCE * (self.spread.variance.sqrt() + 1.0) * (1u64 << (2 * self.escapes)) as f32
+    }
+
+    /// Takes in `reading`, which [`Self::place`] put at `place`.
+    pub fn note(&mut self, reading: f64, place: Option<f32>) {
+        if let Some(place) = place {
+            let escaped = self.unfenced(reading) != Some(place);
+            self.escapes = if escaped { (self.escapes + 1).min(16) } else { 0 };
+            self.spread.add(place, GAUGE_MEMORY);
+        } else if reading.is_finite() {
+            self.first.push(reading);
+            if self.origin.is_none() && self.first.len() == FIRST_READINGS {
+                let origin = median(self.first.iter().copied());
+                self.first.retain(|&reading| reading != origin);
+                self.origin = Some(origin);
+            }
+            if let Some(origin) = self.origin.filter(|_| self.first.len() >= FIRST_DEPARTURES) {
+                let departures =
+                    std::mem::take(&mut self.first).into_iter().map(|reading| (reading - origin).abs());
+                self.unit = Some(median(departures).min(f64::MAX / FURTHEST / 1e3));
+            }
+        }
+    }
+
+    pub fn mean(&self) -> f32 {
+        self.spread.centre.mean
+    }
+
+    pub fn variance(&self) -> f32 {
+        self.spread.variance
+    }
+
+    /// The size of one place in the quantity's own unit, once it has been seen to vary.
+    pub fn unit(&self) -> Option<f64> {
+        self.unit
+    }
+
+    /// The reading that lies at `place`.
+    pub fn reading(&self, place: f32) -> f64 {
+        self.origin.unwrap_or(f64::NAN) + f64::from(place) * self.unit.unwrap_or(0.0)
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2]
+}

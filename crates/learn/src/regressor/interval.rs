@@ -1,0 +1,66 @@
+//! 90% intervals that assume no distribution.
+//!
+//! A small regression expects the size of each error. The interval is a multiple of that size, and the multiple
+//! is steered by the intervals already issued: out after a miss, and a ninth as far in after a hit.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Running;
+use crate::math::lanes::{Lanes, flush};
+use crate::members::{Agent, linear::Linear};
+
+const MISSES: f32 = 0.1;
+/// The multiple of the mean absolute error that holds 90% of Gaussian errors.
+const GAUSSIAN: f32 = 2.06;
+/// How far one miss moves the multiple when labels come at once.
+const STEERING: f32 = 0.02;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Interval {
+    size: Linear,
+    typical: Running,
+    lately: f32,
+    multiple: f32,
+}
+
+/// The interval of one step, and what it was made from.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Width {
+    pub half: f32,
+    signs: [f32; 3],
+}
+
+impl Default for Interval {
+    fn default() -> Self {
+        let mut size = Linear::new(2000.0, 20.0);
+        size.widen(4);
+        Self { size, typical: Running::default(), lately: 0.0, multiple: GAUSSIAN }
+    }
+}
+
+impl Interval {
+    /// Errors tend to follow the `level` of the answer and the members' `dissent`. `spread`, the labels'
+    /// deviation, stands in for errors that are not known yet.
+    pub fn width(&self, level: f32, dissent: f32, spread: f32) -> Width {
+        let signs = [level, dissent, self.lately];
+        let size = self.size.propose(&row(0.0, signs)).max(0.25 * self.typical.mean);
+        let known = self.typical.count / (self.typical.count + 4.0);
+        let unknown = (1.0 - known) * (1.0 - known);
+        Width { half: self.multiple * (size + unknown * spread), signs }
+    }
+
+    /// Learns the `error` of a step, `pending` labels before its lesson can show.
+    pub fn learn(&mut self, issued: &Width, error: f32, pending: f32) {
+        let size = error.abs();
+        self.size.learn(&mut row(size, issued.signs));
+        self.typical.add(size, 500.0);
+        self.lately = flush(self.lately + 0.1 * (size - self.lately));
+        // Steering as hard on news that is late would swing the multiple to and fro.
+        let miss = f32::from(size > issued.half) - MISSES;
+        self.multiple = (self.multiple * (1.0 + miss * STEERING / pending.sqrt())).clamp(0.5, 8.0);
+    }
+}
+
+fn row(size: f32, [level, dissent, lately]: [f32; 3]) -> [Lanes; 1] {
+    [Lanes::starting_with(&[size, level, dissent, lately])]
+}

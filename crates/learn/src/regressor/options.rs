@@ -1,0 +1,57 @@
+//! What a user can choose about a regressor.
+
+use thiserror::Error;
+
+use crate::registry::{Entry, REGISTRY};
+
+/// How to make a [`Regressor`](super::Regressor).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Names from the [`REGISTRY`]. None at all means all of them: the default committee.
+    pub learners: Vec<String>,
+    /// The bytes that it may grow to, apart from about 200 for each input.
+    pub memory: usize,
+    /// Equal seeds give equal results.
+    pub seed: u64,
+}
+
+/// Options that no regressor can be made from.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum OptionsError {
+    /// A name that is not in the registry.
+    #[error("there is no learner called '{0}'; choose from {names}", names = names())]
+    UnknownLearner(String),
+    /// A budget below [`Options::LEAST_MEMORY`].
+    #[error("a model needs at least {least} bytes of memory, and was given {0}", least = Options::LEAST_MEMORY)]
+    TooLittleMemory(usize),
+}
+
+fn names() -> String {
+    REGISTRY.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", ")
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { learners: Vec::new(), memory: 128_000_000, seed: 0 }
+    }
+}
+
+impl Options {
+    /// The smallest budget. Half of it is for the members whose size does not grow with time.
+    pub const LEAST_MEMORY: usize = 1_500_000;
+
+    /// The chosen learners, in the registry's order.
+    pub(super) fn entries(&self) -> Result<Vec<&'static Entry>, OptionsError> {
+        if let Some(unknown) =
+            self.learners.iter().find(|name| REGISTRY.iter().all(|entry| entry.name != *name))
+        {
+            return Err(OptionsError::UnknownLearner(unknown.clone()));
+        }
+        if self.memory < Self::LEAST_MEMORY {
+            return Err(OptionsError::TooLittleMemory(self.memory));
+        }
+        let chosen =
+            |entry: &&Entry| self.learners.is_empty() || self.learners.iter().any(|name| name == entry.name);
+        Ok(REGISTRY.iter().filter(chosen).collect())
+    }
+}

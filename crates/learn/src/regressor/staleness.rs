@@ -1,0 +1,85 @@
+//! What to do when a label is overdue.
+//!
+//! Fresh members are trained on labels of the usual age, and know nothing of older ones. So once labels are
+//! overdue the last correction is kept instead, and fades as fast as past corrections lost their worth.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Running;
+use crate::math::lanes::flush;
+use crate::packed;
+
+/// The worth of a correction is measured 1, 2, 4, … labels after it was made.
+const HORIZONS: usize = 10;
+const FURTHEST: usize = 1 << (HORIZONS - 1);
+const STALENESS_MEMORY: f32 = 4000.0;
+/// The last label may be this many times its usual age.
+const GRACE: f32 = 1.5;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Staleness {
+    /// The mean inverse age of the last label, at the steps that got one. A rare long outage hardly moves it.
+    recency: Running,
+    /// The same for the steps from one label to the next.
+    frequency: Running,
+    /// The last correction that was made on time.
+    pub correction: f32,
+    /// Past corrections, in a ring.
+    #[serde(with = "packed")]
+    past: Vec<f32>,
+    next: usize,
+    power: Running,
+    /// The mean product of the lasting answer's error and the correction made each horizon before.
+    products: [f32; HORIZONS],
+}
+
+impl Staleness {
+    /// How many labels have been missed when the last one is `age` steps old, if any.
+    pub fn overdue(&self, age: u64) -> Option<f32> {
+        let missed = (age as f32 - 1.0 / self.recency.mean) * self.frequency.mean;
+        (age as f32 * self.recency.mean > GRACE).then_some(missed)
+    }
+
+    /// The share of the last correction that still holds after `missed` labels.
+    pub fn fade(&self, missed: f32) -> f32 {
+        let (mut near, mut held) = (0.0, 1.0);
+        for (horizon, product) in self.products.iter().enumerate() {
+            let (far, holds) =
+                ((1 << horizon) as f32, (product / (self.power.mean + 1e-12)).clamp(0.0, held));
+            if missed <= far {
+                return held + (holds - held) * (missed - near) / (far - near);
+            }
+            (near, held) = (far, holds);
+        }
+        held * near / missed
+    }
+
+    /// How much to widen intervals after `missed` labels. Sensors drift, so a model errs more when it has
+    /// gone unchecked for as long as it was checked.
+    pub fn doubt(&self, missed: f32) -> f32 {
+        1.0 + missed / (missed + self.power.count + 1.0)
+    }
+
+    /// How many labels usually come in so many `steps`, and at least one.
+    pub fn labels_in(&self, steps: u64) -> f32 {
+        (steps as f32 * self.frequency.mean).max(1.0)
+    }
+
+    /// Notes a label that came `spacing` steps after the one before, for a step that knew one `age` old.
+    pub fn pace(&mut self, age: u64, spacing: u64) {
+        self.recency.add(1.0 / age as f32, 20.0);
+        self.frequency.add(1.0 / spacing as f32, 20.0);
+    }
+
+    /// Notes the `correction` that was made on time to a lasting answer that was short by `error`.
+    pub fn learn(&mut self, correction: f32, error: f32) {
+        self.past.resize(FURTHEST, 0.0);
+        let rate = self.power.add(correction * correction, STALENESS_MEMORY);
+        for (horizon, product) in self.products.iter_mut().enumerate() {
+            let earlier = self.past[(self.next + FURTHEST - (1 << horizon)) % FURTHEST];
+            *product = flush(*product + rate * (error * earlier - *product));
+        }
+        self.past[self.next] = correction;
+        self.next = (self.next + 1) % FURTHEST;
+    }
+}
