@@ -76,15 +76,13 @@ function drawForecast(index, page) {
 }
 
 function drawOverlay(members, page) {
-  const shown = members.slice(0, PALETTE_SIZE);
-  const tables = shown.map(([index, polynomial]) => {
+  const tables = members.map(([index, polynomial]) => {
     const points = unpack(page.traces[index]);
     const convert = (x) => Number(polynomial.reduceRight((sum, factor) => sum * x + factor, 0).toPrecision(6));
     const usable = ({ reading, flag }) => (reading == null || flag === FAILED ? null : convert(reading));
     return [points.map((point) => toChart(page.axis, point.time)), column(points, usable)];
   });
-  const series = shown.map(([index], at) => lineSeries(page.traces[index].name, seriesInk(at), { width: 1 }));
-  const which = shown.length < members.length ? `The first ${shown.length} members` : "Every member";
-  const title = el("span.hint", {}, `${which}, converted to ${series[0].label}, without failed readings.`);
+  const series = members.map(([index], at) => lineSeries(page.traces[index].name, seriesInk(at), { width: 1 }));
+  const title = el("span.hint", {}, `Converted to ${series[0].label}, without failed readings.`);
   return el("div.card", {}, zoomable({ title, x: page.axis, data: uPlot.join(tables), series, height: 240 }));
 }

@@ -18,7 +18,7 @@ enum Block {
     Text(String),
     Note { tone: Tone, text: String },
     Tiles(Vec<Tile>),
-    Table(Table),
+    Tables(Vec<Table>),
     Charts(Vec<Chart>),
     Folds(Vec<Section>),
     Explorer(Vec<usize>),
@@ -83,7 +83,12 @@ impl Section {
 
     /// Adds a table.
     pub fn table(self, table: Table) -> Self {
-        self.with(Block::Table(table))
+        self.tables([table])
+    }
+
+    /// Adds tables, side by side where there is room.
+    pub fn tables(self, tables: impl IntoIterator<Item = Table>) -> Self {
+        self.with(Block::Tables(tables.into_iter().collect()))
     }
 
     /// Adds charts, side by side where there is room.

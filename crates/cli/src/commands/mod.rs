@@ -1,0 +1,35 @@
+//! One module per command.
+
+mod demo;
+mod run;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use crate::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Simulate a network with faults, and put it through the whole of `run`
+    Demo(demo::Demo),
+    /// Find groups and faults, fill gaps, and predict targets
+    Run(Box<run::Run>),
+}
+
+impl Command {
+    pub fn call(self) -> Outcome {
+        match self {
+            Self::Demo(command) => command.call(),
+            Self::Run(command) => command.call(),
+        }
+    }
+}
+
+/// The option of every command that writes results.
+#[derive(Args)]
+struct Out {
+    /// The folder for results
+    #[arg(long, value_name = "DIR", default_value = "sensemble-out")]
+    out: PathBuf,
+}

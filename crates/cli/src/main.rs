@@ -1,0 +1,31 @@
+//! The `sensemble` command: arguments in, messages out.
+
+mod commands;
+mod config;
+mod reading;
+mod terminal;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{CommandFactory, Parser};
+
+/// What a command gives back: text for standard output, or the reason it stopped.
+type Outcome = Result<String, Box<dyn std::error::Error>>;
+
+/// Sensors that check, complete and learn from each other.
+#[derive(Parser)]
+#[command(name = "sensemble", version, max_term_width = 110, after_help = "New here? Try `sensemble demo`.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// A TOML file of options, such as `target = ["CO"]`. The command line overrides it
+    #[arg(long, global = true, value_name = "FILE", display_order = 900)]
+    config: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    let arguments = config::complete(Arguments::command(), std::env::args_os().collect());
+    let outcome =
+        arguments.map_err(Into::into).and_then(|arguments| Arguments::parse_from(arguments).command.call());
+    terminal::finish(outcome)
+}

@@ -1,0 +1,8 @@
+//! The command, as a user calls it.
+
+mod config;
+mod demo;
+mod refusals;
+mod results;
+mod state;
+mod support;

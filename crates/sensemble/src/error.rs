@@ -1,0 +1,23 @@
+//! Why a job stopped.
+
+use sensemble_io::{read::ReadError, results::WriteError, state::StateError};
+
+/// Why a job stopped. Each message names the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The input could not be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// The results could not be written.
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    /// The state file could not be used.
+    #[error(transparent)]
+    State(#[from] StateError),
+    /// The engine refused its settings or its readings.
+    #[error(transparent)]
+    Engine(#[from] sensemble_engine::EngineError),
+    /// An option does not suit the data, the state or another option.
+    #[error("{0}")]
+    Option(String),
+}

@@ -1,0 +1,34 @@
+//! Sensors that check, complete and learn from each other.
+//!
+//! There are two ways in. A job, such as [`run()`], takes files and writes a folder of results, as the
+//! command of the same name does. An [`Engine`] takes readings from your own code and touches no file;
+//! `examples/soft_sensor.rs` drives one.
+//!
+//! ```no_run
+//! let mut options = sensemble::RunOptions::new(["plant.csv"], "results");
+//! options.learning.targets.push("viscosity".into());
+//! let summary = sensemble::run(&options, &mut |_progress| {})?;
+//! println!("{}", summary.targets[0].verdict());
+//! # Ok::<(), sensemble::Error>(())
+//! ```
+
+pub mod demo;
+mod error;
+pub mod run;
+
+pub use demo::demo;
+pub use error::Error;
+pub use run::{RunOptions, Summary, run};
+pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};
+pub use sensemble_io as io;
+pub use sensemble_learn as learn;
+pub use sensemble_report as report;
+
+/// How far a job has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    /// What it is doing, such as "Reading".
+    pub stage: &'static str,
+    /// The share of this stage that is done, where that is known.
+    pub done: Option<f64>,
+}

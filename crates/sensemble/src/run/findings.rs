@@ -1,0 +1,111 @@
+//! A summary in plain words, for the terminal and the report alike.
+
+use sensemble_report::{count, number, percent, plural};
+
+use super::{Summary, Tally, TargetSummary};
+
+const NAMES_SHOWN: usize = 6;
+
+impl Summary {
+    /// The main findings, each with its label.
+    pub fn findings(&self) -> Vec<(String, String)> {
+        let mut findings = vec![
+            ("Channels".into(), self.channels_found()),
+            ("Groups".into(), self.groups_found()),
+            ("Faults".into(), self.faults_found()),
+            ("Fills".into(), self.fills_made()),
+        ];
+        findings.extend(self.targets.iter().map(|target| (target.target.clone(), target.verdict())));
+        findings
+    }
+
+    /// One count of the channels' tallies, summed.
+    pub fn total(&self, count: impl Fn(&Tally) -> u64) -> u64 {
+        self.channels.iter().map(|channel| count(&channel.tally)).sum()
+    }
+
+    /// Steps that had a reading, over all channels.
+    pub fn readings(&self) -> u64 {
+        self.total(|tally| self.steps - tally.missing)
+    }
+
+    /// The share of readings that are suspect or failed.
+    pub fn flagged(&self) -> f64 {
+        self.total(|tally| tally.suspect + tally.failed) as f64 / self.readings().max(1) as f64
+    }
+
+    /// Over the channels tested, the median of our fills' error as a share of interpolation's.
+    pub fn fill_ratio(&self) -> Option<f64> {
+        let tests = self.channels.iter().filter_map(|channel| channel.self_test);
+        let mut ratios: Vec<_> = tests.map(|test| test.error / test.interpolation_error).collect();
+        ratios.retain(|ratio| ratio.is_finite());
+        ratios.sort_by(f64::total_cmp);
+        ratios.get(ratios.len() / 2).copied()
+    }
+
+    fn channels_found(&self) -> String {
+        format!("{}, with {}", count(self.channels.len() as u64), plural(self.readings(), "reading"))
+    }
+
+    fn groups_found(&self) -> String {
+        let groups = self.groups.iter().map(|group| format!("{} ({})", group.name, group.members.len()));
+        match self.groups.len() {
+            0 => "none".into(),
+            found => format!("{}: {}", count(found as u64), some_of(groups)),
+        }
+    }
+
+    fn faults_found(&self) -> String {
+        let mut kinds: Vec<_> = self.faults.iter().collect();
+        kinds.sort_by_key(|&(_, found)| std::cmp::Reverse(found));
+        let kinds: Vec<_> =
+            kinds.into_iter().map(|(kind, &found)| format!("{} {kind}", count(found))).collect();
+        match (self.faults.values().sum(), self.total(|tally| tally.good)) {
+            (0, 0) => "none, but there was too little to check the readings against".into(),
+            (0, _) => "none".into(),
+            (found, _) => {
+                format!("{}: {}; {} of readings", count(found), kinds.join(", "), percent(self.flagged()))
+            }
+        }
+    }
+
+    fn fills_made(&self) -> String {
+        let test = self.fill_ratio().map(|ratio| format!("; self-test error {ratio:.2}x interpolation's"));
+        match (self.total(|tally| tally.filled), self.total(|tally| tally.missing + tally.failed)) {
+            (_, 0) => "nothing to fill".into(),
+            (filled, gaps) => {
+                format!("{} of {} missing or failed{}", count(filled), count(gaps), test.unwrap_or_default())
+            }
+        }
+    }
+}
+
+impl TargetSummary {
+    /// How the predictions did, beside repeating the last known label.
+    pub fn verdict(&self) -> String {
+        let Some(errors) = self.errors else {
+            return "Not scored yet: no prediction has met its label".into();
+        };
+        let (ours, naive) = (number(errors.rmse), number(errors.naive_rmse));
+        if errors.beats_naive {
+            let coverage = percent(errors.coverage);
+            format!(
+                "RMSE {ours}, against {naive} for repeating the last label; the 90% intervals held {coverage}"
+            )
+        } else {
+            format!(
+                "No better than repeating the last label (RMSE {ours} against {naive}): \
+                 so far the inputs add nothing to it"
+            )
+        }
+    }
+}
+
+/// A list for a sentence, cut off after a few names.
+pub(super) fn some_of(mut names: impl Iterator<Item = String>) -> String {
+    let shown = names.by_ref().take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {} more", count(more as u64)),
+    }
+}

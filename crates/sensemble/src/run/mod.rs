@@ -1,0 +1,97 @@
+//! The main job: read tables, check and complete them, predict targets, and write it all down.
+//!
+//! Successive blocks of the table go through the engine, and each outcome on to the result tables and
+//! to the record that the summary and the report are made from. Nothing shows on disk until all is done.
+
+mod explain;
+mod faults;
+mod findings;
+mod fused;
+mod model;
+mod options;
+mod overlap;
+mod page;
+mod pass;
+mod record;
+mod select;
+mod summarise;
+mod summary;
+mod tables;
+
+use sensemble_io::{
+    read::{ReadOptions, read},
+    results::Folder,
+    state::StateFile,
+};
+use sensemble_report::Section;
+
+pub use explain::Explained;
+pub(crate) use faults::{Listed, kind_name};
+pub use options::{Delay, Learning, RunOptions, parse_duration};
+pub use summary::{
+    ChannelSummary, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
+    TargetSummary,
+};
+
+use self::{model::Model, pass::Pass, record::Record};
+use crate::{Error, Progress};
+
+/// Runs the job. On an error, earlier results and the state are as they were.
+///
+/// If the state has already learned every step, no result is written and [`Summary::files`] is empty.
+pub fn run(options: &RunOptions, progress: &mut dyn FnMut(Progress)) -> Result<Summary, Error> {
+    run_with(options, progress, |_, _| None)
+}
+
+/// [`run`], where `preface` may add a section near the top of the report.
+pub(crate) fn run_with(
+    options: &RunOptions,
+    progress: &mut dyn FnMut(Progress),
+    preface: impl FnOnce(&Summary, &[Listed]) -> Option<Section>,
+) -> Result<Summary, Error> {
+    progress(Progress { stage: "Reading", done: None });
+    let state = options.state.as_deref().map(|path| StateFile::open(path, "run")).transpose()?;
+    let saved: Option<Model> = state.as_ref().map(StateFile::load).transpose()?.flatten();
+    if let Some(saved) = &saved {
+        options.learning.agree_with(&saved.learning, saved.clock())?;
+    }
+    let mut table = read(&options.files, &read_options(options, saved.as_ref()))?;
+    let mut model = saved.map_or_else(|| Model::new(&options.learning, &table), Ok)?;
+    if state.is_some() {
+        overlap::renumber(&mut table, &mut model);
+    }
+    let wiring = model.connect(&table)?;
+
+    let inputs = table.account.files.iter().map(|file| file.path.clone().into());
+    let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
+    let mut pass = Pass::new(&mut model, wiring, folder, table.notation, options)?;
+    pass.take(&table.block(), &mut |done| progress(Progress { stage: "Learning", done: Some(done) }))?;
+
+    progress(Progress { stage: "Writing", done: None });
+    let (mut folder, record) = pass.finish()?;
+    let mut summary = summarise::summarise(&model, &table, &record, options.causal);
+    // The state is staged first and committed last: after a crash, the same command gives the same results.
+    let state = state.filter(|_| record.steps + record.late_labels > 0);
+    model.decisions = std::mem::take(&mut table.decisions);
+    state.iter().try_for_each(|state| state.stage(&model))?;
+    if record.steps > 0 {
+        let preface = preface(&summary, &record.faults.listed);
+        folder.write("report.html", page::page(&summary, record, &table, preface).into_html())?;
+        folder.write(
+            "summary.json",
+            serde_json::to_string_pretty(&summary).expect("every key is a string") + "\n",
+        )?;
+        summary.files = folder.commit()?;
+    }
+    state.map(StateFile::commit).transpose()?;
+    Ok(summary)
+}
+
+fn read_options(options: &RunOptions, saved: Option<&Model>) -> ReadOptions {
+    let learning = saved.map_or(&options.learning, |saved| &saved.learning);
+    let mut reading = options.reading.clone();
+    reading.keep.extend(learning.targets.iter().cloned());
+    reading.keep.extend(select::patterns(&learning.inputs).map(String::from));
+    reading.earlier = saved.map(|saved| saved.decisions.clone());
+    reading
+}

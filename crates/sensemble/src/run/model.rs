@@ -1,0 +1,151 @@
+//! The engine, and how a table's columns reach it.
+
+use std::collections::HashMap;
+
+use sensemble_engine::{Block, Clock, Engine, Settings, TargetSettings, Time};
+use sensemble_io::read::{Decisions, Kind, Table, duration_text};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Learning,
+    overlap::Fingerprint,
+    select::{Globs, require_matches, unknown},
+};
+use crate::Error;
+
+/// All that a state file holds.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Model {
+    pub learning: Learning,
+    pub decisions: Decisions,
+    /// The last table read, if it had no time column.
+    pub last_table: Option<Fingerprint>,
+    pub engine: Engine,
+}
+
+impl Model {
+    /// A model that has learned nothing yet.
+    pub fn new(learning: &Learning, table: &Table) -> Result<Self, Error> {
+        let names: Vec<_> = table.channels.iter().map(|channel| channel.name.as_str()).collect();
+        let delay = learning.delay(table.clock)?;
+        let mut targets: Vec<TargetSettings> = Vec::new();
+        for name in &learning.targets {
+            if !names.contains(&name.as_str()) {
+                return Err(unknown("--target", name, &names));
+            }
+            if targets.iter().all(|target| target.channel != *name) {
+                targets.push(TargetSettings { channel: name.clone(), delay });
+            }
+        }
+        require_matches("--inputs", &learning.inputs, &names)?;
+        require_matches("--ignore", &learning.ignore, &names)?;
+        let for_targets = [
+            ("--inputs", !learning.inputs.is_empty()),
+            ("--label-delay", learning.label_delay.is_some()),
+            ("--learners", !learning.learners.is_empty()),
+        ];
+        if let Some((option, _)) = for_targets.iter().find(|(_, given)| *given && targets.is_empty()) {
+            return Err(Error::Option(format!(
+                "{option} shapes predictions, but nothing is to be predicted. Add --target, or leave {option} out"
+            )));
+        }
+        let engine = Engine::new(Settings {
+            clock: table.clock,
+            seed: learning.seed.unwrap_or(0),
+            memory: learning.memory(),
+            learners: learning.learners.clone(),
+            targets,
+        })?;
+        Ok(Self { learning: learning.clone(), decisions: Decisions::default(), last_table: None, engine })
+    }
+
+    /// Adds the table's new channels to the engine, and says where each of the engine's is in the table.
+    pub fn connect(&mut self, table: &Table) -> Result<Wiring, Error> {
+        if table.clock != self.clock() {
+            let [saved, now] = [self.clock(), table.clock].map(|clock| match clock {
+                Clock::Rows => "no time column".into(),
+                Clock::Micros { step } => format!("a step of {}", duration_text(step)),
+            });
+            return Err(Error::Option(format!(
+                "the state was learned with {saved}, but this input has {now}. \
+                 Read it as before, or name a new file with --state"
+            )));
+        }
+        let known = self.engine.channels().iter().map(|channel| channel.name.clone());
+        let known: HashMap<_, _> = known.zip(0..).collect();
+        let (inputs, ignore) = (Globs::new(&self.learning.inputs), Globs::new(&self.learning.ignore));
+        let mut columns = vec![None; known.len()];
+        for (column, channel) in table.channels.iter().enumerate() {
+            let (name, is_target) = (&channel.name, self.learning.targets.contains(&channel.name));
+            match (&channel.kind, known.get(name)) {
+                _ if ignore.matches(name) && !is_target => {}
+                (Kind::Classes(_), _) => {
+                    return Err(Error::Option(format!(
+                        "'{name}' holds text, and only numbers can be predicted or be inputs. \
+                         Name a column of numbers, or code its values as numbers"
+                    )));
+                }
+                (_, Some(&position)) => columns[position] = Some(column),
+                (_, None) => {
+                    let is_input = self.learning.inputs.is_empty() || inputs.matches(name);
+                    let direction = (channel.kind == Kind::Direction).then_some("compass degrees");
+                    self.engine.add_channel(name, direction.or(channel.unit.as_deref()), is_input);
+                    columns.push(Some(column));
+                }
+            }
+        }
+        if columns.is_empty() {
+            return Err(Error::Option("--ignore leaves no channel. Ignore fewer".into()));
+        }
+        if !known.is_empty() && columns[..known.len()].iter().all(Option::is_none) {
+            return Err(Error::Option(format!(
+                "the input has none of the state's channels, such as '{}'. \
+                 Check the files, or name a new file with --state",
+                self.engine.channels()[0].name
+            )));
+        }
+        Ok(Wiring { columns, absent: Vec::new() })
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.engine.settings().clock
+    }
+
+    /// How many of these steps an earlier run has learned already.
+    pub fn already_learned(&self, times: &[Time]) -> usize {
+        self.engine.last_time().map_or(0, |last| times.partition_point(|&time| time <= last))
+    }
+
+    /// Takes from steps already learned the labels that they lacked then, and counts those still awaited.
+    pub fn take_late_labels(&mut self, overlap: &Block) -> u64 {
+        let targets: Vec<_> = self.engine.targets().iter().map(|target| target.channel()).collect();
+        let labels = targets.into_iter().flat_map(|channel| {
+            overlap
+                .times
+                .iter()
+                .zip(overlap.columns[channel])
+                .map(move |(&time, &label)| (channel, time, label))
+        });
+        let awaited = |&(channel, time, label): &(_, _, f64)| {
+            label.is_finite() && self.engine.late_label(channel, time, label)
+        };
+        labels.filter(awaited).count() as u64
+    }
+}
+
+/// For each of the engine's channels, its column in the table, unless it has vanished.
+pub(super) struct Wiring {
+    pub columns: Vec<Option<usize>>,
+    absent: Vec<f64>,
+}
+
+impl Wiring {
+    /// A block of the table, in the engine's order.
+    pub fn arrange<'a>(&'a mut self, block: &Block<'a>) -> Block<'a> {
+        if self.columns.contains(&None) {
+            self.absent.resize(block.times.len(), f64::NAN);
+        }
+        let column = |column: &Option<usize>| column.map_or(&self.absent[..], |column| block.columns[column]);
+        Block { times: block.times, columns: self.columns.iter().map(column).collect() }
+    }
+}

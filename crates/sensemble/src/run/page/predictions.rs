@@ -1,0 +1,103 @@
+//! Predictions against the truth, and what they came from.
+
+use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare};
+use sensemble_report::{Axis, Cell, Chart, Section, Series, Table, Tile, Tone, count, number, percent};
+
+use super::readable;
+use crate::run::{Explained, Summary, TargetSummary, record::Forecast};
+
+/// Beyond this many targets, scatter plots would crowd the traces out of the page's size.
+const MOST_SCATTERS: usize = 20;
+
+pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Section> {
+    let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
+        let section = record(target).forecast(summary.channels.len() + at);
+        let charts = scatter(forecast).filter(|_| at < MOST_SCATTERS);
+        section.charts(charts).folds(target.explanations.iter().map(explanation))
+    };
+    let section = Section::new("Predictions").text(
+        "Each prediction was made from the inputs up to its own step and the labels that had arrived by then, \
+         and is scored as it was issued.",
+    );
+    (!forecasts.is_empty())
+        .then(|| section.folds(summary.targets.iter().zip(forecasts).enumerate().map(fold)))
+}
+
+fn record(target: &TargetSummary) -> Section {
+    let section = Section::new(&target.target);
+    let Some(errors) = target.errors else { return section.note(Tone::Plain, target.verdict() + ".") };
+    let beside = |naive: f64| format!("{} for the last label", number(naive));
+    let section =
+        if errors.beats_naive { section } else { section.note(Tone::Warning, target.verdict() + ".") };
+    section.tiles([
+        Tile::new("Root mean square error", number(errors.rmse), beside(errors.naive_rmse)),
+        Tile::new("Mean absolute error", number(errors.mae), beside(errors.naive_mae)),
+        Tile::new(
+            "Inside the 90% interval",
+            percent(errors.coverage),
+            format!("of {} labels", count(errors.count)),
+        ),
+    ])
+}
+
+fn scatter(forecast: &Forecast) -> Option<Chart> {
+    let points = forecast.scatter.points();
+    let labels = || points.iter().map(|(label, _)| *label);
+    let ends = [labels().reduce(f64::min)?, labels().reduce(f64::max)?];
+    let chart = Chart::new("Prediction against truth", Axis::number("Actual"), "Prediction");
+    Some(
+        chart
+            .with(Series::dots("Prediction", points.to_vec()))
+            .with(Series::guide("Perfect", ends.map(|end| (end, end)))),
+    )
+}
+
+fn explanation(Explained { time, prediction, parts }: &Explained) -> Section {
+    let all_effects: f64 = parts.inputs.iter().map(|input| input.effect.abs()).sum();
+    let input = |InputEffect { input, effect }: &InputEffect<String>| {
+        vec![
+            input.clone().into(),
+            (*effect).into(),
+            Cell::Bar { bar: effect.abs() / all_effects.max(f64::MIN_POSITIVE) },
+        ]
+    };
+    let member = |member: &MemberShare| {
+        let role = if member.lasting { "answers" } else { "corrects" };
+        vec![member.name.clone().into(), role.into(), member.proposal.into(), Cell::Bar { bar: member.trust }]
+    };
+    let context = |context: &ContextShare<String>| {
+        let bounds: Vec<_> = context.bounds.iter().map(bound).collect();
+        let place = if bounds.is_empty() { "everywhere".into() } else { bounds.join(", ") };
+        vec![place.into(), context.proposal.into(), u64::from(context.rows).into()]
+    };
+    let section = Section::new(format!(
+        "What the prediction of {} at {} came from",
+        number(*prediction),
+        readable(time)
+    ))
+    .text(format!(
+        "The inputs alone gave {}, and the latest labels moved that by {}. \
+             An input's effect is how much higher the answer is than with that input at its mean.",
+        number(parts.lasting),
+        number(parts.correction),
+    ))
+    .tables([
+        Table::new(["Input", "Effect", "Share"]).with(parts.inputs.iter().map(input)),
+        Table::new(["Committee member", "Role", "Proposed", "Trust"]).with(parts.members.iter().map(member)),
+    ]);
+    let header = ["The context agents that answered, by where they hold", "Proposed", "Rows learned"];
+    match &parts.contexts[..] {
+        [] => section,
+        contexts => section.table(Table::new(header).with(contexts.iter().map(context))),
+    }
+}
+
+fn bound(Bound { input, smoothed, low, high }: &Bound<String>) -> String {
+    let name =
+        format!("{}{}", if *smoothed { "recent " } else { "" }, input.as_deref().unwrap_or("first estimate"));
+    match (low.is_finite(), high.is_finite()) {
+        (true, true) => format!("{} < {name} < {}", number(*low), number(*high)),
+        (true, false) => format!("{name} > {}", number(*low)),
+        (false, _) => format!("{name} < {}", number(*high)),
+    }
+}

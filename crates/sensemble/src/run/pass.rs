@@ -1,0 +1,128 @@
+//! One pass of a table through the engine.
+
+use rayon::prelude::*;
+use sensemble_engine::{Block, Outcome, Time};
+use sensemble_io::{read::Notation, results::Folder};
+
+use super::{
+    Explained, Model, Record, RunOptions,
+    explain::{self, Request},
+    model::Wiring,
+    tables::{Destination, Tables},
+};
+use crate::Error;
+
+/// The engine gets pieces of about a second's work, so that progress shows.
+const PIECE_CELLS: usize = 1 << 23;
+const PIECE_PREDICTIONS: usize = 1 << 16;
+
+pub(super) struct Pass<'a> {
+    model: &'a mut Model,
+    wiring: Wiring,
+    sink: Sink,
+    notation: Notation,
+    causal: bool,
+    /// The predictions still to explain, the earliest last.
+    requests: Vec<Request>,
+}
+
+/// Where outcomes go.
+struct Sink {
+    tables: Tables,
+    record: Record,
+}
+
+impl Sink {
+    fn take(&mut self, block: &Block, outcome: &mut Outcome) -> Result<(), Error> {
+        outcome.checked.episodes.sort_by_key(|episode| (episode.start, episode.channel));
+        Ok(rayon::join(|| self.tables.write(block, outcome), || self.record.take(block, outcome)).0?)
+    }
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(
+        model: &'a mut Model,
+        wiring: Wiring,
+        folder: Folder,
+        notation: Notation,
+        options: &RunOptions,
+    ) -> Result<Self, Error> {
+        let names: Vec<_> = model.engine.channels().iter().map(|channel| channel.name.clone()).collect();
+        let targets: Vec<_> = model.engine.targets().iter().map(|target| target.channel()).collect();
+        let requests = explain::requests(&options.explain, notation, !targets.is_empty())?;
+        let record = Record::new(&names, &targets, model.clock().step());
+        let tables =
+            Tables::create(Destination { folder, format: options.format, notation }, names, targets)?;
+        Ok(Self { model, wiring, sink: Sink { tables, record }, notation, causal: options.causal, requests })
+    }
+
+    /// Takes the table's next steps. Hindsight sees no further than one such block.
+    pub fn take(&mut self, block: &Block, progress: &mut dyn FnMut(f64)) -> Result<(), Error> {
+        let Self { model, wiring, sink, notation, causal, requests } = self;
+        let learned = model.already_learned(block.times);
+        sink.record.skipped += learned as u64;
+        let block = wiring.arrange(block);
+        sink.record.late_labels += model.take_late_labels(&block.rows(0..learned));
+        let block = block.rows(learned..block.times.len());
+        let (engine, rows) = (&mut model.engine, block.times.len());
+        let piece_rows = (PIECE_CELLS / block.columns.len())
+            .min(PIECE_PREDICTIONS.checked_div(engine.targets().len()).unwrap_or(usize::MAX))
+            .max(1);
+
+        let (mut done, mut whole) = (0, None);
+        while done < rows {
+            progress(done as f64 / rows as f64);
+            let step_of = |time: Time| block.times.partition_point(|&step| step < time);
+            let asked = requests.last().map_or(rows, |request| step_of(request.time).max(done) + 1);
+            let piece = block.rows(done..asked.min(done + piece_rows).min(rows));
+            let mut outcome = engine.advance(&piece)?;
+            done += piece.times.len();
+
+            let now = block.times[done - 1];
+            while let Some(request) = requests.pop_if(|request| request.time <= now) {
+                request.check(now, engine.settings().clock, *notation)?;
+                sink.record.explained.push(Explained::all(engine, &outcome, *notation));
+            }
+            if done == rows {
+                sink.record.explained_last = Explained::all(engine, &outcome, *notation);
+            }
+            match &mut whole {
+                _ if *causal => sink.take(&piece, &mut outcome)?,
+                None => whole = Some(outcome),
+                Some(whole) => append(whole, outcome),
+            }
+        }
+
+        let Some(Outcome { checked, predictions }) = whole else { return Ok(()) };
+        let network = engine.network();
+        let mut outcome = Outcome { checked: network.hindsight(&block, checked), predictions };
+        sink.record.self_tests = network.self_test(&block, &outcome.checked);
+        sink.take(&block, &mut outcome)
+    }
+
+    /// Completes the tables.
+    pub fn finish(self) -> Result<(Folder, Record), Error> {
+        let Sink { mut tables, mut record } = self.sink;
+        if let Some((request, (_, last))) = self.requests.last().zip(record.span) {
+            return Err(request.refusal("after the last step", last, self.notation));
+        }
+        let mut open = self.model.engine.network().open_episodes();
+        open.sort_by_key(|episode| (episode.start, episode.channel));
+        tables.write_episodes(&open)?;
+        record.take_faults(&open, None);
+        Ok((tables.finish()?, record))
+    }
+}
+
+/// Joins the outcomes of consecutive pieces, for hindsight, which makes its own fused series.
+fn append(whole: &mut Outcome, next: Outcome) {
+    whole.checked.channels.par_iter_mut().zip(next.checked.channels).for_each(|(whole, next)| {
+        whole.flags.extend(next.flags);
+        whole.estimates.extend(next.estimates);
+        whole.below.extend(next.below);
+        whole.above.extend(next.above);
+    });
+    whole.checked.episodes.extend(next.checked.episodes);
+    whole.checked.fused.clear();
+    whole.predictions.iter_mut().zip(next.predictions).for_each(|(whole, next)| whole.extend(next));
+}

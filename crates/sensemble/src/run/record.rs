@@ -1,0 +1,150 @@
+//! What the summary and the report remember of the blocks that pass, in bounded memory.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use rayon::prelude::*;
+use sensemble_engine::{
+    Block, Outcome, Time,
+    network::{CheckedChannel, Episode, Flag, SelfTest},
+    targets::Prediction,
+};
+use sensemble_report::{Point, Sample, Trace};
+
+use super::{
+    Explained, Tally,
+    faults::{Faults, Listed},
+    tables::reach,
+};
+
+/// The least context on each side of a fault's close-up, in steps.
+const CONTEXT: i64 = 36;
+
+#[derive(Default)]
+pub(super) struct Record {
+    step: i64,
+    /// The first and last step.
+    pub span: Option<(Time, Time)>,
+    pub steps: u64,
+    /// Steps that the state had learned already.
+    pub skipped: u64,
+    /// Labels in those steps that it was still waiting for.
+    pub late_labels: u64,
+    pub self_tests: Vec<SelfTest>,
+    /// For each step asked about, each target's explanation.
+    pub explained: Vec<Vec<Option<Explained>>>,
+    pub explained_last: Vec<Option<Explained>>,
+    pub tallies: Vec<Tally>,
+    pub traces: Vec<Trace>,
+    pub forecasts: Vec<Forecast>,
+    pub faults: Faults,
+    /// The members and weights of each fused series, by its first member.
+    pub fused: BTreeMap<usize, Vec<(usize, f64)>>,
+}
+
+/// One target's predictions beside the truth.
+pub(super) struct Forecast {
+    channel: usize,
+    pub trace: Trace,
+    /// Pairs of label and prediction.
+    pub scatter: Sample,
+}
+
+impl Record {
+    /// `targets` are positions in `names`.
+    pub fn new(names: &[String], targets: &[usize], step: i64) -> Self {
+        // Predictions are what a run with targets is for, so together they get the detail of a few channels.
+        let forecast = |&channel: &usize| Forecast {
+            channel,
+            trace: Trace::new(&names[channel], step, 5 * targets.len()),
+            scatter: Sample::default(),
+        };
+        Self {
+            step,
+            tallies: vec![Tally::default(); names.len()],
+            traces: names.iter().map(|name| Trace::new(name, step, names.len())).collect(),
+            forecasts: targets.iter().map(forecast).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Takes a block of at least one step.
+    pub fn take(&mut self, block: &Block, outcome: &Outcome) {
+        let (times, checked) = (block.times, &outcome.checked);
+        self.span = Some((self.span.map_or(times[0], |(first, _)| first), times[times.len() - 1]));
+        self.steps += times.len() as u64;
+        (&mut self.tallies, &mut self.traces, &block.columns, &checked.channels).into_par_iter().for_each(
+            |(tally, trace, readings, checked)| {
+                tally.add(checked);
+                trace.extend(times.len(), points(times, readings, checked));
+            },
+        );
+        for (forecast, predictions) in self.forecasts.iter_mut().zip(&outcome.predictions) {
+            let labels = block.columns[forecast.channel];
+            forecast
+                .scatter
+                .extend(labels.iter().zip(predictions).map(|(&label, issued)| (label, issued.value)));
+            forecast.trace.extend(times.len(), |row| {
+                let Prediction { value, low, high } = predictions[row];
+                let (below, above) = ((value - low) as f32, (high - value) as f32);
+                Point {
+                    time: times[row],
+                    reading: labels[row],
+                    estimate: value,
+                    below,
+                    above,
+                    flag: Flag::Good,
+                }
+            });
+        }
+        for fused in &checked.fused {
+            let weights = fused.members.iter().copied().zip(fused.weights.iter().copied());
+            self.fused.insert(fused.members[0], weights.collect());
+        }
+        self.take_faults(&checked.episodes, Some((block, &checked.channels)));
+    }
+
+    /// Takes faults, with close-ups from the block at hand.
+    pub fn take_faults(&mut self, episodes: &[Episode], block: Option<(&Block, &[CheckedChannel])>) {
+        let (step, last) = (self.step, self.span.map_or(0, |(_, last)| last));
+        let (times, traces) = (block.map_or(&[][..], |(block, _)| block.times), &self.traces);
+        let rows = |(from, to): (Time, Time)| -> Range<usize> {
+            times.partition_point(|&time| time < from)..times.partition_point(|&time| time <= to)
+        };
+        let listed = |episode: &Episode| {
+            let (start, end) = (episode.start, episode.end.unwrap_or(last));
+            let context = ((end - start) / 2).max(CONTEXT.saturating_mul(step));
+            let band = rows((start, end))
+                .next()
+                .zip(block)
+                .map(|(row, (_, checked))| reach(&checked[episode.channel], row));
+            Listed {
+                episode: episode.clone(),
+                steps: (end - start) / step + 1,
+                gravity: band.map_or(0.0, |band| (episode.size.abs() / band).max(0.0)),
+                span: (start.saturating_sub(context), end.saturating_add(context)),
+                close_up: Vec::new(),
+            }
+        };
+        self.faults.extend(episodes.iter().map(listed), |fault| {
+            let Some((block, checked)) = block else { return Vec::new() };
+            let (channel, rows) = (fault.episode.channel, rows(fault.span));
+            let point = points(times, block.columns[channel], &checked[channel]);
+            traces[channel].close_up(rows.len(), |row| point(rows.start + row))
+        });
+    }
+}
+
+fn points(times: &[Time], readings: &[f64], checked: &CheckedChannel) -> impl Fn(usize) -> Point {
+    // Slices of one known length need one bounds check between them.
+    let len = times.len();
+    let (readings, estimates, flags) = (&readings[..len], &checked.estimates[..len], &checked.flags[..len]);
+    let (below, above) = (&checked.below[..len], &checked.above[..len]);
+    move |row| Point {
+        time: times[row],
+        reading: readings[row],
+        estimate: estimates[row],
+        below: below[row],
+        above: above[row],
+        flag: flags[row],
+    }
+}

@@ -1,0 +1,90 @@
+//! Finds the channels that the user names.
+
+use wildmatch::WildMatch;
+
+use crate::Error;
+
+const SUGGESTIONS: usize = 6;
+
+/// Names and globs, in which only `*` and `?` are special: `CO(GT)` and `T [°C]` are plain names.
+pub(super) struct Globs(Vec<WildMatch>);
+
+impl Globs {
+    pub(super) fn new(lists: &[String]) -> Self {
+        Self(patterns(lists).map(WildMatch::new).collect())
+    }
+
+    pub(super) fn matches(&self, name: &str) -> bool {
+        self.0.iter().any(|glob| glob.matches(name))
+    }
+}
+
+/// Every pattern that comma-separated lists may mean. A name can itself hold commas, so each run of
+/// neighbouring parts counts too.
+pub(super) fn patterns(lists: &[String]) -> impl Iterator<Item = &str> {
+    lists.iter().flat_map(|list| runs(list)).map(|(_, pattern)| pattern)
+}
+
+/// Each run of up to four parts of a list, with the positions of its parts.
+fn runs(list: &str) -> Vec<(std::ops::Range<usize>, &str)> {
+    let commas: Vec<_> = list.match_indices(',').map(|(at, _)| at).chain([list.len()]).collect();
+    let start = |part: usize| part.checked_sub(1).map_or(0, |before| commas[before] + 1);
+    let parts = (0..commas.len())
+        .flat_map(|first| (first..commas.len().min(first + 4)).map(move |last| (first, last)));
+    parts.map(|(first, last)| (first..last + 1, list[start(first)..commas[last]].trim())).collect()
+}
+
+/// Refuses a list with a part that matches none of `names`, which is most likely a typing error.
+pub(super) fn require_matches(option: &str, lists: &[String], names: &[&str]) -> Result<(), Error> {
+    for list in lists {
+        let mut matching = runs(list);
+        matching.retain(|(_, pattern)| {
+            let glob = WildMatch::new(pattern);
+            names.iter().any(|name| glob.matches(name))
+        });
+        let unmatched = |&(at, part): &(usize, &str)| {
+            !part.is_empty() && !matching.iter().any(|(run, _)| run.contains(&at))
+        };
+        if let Some((_, part)) = list.split(',').map(str::trim).enumerate().find(unmatched) {
+            return Err(unknown(option, part, names));
+        }
+    }
+    Ok(())
+}
+
+/// The refusal for a name that is no channel's, with the names most like it.
+pub(super) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
+    let wanted = name.to_lowercase();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        f64::from(u8::from(candidate.contains(&wanted))) + strsim::jaro_winkler(&wanted, &candidate)
+    };
+    let mut ranked: Vec<_> = names.iter().map(|name| (likeness(name), name)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let closest: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, name)| format!("'{name}'")).collect();
+    Error::Option(format!(
+        "{option} '{name}' matches no channel. The closest are {}; `sensemble inspect` lists them all",
+        closest.join(", ")
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: [&str; 5] = ["PT08.S1(CO)", "T", "T [°C]", "Temp, °F", "RH"];
+
+    #[test]
+    fn brackets_and_commas_in_names_are_plain_text() {
+        let lists = ["PT08*, T [°C],Temp, °F".to_owned()];
+        require_matches("--inputs", &lists, &NAMES).unwrap();
+        let globs = Globs::new(&lists);
+        assert_eq!(NAMES.map(|name| globs.matches(name)), [true, false, true, true, false]);
+    }
+
+    #[test]
+    fn a_typing_error_is_refused_with_the_likely_name_first() {
+        let refusal = require_matches("--inputs", &["T,rh".to_owned()], &NAMES).unwrap_err().to_string();
+        assert!(refusal.starts_with("--inputs 'rh' matches no channel. The closest are 'RH', "), "{refusal}");
+    }
+}

@@ -1,0 +1,98 @@
+//! Gathers a [`Summary`] from the model, the table and the record of the pass.
+
+use std::collections::HashMap;
+
+use sensemble_engine::{
+    network::{self, Group, Member},
+    targets::{Score, Target},
+};
+use sensemble_io::read::Table;
+use sensemble_report::plural;
+
+use super::{
+    ChannelSummary, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record, SelfTest,
+    Summary, TargetSummary,
+};
+
+pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: bool) -> Summary {
+    let engine = &model.engine;
+    let name = |channel: usize| engine.channels()[channel].name.clone();
+    let channel = |(channel, &tally): (&sensemble_engine::Channel, _)| ChannelSummary {
+        name: channel.name.clone(),
+        unit: channel.unit.clone(),
+        tally,
+        self_test: None,
+    };
+    let mut channels: Vec<_> = engine.channels().iter().zip(&record.tallies).map(channel).collect();
+    for &network::SelfTest { channel, hidden, error, interpolation_error, coverage } in &record.self_tests {
+        channels[channel].self_test = Some(SelfTest { hidden, error, interpolation_error, coverage });
+    }
+    let quantities = table.channels.iter().map(|channel| (&*channel.name, &*channel.quantity)).collect();
+    let fused = record.fused.iter().map(|(&first, weights)| FusedSummary {
+        column: name(first),
+        weights: weights.iter().map(|&(member, weight)| (name(member), weight)).collect(),
+    });
+    let target = |(at, target): (usize, &Target)| {
+        let explained = record.explained.iter().chain([&record.explained_last]);
+        let mut explanations: Vec<_> = explained.filter_map(|targets| targets.get(at)?.clone()).collect();
+        explanations.dedup_by(|a, b| a.time == b.time);
+        TargetSummary { target: name(target.channel()), errors: target.score().map(errors), explanations }
+    };
+    let (memory, seed) = (Some(model.learning.memory()), model.learning.seed.or(Some(0)));
+    Summary {
+        version: env!("CARGO_PKG_VERSION"),
+        options: Learning { memory, seed, ..model.learning.clone() },
+        causal,
+        start: record.span.map(|(first, _)| table.notation.text(first)),
+        end: record.span.map(|(_, last)| table.notation.text(last)),
+        steps: record.steps,
+        skipped: record.skipped,
+        channels,
+        groups: engine.network().groups().iter().map(|found| group(found, name, &quantities)).collect(),
+        fused: fused.collect(),
+        faults: record.faults.counts.clone(),
+        targets: engine.targets().iter().enumerate().map(target).collect(),
+        reading: table.account.clone(),
+        notes: table.account.brief().into_iter().chain(overlap_note(model, table, record)).collect(),
+        files: Vec::new(),
+    }
+}
+
+fn group(group: &Group, name: impl Fn(usize) -> String, quantities: &HashMap<&str, &str>) -> GroupSummary {
+    let member = |member: &Member| MemberSummary {
+        channel: name(member.channel),
+        gain: member.gain,
+        offset: member.offset,
+        correlation: member.correlation,
+        copy_of: member.copy_of.map(&name),
+        conversion: member.conversion,
+        curve: member.curve,
+    };
+    let members: Vec<_> = group.members.iter().map(member).collect();
+    let quantity = |member: &MemberSummary| quantities.get(&*member.channel).copied();
+    let shared = quantity(&members[0]).filter(|&first| members.iter().all(|m| quantity(m) == Some(first)));
+    GroupSummary { name: shared.unwrap_or(&members[0].channel).into(), members }
+}
+
+fn errors(score: Score) -> Errors {
+    let Score { count, rmse, mae, naive_rmse, naive_mae, coverage } = score;
+    Errors { count, rmse, mae, naive_rmse, naive_mae, coverage, beats_naive: score.beats_naive() }
+}
+
+fn overlap_note(model: &Model, table: &Table, record: &Record) -> Option<String> {
+    let last = table.notation.text(model.engine.last_time()?);
+    let late = match record.late_labels {
+        0 => String::new(),
+        labels => format!(", apart from {} that it has now taken", plural(labels, "late label")),
+    };
+    match (record.skipped, record.steps) {
+        (0, _) => None,
+        (_, 0) => Some(format!(
+            "Nothing new: the state had already learned up to {last}{late}. No results were written. \
+             To analyse this period again, leave out --state"
+        )),
+        (skipped, _) => {
+            Some(format!("Skipped {} that the state had already learned{late}", plural(skipped, "step")))
+        }
+    }
+}
