@@ -78,6 +78,17 @@ pub struct CheckedChannel {
 }
 
 impl CheckedChannel {
+    pub(super) fn blank(rows: usize) -> Self {
+        let (below, above) = (vec![0.0; rows], vec![0.0; rows]);
+        Self { flags: vec![Flag::Missing; rows], estimates: vec![0.0; rows], below, above }
+    }
+
+    /// What step `row` brings to a fused value, and whether that is its reading.
+    pub(super) fn voice(&self, row: usize, reading: f64) -> (f64, bool) {
+        let sound = matches!(self.flags[row], Flag::Good | Flag::NotJudged);
+        (if sound { reading } else { self.estimates[row] }, sound)
+    }
+
     /// The reading of step `row` where it is usable, and otherwise the estimate.
     pub fn cleaned(&self, row: usize, reading: f64) -> f64 {
         if self.flags[row].is_usable() { reading } else { self.estimates[row] }

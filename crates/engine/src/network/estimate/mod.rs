@@ -1,0 +1,40 @@
+//! What a channel should read: a regression on its witnesses, plus its own wandering around that.
+//!
+//! The causal pass and hindsight share all of it. They differ in the window and in the steps they may see.
+
+mod profile;
+mod regression;
+mod sheet;
+mod solo;
+mod wander;
+mod witnesses;
+
+pub use profile::{Profile, Shape};
+pub use regression::{Regression, robust_weight};
+pub use sheet::{DAILY_TERMS, Series, Sheet, daily_terms, gaps};
+pub use solo::Solo;
+pub use wander::{Belief, Wander};
+pub use witnesses::{Testimony, choose_witnesses};
+
+use super::CheckedChannel;
+
+/// How many standard deviations a normal variable's 90% interval reaches to each side.
+pub const NINETY_PERCENT: f32 = 1.645;
+
+/// An estimate with its 90% interval, in the channel's unit.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub value: f64,
+    pub below: f32,
+    pub above: f32,
+}
+
+impl Estimate {
+    /// What we say where we have no skill.
+    pub const NONE: Self = Self { value: f64::NAN, below: f32::NAN, above: f32::NAN };
+
+    pub fn write(self, channel: &mut CheckedChannel, row: usize) {
+        (channel.estimates[row], channel.below[row], channel.above[row]) =
+            (self.value, self.below, self.above);
+    }
+}

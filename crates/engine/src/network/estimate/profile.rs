@@ -1,0 +1,187 @@
+//! A channel's character, and the scale on which it can be compared with any other.
+
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::Estimate;
+use crate::network::{CheckedChannel, kernels, sample::Sample};
+
+/// The sorts of series that need different treatment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    /// A quantity that rises and falls.
+    Level,
+    /// At rest most of the time, as rain or a switch is. Neither bursts nor flat runs are faults.
+    Intermittent,
+    /// Only ever rises.
+    Counter,
+    /// Degrees on a circle.
+    Direction,
+    /// Constant so far, or hardly seen.
+    Unknown,
+}
+
+impl Shape {
+    /// Whether sums of such values mean anything, so that the channel can have and be a witness.
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Level | Self::Intermittent)
+    }
+}
+
+/// Maps readings to *scores*: centred, of unit spread, and with a long upper tail pulled in.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    pub shape: Shape,
+    centre: f64,
+    spread: f64,
+    /// Zero for a symmetric channel; the larger, the closer the map is to a square root.
+    bend: f32,
+    /// The smallest and largest ordinary readings.
+    pub range: [f64; 2],
+    /// What no estimate may pass: a value at which the sensor rests or clips.
+    limits: [f64; 2],
+    /// The smallest difference between two readings, as a score.
+    pub resolution: f32,
+    /// The variance of the scores. An estimate must do better to count as one.
+    pub variance: f32,
+}
+
+/// Where the square root gives way to a straight line, so that any reading has a score.
+const KNEE: f32 = 0.25;
+/// Scores stop here, far beyond any sound reading and well before their squares overflow.
+const LARGEST: f32 = 1e4;
+
+impl Profile {
+    pub const UNKNOWN: Self = Self {
+        shape: Shape::Unknown,
+        centre: 0.0,
+        spread: 1.0,
+        bend: 0.0,
+        range: [0.0; 2],
+        limits: [f64::MIN, f64::MAX],
+        resolution: 0.0,
+        variance: 1.0,
+    };
+
+    /// The profile of `readings`, of which up to a quarter may be wild. NaN is missing.
+    pub fn of(readings: &[f64], called_compass: bool) -> Self {
+        let mut sample = Sample::of(readings, 256);
+        if sample.len() < 8 {
+            return Self::UNKNOWN;
+        }
+        let (centre, fence) = (sample.median(), 8.0 * sample.deviation());
+        let values = sample.values();
+        let at_rest =
+            |v: f64| values.iter().filter(|&&other| other == v).count() as f64 / values.len() as f64;
+        let intermittent = fence == 0.0 || at_rest(values[0]) > 0.6;
+        if !intermittent {
+            sample.trim(centre - fence, centre + fence);
+        }
+        let range = [sample.quantile(0.0), sample.quantile(1.0)];
+        let (low, high) = (sample.quantile(0.1) - centre, sample.quantile(0.9) - centre);
+        let spread = if intermittent { (range[1] - range[0]) / 4.0 } else { (high - low) / 2.563 };
+        if !spread.is_normal() {
+            return Self::UNKNOWN;
+        }
+
+        // The bend that makes the outer deciles symmetric, unless the lowest readings would pass the knee.
+        let skew = (high + low) / (high - low);
+        let most = (1.0 - f64::from(KNEE * KNEE)) * spread / (centre - range[0]).max(0.1 * spread);
+        let bend = if intermittent { 0.0 } else { (3.12 * (skew - 0.08)).clamp(0.0, most.min(2.0)) };
+        let values = sample.values();
+        let rests = |a: usize, b: usize| values[a] == values[b];
+        let repeats = (values.len() / 50).max(2);
+        let floor = if rests(0, repeats) { range[0] } else { f64::MIN };
+        let floor = if range[0] >= 0.0 && (bend > 0.3 || range[0] == 0.0) { floor.max(0.0) } else { floor };
+        let ceiling = if rests(values.len() - 1, values.len() - 1 - repeats) { range[1] } else { f64::MAX };
+        let steps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
+
+        let mut profile = Self {
+            shape: if intermittent { Shape::Intermittent } else { Shape::Level },
+            centre,
+            spread,
+            bend: bend as f32,
+            range,
+            // A coarse sensor repeats its extremes without being held there.
+            limits: if intermittent { [floor.min(range[0]), f64::MAX] } else { [floor, ceiling] },
+            resolution: (steps.fold(f64::MAX, f64::min) / spread) as f32,
+            variance: 1.0,
+        };
+        let scores = profile.scores(values);
+        profile.variance =
+            kernels::mean(&scores, &scores, |a, _| a.abs()).powi(2) * std::f32::consts::FRAC_PI_2;
+        profile.shape = special_shape(readings, range, called_compass).unwrap_or(profile.shape);
+        profile
+    }
+
+    #[inline(always)]
+    pub fn score(&self, reading: f64) -> f32 {
+        let linear = (((reading - self.centre) * self.spread.recip()) as f32).clamp(-LARGEST, LARGEST);
+        let square = 1.0 + self.bend * linear;
+        let root = square.max(KNEE * KNEE).sqrt();
+        let below_knee = (square - KNEE * KNEE).min(0.0) * self.bend.max(1e-6).recip();
+        2.0 * (linear - below_knee) / (1.0 + root) + below_knee * KNEE.recip()
+    }
+
+    /// NaN where a reading is not finite.
+    pub fn scores(&self, readings: &[f64]) -> Vec<f32> {
+        kernels::map(readings, |reading| if reading.is_finite() { self.score(reading) } else { f32::NAN })
+    }
+
+    /// The reading that has this score, or the nearest that the sensor can give.
+    #[inline(always)]
+    pub fn reading(&self, score: f32) -> f64 {
+        let curved = score.max(2.0 * (KNEE - 1.0) * self.bend.max(1e-6).recip());
+        let linear = curved + 0.25 * self.bend * curved * curved + (score - curved) * KNEE;
+        let reading = self.centre + self.spread * f64::from(linear);
+        if reading < self.limits[0] {
+            self.limits[0]
+        } else if reading > self.limits[1] {
+            self.limits[1]
+        } else {
+            reading
+        }
+    }
+
+    /// The estimate for a score with an error of this `variance` and an interval of this `reach`.
+    #[inline(always)]
+    pub fn estimate(&self, score: f32, variance: f32, reach: f32) -> Estimate {
+        let score = if variance < 0.8 * self.variance { score } else { f32::NAN };
+        let value = self.reading(score);
+        let (low, high) = (self.reading(score - reach), self.reading(score + reach));
+        Estimate { value, below: (value - low) as f32, above: (high - value) as f32 }
+    }
+
+    /// [`Self::estimate`] for a whole series, with intervals of `stretch` standard deviations.
+    pub fn write_estimates(&self, scores: &[f32], variances: &[f32], stretch: f32, out: &mut CheckedChannel) {
+        let out = out.estimates.iter_mut().zip(&mut out.below).zip(&mut out.above);
+        dispatch!(Level::new(), _ => for (((value, below), above), (&score, &variance)) in out.zip(scores.iter().zip(variances)) {
+            Estimate { value: *value, below: *below, above: *above } = self.estimate(score, variance, stretch * variance.sqrt());
+        });
+    }
+
+    /// Whether a sound sensor may sit at this value: zero, or either end of its range.
+    pub fn may_rest_at(&self, reading: f64) -> bool {
+        reading == 0.0 || reading <= self.range[0] || reading >= self.range[1]
+    }
+}
+
+fn special_shape(readings: &[f64], [low, high]: [f64; 2], called_compass: bool) -> Option<Shape> {
+    let steps = || {
+        let mut present = readings.iter().filter(|reading| reading.is_finite());
+        let first = present.next().copied().unwrap_or(0.0);
+        present.scan(first, |last, &reading| Some(reading - std::mem::replace(last, reading)))
+    };
+    if low >= 0.0 && high <= 360.0 && high - low > 180.0 {
+        // A direction leaps across north more often than it turns half way round.
+        let count = |sizes: std::ops::Range<f64>| steps().filter(|step| sizes.contains(&step.abs())).count();
+        if called_compass || (high > 335.0 && count(270.0..361.0) > count(150.0..210.0).max(2)) {
+            return Some(Shape::Direction);
+        }
+    }
+    // A counter may be reset now and then.
+    let resets = readings.len() / 200;
+    let only_rises = steps().filter(|&step| step < 0.0).nth(resets).is_none();
+    (only_rises && steps().filter(|&step| step > 0.0).nth(6 + 20 * resets).is_some())
+        .then_some(Shape::Counter)
+}

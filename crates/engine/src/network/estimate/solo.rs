@@ -1,0 +1,82 @@
+//! Estimates for channels that no regression suits: counters, directions, and the new or constant.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Estimate, Shape};
+
+/// A channel's last reading and its usual step.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Solo {
+    last: Option<f64>,
+    /// Steps since the last reading.
+    silence: u32,
+    seen: u32,
+    mean_step: f64,
+    /// The mean distance of a step from the expected one.
+    scatter: f64,
+}
+
+/// Beyond this many steps, a channel we know nothing else about could be anywhere.
+const FARTHEST: f64 = 12.0;
+
+impl Solo {
+    /// Takes in one step; NaN is no reading.
+    pub fn observe(&mut self, shape: Shape, reading: f64) {
+        self.silence = self.silence.saturating_add(1);
+        if reading.is_nan() {
+            return;
+        }
+        let (step, steps) = (self.last.map(|last| difference(shape, last, reading)), f64::from(self.silence));
+        if let Some(step) = step.filter(|&step| step.is_finite() && (step >= 0.0 || shape != Shape::Counter))
+        {
+            self.seen = (self.seen + 1).min(64);
+            let rate = f64::from(self.seen).recip();
+            self.scatter += rate * ((step - self.trend(shape) * steps).abs() / steps.sqrt() - self.scatter);
+            self.mean_step += rate * (step / steps - self.mean_step);
+        }
+        (self.last, self.silence) = (Some(reading), 0);
+    }
+
+    /// The estimate for the next step.
+    pub fn ahead(&self, shape: Shape) -> Estimate {
+        let steps = f64::from(self.silence) + 1.0;
+        self.last.map_or(Estimate::NONE, |last| self.estimate(shape, last + self.trend(shape) * steps, steps))
+    }
+
+    /// The estimate for the next step, knowing that `next` is read `wait` steps after it.
+    pub fn between(&self, shape: Shape, next: f64, wait: usize) -> Estimate {
+        let Some(last) = self.last else { return Estimate::NONE };
+        let (since, wait) = (f64::from(self.silence) + 1.0, wait as f64);
+        let (change, share) = (difference(shape, last, next), since / (since + wait));
+        if shape == Shape::Counter && change < 0.0 {
+            return Estimate::NONE;
+        }
+        let mut estimate = self.estimate(shape, last + change * share, wait * share);
+        if shape == Shape::Counter {
+            estimate.below = estimate.below.min((change * share) as f32);
+            estimate.above = estimate.above.min((change * (1.0 - share)) as f32);
+        }
+        estimate
+    }
+
+    fn trend(&self, shape: Shape) -> f64 {
+        if shape == Shape::Counter { self.mean_step } else { 0.0 }
+    }
+
+    fn estimate(&self, shape: Shape, value: f64, steps: f64) -> Estimate {
+        // A counter's rate stays high or low for a while, so its error grows faster than a random walk's.
+        let reach = 2.3 * self.scatter * if shape == Shape::Counter { steps } else { steps.sqrt() };
+        let (value, skilled) = match shape {
+            Shape::Direction => (value.rem_euclid(360.0), reach < 135.0),
+            Shape::Counter => (value, true),
+            _ => (value, steps <= FARTHEST),
+        };
+        let estimate = Estimate { value, below: reach as f32, above: reach as f32 };
+        if skilled && self.seen > 0 && value.is_finite() { estimate } else { Estimate::NONE }
+    }
+}
+
+/// The change from one reading to another; for a direction, the short way round.
+fn difference(shape: Shape, from: f64, to: f64) -> f64 {
+    if shape == Shape::Direction { (to - from + 180.0).rem_euclid(360.0) - 180.0 } else { to - from }
+}

@@ -1,0 +1,111 @@
+//! Which channels to regress each channel on.
+
+use rayon::prelude::*;
+
+use super::Sheet;
+use crate::network::{groups::Links, kernels};
+
+/// More witnesses than this cost more than they add.
+const MOST: usize = 16;
+/// Up to this many channels, one covariance matrix for all is cheaper than one for each channel's links.
+const SMALL_NETWORK: usize = 256;
+
+/// A channel's witnesses.
+#[derive(Clone, Debug)]
+pub struct Testimony {
+    pub witnesses: Vec<u32>,
+    /// The share of the channel's variance that they leave open.
+    pub unexplained: f32,
+}
+
+/// Picks witnesses one by one, each time the channel that best explains what the earlier ones left.
+///
+/// `readings` counts each channel's usable steps; `allowed(channel, witness)` can rule a witness out.
+pub fn choose_witnesses(
+    sheet: &Sheet,
+    links: &Links,
+    readings: &[usize],
+    allowed: impl Fn(usize, usize) -> bool + Sync,
+) -> Vec<Testimony> {
+    let count = sheet.channels.len();
+    let everyone = (count <= SMALL_NETWORK).then(|| Pool::new(sheet, (0..count).collect()));
+    let choose = |channel: usize| {
+        // A channel that is mostly filled in has little of its own to tell.
+        let eligible = |other: usize| {
+            other != channel && 2 * readings[other] >= readings[channel].max(1) && allowed(channel, other)
+        };
+        match &everyone {
+            Some(pool) => pool.choose(channel, readings[channel], eligible),
+            None => {
+                let linked = links.of(channel).iter().map(|link| link.other as usize);
+                Pool::new(sheet, [channel].into_iter().chain(linked).collect()).choose(
+                    0,
+                    readings[channel],
+                    eligible,
+                )
+            }
+        }
+    };
+    (0..count).into_par_iter().map(choose).collect()
+}
+
+/// Candidates with their covariances.
+struct Pool {
+    channels: Vec<usize>,
+    covariance: Vec<f32>,
+}
+
+impl Pool {
+    fn new(sheet: &Sheet, channels: Vec<usize>) -> Self {
+        let ones = &sheet.daily[0][..];
+        let columns: Vec<_> =
+            [ones].into_iter().chain(channels.iter().map(|&c| sheet.channels[c].at(0))).collect();
+        let (gram, size, rows) = (kernels::gram(&columns, ones), columns.len(), ones.len() as f64);
+        let mut covariance = Vec::with_capacity(size * size);
+        for (row, sum) in gram.chunks_exact(size).zip(&gram).skip(1) {
+            let products = row.iter().zip(&gram).skip(1);
+            covariance
+                .extend(products.map(|(product, other)| ((product - sum * other / rows) / rows) as f32));
+        }
+        Self { channels, covariance }
+    }
+
+    /// Forward selection, as a Cholesky factorisation that picks its own pivots.
+    fn choose(&self, own: usize, readings: usize, eligible: impl Fn(usize) -> bool) -> Testimony {
+        let size = self.channels.len();
+        let row = |k: usize| &self.covariance[k * size..][..size];
+        let total = row(own)[own].max(1e-12);
+        // Pretending that every candidate is noisier than it is favours several good witnesses over a lucky one.
+        let caution = 1.0 + 0.03 + 20.0 / readings.max(1) as f32;
+        let open =
+            |k: usize| if eligible(self.channels[k]) { row(k)[k] * caution + 1e-9 } else { f32::INFINITY };
+        let mut open: Vec<f32> = (0..size).map(open).collect();
+        let (mut shared, mut left) = (row(own).to_vec(), total);
+        let (mut witnesses, mut factors) = (Vec::new(), Vec::<Vec<f32>>::new());
+        let mut unexplained = 1.0f32;
+        while witnesses.len() < 16 {
+            let gains = kernels::zip(&shared, &open, |shared, open| shared * shared / open);
+            let best = (0..size).fold(0, |best, k| if gains[k] > gains[best] { k } else { best });
+            let by_chance = if witnesses.is_empty() { 10.0 } else { 1.0 };
+            if gains[best] * readings as f32 <= by_chance * left {
+                break;
+            }
+            let mut factor = row(best).to_vec();
+            for earlier in &factors {
+                let weight = earlier[best];
+                kernels::update(&mut factor, earlier, |value, earlier| value - weight * earlier);
+            }
+            let scale = open[best].sqrt().recip();
+            factor.iter_mut().for_each(|value| *value *= scale);
+            let explained = shared[best] * scale;
+            kernels::update(&mut shared, &factor, |shared, f| shared - explained * f);
+            kernels::update(&mut open, &factor, |open, f| (open - f * f).max(1e-9));
+            (open[best], left) = (f32::INFINITY, (left - gains[best]).max(1e-9 * total));
+            let alone = 1.0 - row(own)[best].powi(2) / (total * row(best)[best]);
+            unexplained = unexplained.min(alone.max(0.0)).min(left / total);
+            witnesses.push(self.channels[best] as u32);
+            factors.push(factor);
+        }
+        Testimony { witnesses, unexplained }
+    }
+}

@@ -1,0 +1,101 @@
+//! How much one step speaks for a fault. All sizes are scores, in which a channel's spread is one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::network::{groups::Links, kernels};
+
+/// The evidence, summed over steps, that makes an episode.
+pub const ENOUGH: f32 = 24.0;
+/// A sensor that keeps to a new offset or gain for this many steps has been recalibrated.
+pub const SETTLING: usize = 512;
+/// More wild readings in a row than this are no longer a spike.
+pub const LONGEST_SPIKE: usize = 3;
+/// The unrest of a peer that has no usable reading.
+pub const ABSENT: f32 = 2.0;
+
+/// Who can judge a channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    /// Nobody: it is only held to its own habits.
+    #[default]
+    Alone,
+    /// One close partner, who has nobody else either. Neither can be blamed.
+    Paired,
+    /// Peers that follow it loosely. They can raise a doubt.
+    Watched,
+    /// At least two close, independent peers. They can prove a reading wrong.
+    Vouched,
+}
+
+impl Standing {
+    pub fn of(links: &Links, channel: usize) -> Self {
+        let peers = links.peers(channel);
+        let close = |least: f32| peers.iter().filter(|peer| peer.level.abs() >= least).count();
+        let has_others = |peer: u32| links.peers(peer as usize).iter().any(|p| p.other as usize != channel);
+        match peers[..] {
+            [only] if close(0.9) == 1 && !has_others(only.other) => Self::Paired,
+            [] | [_] if close(0.9) == 0 => Self::Alone,
+            _ if close(0.85) >= 2 => Self::Vouched,
+            _ => Self::Watched,
+        }
+    }
+}
+
+/// How far a sound channel is from what its witnesses expect.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Norms {
+    /// The usual size of a residual.
+    pub residual: f32,
+    /// The usual change of the residual from step to step.
+    pub step: f32,
+}
+
+impl Norms {
+    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0 };
+
+    /// Means that count no value for much more than twice the mean, so that faults hardly move them.
+    pub fn of(residuals: &[f32]) -> Self {
+        let usual = |others: &[f32], share: f32| {
+            let capped =
+                |mean: f32, _| kernels::mean(residuals, others, |a, b| (a - share * b).abs().min(2.5 * mean));
+            let mean = (0..4).fold(1.0, capped);
+            if mean.is_nan() { 1.0 } else { mean.max(1e-4) }
+        };
+        Self { residual: usual(residuals, 0.0), step: usual(residuals.get(1..).unwrap_or_default(), 1.0) }
+    }
+
+    /// A residual as its peers hear of it: one is usual, and no single peer counts for much more.
+    #[inline(always)]
+    pub fn unrest(&self, residual: f32) -> f32 {
+        if residual.is_nan() { ABSENT } else { (residual.abs() * self.residual.recip()).min(4.0) }
+    }
+
+    /// The residual beyond which a step speaks for a fault.
+    ///
+    /// It grows with the peers' mean `unrest`, since what moves them all is the world, and where the
+    /// `expected` score is so extreme that the regression has seen few like it.
+    #[inline(always)]
+    pub fn tolerance(&self, unrest: f32, expected: f32) -> f32 {
+        let usual = 1.2 * self.residual * (0.6 * unrest + 1.0 - 0.6);
+        usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
+    }
+
+    /// The same for the change of the residual.
+    #[inline(always)]
+    pub fn step_tolerance(&self, unrest: f32, expected: f32) -> f32 {
+        let usual = 1.3 * self.step * (0.6 * unrest + 1.0 - 0.6);
+        usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
+    }
+}
+
+/// The evidence in an error of `ratio` tolerances. It is capped, so that no few steps can make an episode.
+#[inline(always)]
+pub fn support(ratio: f32) -> f32 {
+    if ratio.is_nan() { 0.0 } else { (ratio - 1.0).clamp(-2.0, 2.0) }
+}
+
+/// The jump beyond which a reading is a spike, where jumps are usually of this size.
+#[inline(always)]
+pub fn spike_limit(usual: f32) -> f32 {
+    0.6 + 6.0 * usual
+}

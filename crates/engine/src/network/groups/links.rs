@@ -1,0 +1,144 @@
+//! Morph agents: each channel's links to the channels that move with it.
+
+use rayon::prelude::*;
+use sensemble_learn::Random;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    search,
+    signal::{self, Signal},
+};
+use crate::{
+    Clock, Time,
+    network::{identity::Identity, kernels},
+};
+
+/// A channel keeps this many links; weaker ones die.
+const MOST: usize = 20;
+/// And this many peers to be judged by.
+const PEERS: usize = 8;
+
+/// How one channel moves with another, beyond the daily cycle.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Link {
+    pub other: u32,
+    /// The correlation of their levels.
+    pub level: f32,
+    /// The correlation of their changes from step to step.
+    pub change: f32,
+    /// How many standard errors the relation is from chance.
+    certainty: f32,
+    /// Whether one is an exact function of the other.
+    pub copy: bool,
+}
+
+/// Every channel's links, the strongest first. They lead only to channels that testify.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Links {
+    channels: Vec<Vec<Link>>,
+    /// The certainty that the luckiest of all pairs could reach by chance.
+    chance: f32,
+}
+
+/// A window of scores to survey. A channel that cannot be compared has none.
+pub struct Window<'a> {
+    pub clock: Clock,
+    pub times: &'a [Time],
+    pub scores: Vec<Option<&'a [f32]>>,
+}
+
+impl Links {
+    pub fn of(&self, channel: usize) -> &[Link] {
+        self.channels.get(channel).map_or(&[], Vec::as_slice)
+    }
+
+    /// The links that chance does not explain. Once one is beyond doubt, the others need less proof.
+    pub fn certain(&self, channel: usize) -> impl Iterator<Item = &Link> {
+        let related = self.of(channel).iter().any(|link| link.certainty > self.chance);
+        self.of(channel).iter().filter(move |link| related && link.certainty > 3.0)
+    }
+
+    pub fn are_copies(&self, channel: usize, other: usize) -> bool {
+        self.of(channel).iter().any(|link| link.copy && link.other as usize == other)
+    }
+
+    /// The channels close enough to judge this one. No two are copies of each other.
+    pub fn peers(&self, channel: usize) -> Vec<Link> {
+        let mut peers: Vec<Link> = Vec::new();
+        for link in self.certain(channel).filter(|link| !link.copy && link.level.abs() >= 0.55) {
+            let repeats = |peer: &Link| self.are_copies(link.other as usize, peer.other as usize);
+            if peers.len() < 8 && !peers.iter().any(repeats) {
+                peers.push(*link);
+            }
+        }
+        peers
+    }
+
+    /// The links after a look at `window`, which counts for the share `rate` of all that is known.
+    pub fn surveyed(&self, window: &Window, identities: &[Identity], rate: f32, random: Random) -> Self {
+        let phases = signal::phases(window.clock, window.times);
+        let signals: Vec<_> = window.scores.par_iter().map(|s| s.map(|s| Signal::new(s, &phases))).collect();
+        let testifies =
+            |&channel: &u32| identities[channel as usize].testifies && signals[channel as usize].is_some();
+        let witnesses: Vec<u32> = (0..signals.len() as u32).filter(testifies).collect();
+        let closest = |channel: usize| self.of(channel).iter().take(6).map(|link| link.other);
+        let acquainted = |channel| closest(channel).flat_map(|other| closest(other as usize));
+        let candidates = search::candidates(&signals, &witnesses, acquainted, MOST, random);
+
+        let measure = |channel: usize, other: u32| {
+            let (a, b) = (signals[channel].as_ref()?, signals[other as usize].as_ref()?);
+            let (level, count) = kernels::correlation(&a.levels, &b.levels);
+            let (change, changes) = kernels::correlation(&a.changes, &b.changes);
+            let certainty = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
+            // Slow channels prove little by their levels, and noisy ones little by their changes.
+            let certainty = certainty(level.abs(), count / a.redundancy(b))
+                .max(certainty(change * level.signum(), changes / 2.0));
+            let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
+            let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());
+            (count >= 8.0).then_some(Link { other, level, change, certainty, copy })
+        };
+        let renew = |(channel, candidates): (usize, Vec<u32>)| {
+            let old = self.of(channel);
+            let survivors = old.iter().filter_map(|link| link.moved_to(measure(channel, link.other)?, rate));
+            let mut links: Vec<Link> = survivors.collect();
+            // A newcomer would have been linked before, had it always been closer than the weakest link.
+            let weakest = old.get(MOST - 1).map_or(1.0, |link| link.level.abs());
+            let unlinked = candidates.into_iter().filter(|&other| old.iter().all(|link| link.other != other));
+            links.extend(unlinked.filter_map(|other| measure(channel, other)).map(|link| {
+                let doubted = if link.level.abs() > 2.0 * weakest {
+                    0.0
+                } else {
+                    (link.level.abs() - weakest).max(0.0)
+                };
+                Link { level: link.level - (1.0 - rate) * doubted * link.level.signum(), ..link }
+            }));
+            links.sort_by(|a, b| b.level.abs().total_cmp(&a.level.abs()));
+            links.truncate(MOST);
+            links.shrink_to_fit();
+            links
+        };
+        Self {
+            channels: candidates.into_par_iter().enumerate().map(renew).collect(),
+            chance: (4.0 * (witnesses.len().max(2) as f32).ln()).sqrt() + 1.0,
+        }
+    }
+
+    /// Bytes held.
+    pub fn footprint(&self) -> usize {
+        self.channels.iter().map(|links| size_of_val(links) + size_of_val(&links[..])).sum()
+    }
+}
+
+impl Link {
+    /// The link after a new measurement, or nothing if a close relation has broken down.
+    fn moved_to(&self, new: Self, rate: f32) -> Option<Self> {
+        let towards = |old: f32, new: f32| old + rate * (new - old);
+        let broken = self.level.abs() > 0.6 && new.level / self.level < 0.3;
+        (!broken).then(|| Self {
+            level: towards(self.level, new.level),
+            change: towards(self.change, new.change),
+            certainty: towards(self.certainty, new.certainty),
+            ..new
+        })
+    }
+}

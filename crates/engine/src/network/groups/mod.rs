@@ -1,0 +1,79 @@
+//! Which channels measure the same thing, how to convert between them, and their joint reading.
+
+mod communities;
+mod conversion;
+mod fusion;
+mod links;
+mod search;
+mod signal;
+mod units;
+
+pub use conversion::Conversion;
+pub use fusion::Pool;
+pub use links::{Link, Links, Window};
+use rayon::prelude::*;
+pub use units::Unit;
+
+use super::{Group, Member, identity::Identity};
+
+/// A group, with what is known of each member's conversion.
+pub struct Formed {
+    /// Channels with their conversions to the first.
+    members: Vec<(usize, Conversion)>,
+}
+
+/// Forms the groups and fits their conversions. `readings` has each channel's trusted readings, else NaN.
+pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]]) -> Vec<Formed> {
+    let convert = |channels: Vec<usize>| {
+        let lead = channels[0];
+        let members = channels.iter().map(|&channel| {
+            // A third member's errors are independent of both, which tells their noise from their signal.
+            let independent = |other: &usize| {
+                [lead, channel].iter().all(|&c| c != *other && !links.are_copies(c, *other))
+                    && channels.contains(other)
+            };
+            let third = links.of(channel).iter().map(|link| link.other as usize).find(independent);
+            let conversion = if channel == lead {
+                Some(Conversion::IDENTITY)
+            } else {
+                Conversion::fit(readings[channel], readings[lead], third.map(|c| readings[c]))
+            };
+            Some((channel, conversion?))
+        });
+        Formed { members: members.flatten().collect() }
+    };
+    let groups = communities::find(links, identities).into_par_iter().map(convert);
+    groups.filter(|group| group.members.len() > 1).collect()
+}
+
+impl Formed {
+    /// The member, if any, of which the one at `position` is an exact function.
+    fn original(&self, links: &Links, position: usize) -> Option<usize> {
+        let channel = self.members[position].0;
+        self.members[..position].iter().map(|member| member.0).find(|&other| links.are_copies(channel, other))
+    }
+
+    pub fn describe(&self, links: &Links, identities: &[Identity]) -> Group {
+        let to = identities[self.members[0].0].unit;
+        let members = self.members.iter().enumerate().map(|(position, &(channel, conversion))| Member {
+            channel,
+            gain: conversion.gain,
+            offset: conversion.offset,
+            correlation: conversion.correlation,
+            copy_of: self.original(links, position),
+            conversion: units::name(&conversion, identities[channel].unit, to),
+            curve: conversion.curve,
+        });
+        Group { members: members.collect() }
+    }
+
+    /// The members that are interchangeable, if two independent ones are.
+    pub fn pool(&self, links: &Links, identities: &[Identity]) -> Option<Pool> {
+        let members = self.members.iter().enumerate().filter(|&(position, (channel, conversion))| {
+            identities[*channel].testifies
+                && conversion.is_interchangeable()
+                && self.original(links, position).is_none()
+        });
+        Pool::new(members.map(|(_, &member)| member).collect())
+    }
+}

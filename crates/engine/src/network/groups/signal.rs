@@ -1,0 +1,84 @@
+//! What is left of a channel to compare, once the daily cycle that all channels share is taken out.
+
+use crate::{
+    Clock, Time,
+    network::{kernels, sample},
+};
+
+/// For each step, its place in the day; empty when the window does not hold three days.
+pub fn phases(clock: Clock, times: &[Time]) -> Vec<u16> {
+    let Clock::Micros { step } = clock else { return Vec::new() };
+    let per_day = Clock::DAY / step.max(1);
+    if per_day < 2 || (times.len() as i64) < 2 * per_day {
+        return Vec::new();
+    }
+    times.iter().map(|time| (time.rem_euclid(Clock::DAY) / step) as u16).collect()
+}
+
+/// A channel's anomalies. NaN is missing.
+pub struct Signal {
+    pub levels: Vec<f32>,
+    pub changes: Vec<f32>,
+    /// The autocorrelation at a few lags.
+    memory: [f32; LAGS.len()],
+}
+
+/// Each lag stands for those up to the next.
+const LAGS: [usize; 6] = [1, 2, 4, 8, 16, 32];
+
+impl Signal {
+    pub fn new(scores: &[f32], phases: &[u16]) -> Self {
+        let mut levels = kernels::map(scores, |score| score.clamp(-3.0, 3.0));
+        let mean = kernels::mean(&levels, &levels, |a, _| a);
+        levels.iter_mut().for_each(|level| *level -= mean);
+        let mut usual = vec![(0.0f32, 0.0f32); phases.iter().max().map_or(0, |&last| usize::from(last) + 1)];
+        for (&phase, &level) in phases.iter().zip(&levels).filter(|(_, level)| !level.is_nan()) {
+            let (total, count) = &mut usual[usize::from(phase)];
+            (*total, *count) = (*total + level, *count + 1.0);
+        }
+        let usual: Vec<f32> = usual.iter().map(|&(total, count)| total / count).collect();
+        for (&phase, level) in phases.iter().zip(&mut levels) {
+            *level -= usual[usize::from(phase)];
+        }
+
+        let later = |lag: usize| levels.get(lag..).unwrap_or_default();
+        let largest = 4.0 * kernels::mean(&levels, later(1), |a, b| (b - a).abs()).max(0.0);
+        let changes = kernels::zip(&levels, later(1), |a, b| (b - a).clamp(-largest, largest));
+        let memory = LAGS.map(|lag| kernels::correlation(&levels, later(lag)).0);
+        Self { levels, changes, memory }
+    }
+
+    /// How many consecutive steps of the two channels are worth one independent observation.
+    pub fn redundancy(&self, other: &Self) -> f32 {
+        let shared = |k: usize| (self.memory[k] * other.memory[k]).max(0.0);
+        let near: f32 = (0..LAGS.len()).map(|k| shared(k) * LAGS[k] as f32).sum();
+        // What is still remembered at the last lag lasts about as long again.
+        1.0 + 2.0 * near / (1.0 - shared(LAGS.len() - 1)).max(0.1)
+    }
+}
+
+/// Whether one series is an exact, monotonic function of the other, rounding included.
+pub fn are_copies(a: &[f32], b: &[f32], sign: f32) -> bool {
+    let pair = |row: usize| Some((a[row], sign * b[row])).filter(|(a, b)| !(a + b).is_nan());
+    // In order of time, two real sensors contradict each other within a few steps.
+    in_step((0..a.len()).filter_map(pair)) && {
+        let mut pairs: Vec<_> = sample::positions(a.len(), 512).filter_map(pair).collect();
+        pairs.sort_unstable_by(|p, q| p.0.total_cmp(&q.0).then(p.1.total_cmp(&q.1)));
+        in_step(pairs.into_iter())
+    }
+}
+
+/// Whether two series never move against each other, and one of them never moves alone.
+fn in_step(mut pairs: impl Iterator<Item = (f32, f32)>) -> bool {
+    let Some(mut last) = pairs.next() else { return false };
+    let (mut together, mut alone) = (0, [false; 2]);
+    for (a, b) in pairs {
+        let (da, db) = (a - last.0, b - last.1);
+        alone = [alone[0] || (db == 0.0 && da != 0.0), alone[1] || (da == 0.0 && db != 0.0)];
+        if da * db < 0.0 || alone == [true; 2] {
+            return false;
+        }
+        (together, last) = (together + u32::from(da * db > 0.0), (a, b));
+    }
+    together >= 6
+}

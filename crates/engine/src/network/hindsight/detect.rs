@@ -1,0 +1,162 @@
+//! Finds a window's faults in rounds: compare each channel with its peers, blame, and compare again without the blamed.
+
+use rayon::prelude::*;
+
+use super::{
+    scan::{Finding, Weather, scan},
+    track::Track,
+};
+use crate::network::{
+    estimate::{Regression, Series, Sheet, Testimony, gaps, robust_weight},
+    faults::{Norms, Standing},
+    groups::Links,
+    kernels,
+};
+
+/// A score further out than this says no more, to a peer, than one at this distance.
+const FAR: f32 = 8.0;
+
+/// One channel beside its peers.
+pub struct Comparison {
+    regression: Regression<1>,
+    /// The scores that the peers expect.
+    pub expected: Vec<f32>,
+    /// Every reading's distance from that.
+    pub residuals: Vec<f32>,
+    pub norms: Norms,
+    /// Each reading's weight in a fit.
+    pub weights: Vec<f32>,
+    /// How far off each reading is, as the peers hear it; negative where there is none to trust.
+    unrest: Vec<f32>,
+}
+
+/// Records each track's findings, and leaves in `sheet` the trusted scores with first estimates for the rest.
+pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Comparison> {
+    let peers = |(channel, track): (usize, &mut Track)| {
+        track.standing = if track.count() >= 48 { Standing::of(links, channel) } else { Standing::Alone };
+        let peers = if track.standing == Standing::Alone { Vec::new() } else { links.peers(channel) };
+        let unexplained = peers.first().map_or(1.0, |peer| 1.0 - peer.level * peer.level) * 3.0;
+        Testimony { witnesses: peers.iter().map(|peer| peer.other).collect(), unexplained }
+    };
+    let testimonies: Vec<Testimony> = tracks.par_iter_mut().enumerate().map(peers).collect();
+    let near =
+        |track: &Track| Series::bridging(&kernels::map(&track.trusted, |score| score.clamp(-FAR, FAR)));
+    sheet.channels = tracks.par_iter().map(near).collect();
+
+    let mut comparisons: Vec<Comparison> = Vec::new();
+    for round in 1..=3 {
+        let compare = |(channel, track): (usize, &Track)| {
+            let earlier = comparisons.get(channel).map(|comparison| &comparison.weights[..]);
+            Comparison::new(sheet, channel, track, &testimonies[channel], earlier)
+        };
+        comparisons = tracks.par_iter().enumerate().map(compare).collect();
+        let candidates = |(track, comparison): (&Track, &Comparison)| {
+            scan(track, comparison, comparison.weather(&comparisons).as_ref())
+        };
+        let candidates: Vec<Vec<Finding>> = tracks.par_iter().zip(&comparisons).map(candidates).collect();
+        let blame = |channel: usize| {
+            let own = |finding: &&Finding| !is_passed_on(finding, channel, tracks, &comparisons, &candidates);
+            candidates[channel].iter().filter(own).cloned().collect()
+        };
+        let findings: Vec<Vec<Finding>> = (0..tracks.len()).into_par_iter().map(blame).collect();
+        let limit = if round == 3 { f32::MAX } else { FAR };
+        let renew =
+            |((track, comparison), findings): ((&mut Track, &mut Comparison), Vec<Finding>)| {
+                track.conclude(findings);
+                kernels::update(&mut comparison.weights, &track.trusted, |w, score| {
+                    if score.is_nan() { 0.0 } else { w }
+                });
+                comparison.completed(track, limit)
+            };
+        sheet.channels = tracks.par_iter_mut().zip(&mut comparisons).zip(findings).map(renew).collect();
+    }
+    comparisons
+}
+
+/// Whether a departure is mostly the echo of a peer's worse one.
+fn is_passed_on(
+    finding: &Finding,
+    channel: usize,
+    tracks: &[Track],
+    comparisons: &[Comparison],
+    all: &[Vec<Finding>],
+) -> bool {
+    if !finding.symptom.is_departure() || tracks[channel].standing == Standing::Paired {
+        return false;
+    }
+    let total = |a: &[f32], b: &[f32]| kernels::sums(a, b, |a, _| [a]).0[0];
+    let residuals = &comparisons[channel].residuals[finding.rows.clone()];
+    let mut echo = 0.0;
+    for &(peer, [factor]) in &comparisons[channel].regression.terms {
+        let peer = peer as usize;
+        for other in all[peer].iter().filter(|other| other.severity > finding.severity) {
+            let rows = finding.overlap(other);
+            if !rows.is_empty() {
+                echo -=
+                    factor * total(&comparisons[peer].residuals[rows.clone()], &tracks[peer].trusted[rows]);
+            }
+        }
+    }
+    echo / total(residuals, residuals) > 0.3
+}
+
+impl Comparison {
+    fn new(sheet: &Sheet, channel: usize, track: &Track, peers: &Testimony, earlier: Option<&[f32]>) -> Self {
+        let first = || kernels::map(&track.trusted, |score| robust_weight(score, 3.0));
+        let regression = match earlier {
+            _ if peers.witnesses.is_empty() => Regression::default(),
+            Some(weights) => Regression::fit(sheet, channel, peers, weights),
+            None => Regression::fit(sheet, channel, peers, &first()),
+        };
+        let expected = regression.predict(sheet);
+        let residuals = kernels::zip(&track.scores, &expected, |score, e| score.clamp(-FAR, FAR) - e);
+        let trusted =
+            kernels::zip(&residuals, &track.trusted, |r, score| if score.is_nan() { score } else { r });
+        let norms = Norms::of(&trusted);
+        let weights = kernels::map(&residuals, |residual| robust_weight(residual, 1.5 * norms.residual));
+        let unrest = kernels::map(&trusted, |r| if r.is_nan() { -norms.unrest(r) } else { norms.unrest(r) });
+        Self { regression, expected, residuals, norms, weights, unrest }
+    }
+
+    pub fn peers(&self) -> impl Iterator<Item = usize> {
+        self.regression.terms.iter().map(|term| term.0 as usize)
+    }
+
+    /// Whether any peer had a trusted reading at this row.
+    pub fn weather(&self, all: &[Self]) -> Option<Weather> {
+        let each = (self.regression.terms.len() as f32).recip();
+        let (mut unrest, mut blind) = (vec![0.0; self.expected.len()], vec![0.0; self.expected.len()]);
+        for (peer, share) in self.regression.shares() {
+            kernels::update(&mut unrest, &all[peer].unrest, |sum, unrest| sum + each * unrest.abs());
+            kernels::update(
+                &mut blind,
+                &all[peer].unrest,
+                |sum, unrest| if unrest < 0.0 { sum + share } else { sum },
+            );
+        }
+        each.is_finite().then_some(Weather { unrest, blind })
+    }
+
+    /// The trusted scores within `limit`, and elsewhere what the peers expect.
+    fn completed(&self, track: &Track, limit: f32) -> Series {
+        let mut scores = kernels::map(&track.trusted, |score| score.clamp(-limit, limit));
+        // Partners who disagree must go on seeing each other.
+        for finding in
+            track.findings.iter().filter(|f| track.standing == Standing::Paired && f.symptom.is_departure())
+        {
+            let rows = finding.rows.clone();
+            kernels::update(&mut scores[rows.clone()], &track.scores[rows], |_, score| {
+                score.clamp(-FAR, FAR)
+            });
+        }
+        let residuals =
+            Series::bridging(&kernels::zip(&scores, &self.expected, |score, expected| score - expected));
+        for gap in gaps(&scores).collect::<Vec<_>>() {
+            // The residuals at its ends say little about the middle of a long gap.
+            let kept =
+                if self.regression.terms.is_empty() { 1.0 } else { (12.0 / gap.len() as f32).min(1.0) };
+            gap.for_each(|row| scores[row] = self.expected[row] + kept * residuals.at(0)[row]);
+        }
+        Series::bridging(&scores)
+    }
+}

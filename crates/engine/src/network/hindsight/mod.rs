@@ -1,0 +1,176 @@
+//! Hindsight: a second look at a block, in bounded windows, that knows both sides of every step.
+//!
+//! It fits its own models to each window and teaches the network nothing.
+
+mod detect;
+mod fill;
+mod scan;
+mod self_test;
+mod spikes;
+mod timeline;
+mod track;
+mod verdicts;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use sensemble_learn::Random;
+
+use self::{
+    detect::Comparison,
+    fill::Filler,
+    timeline::Timeline,
+    track::Track,
+    verdicts::{Hearing, Verdicts},
+};
+use super::{
+    Checked, CheckedChannel, Episode, Flag, Fused, Network,
+    estimate::Sheet,
+    groups::{Links, Pool, Window},
+};
+use crate::{Block, Time};
+
+/// A block shorter than this is looked at together with what the network remembers from before it.
+const NEEDS_CONTEXT: usize = 2048;
+
+impl Network {
+    /// Judges and estimates the block just advanced again, knowing what came after each step.
+    ///
+    /// The result has all of the block's episodes, including those that have not ended.
+    pub fn hindsight(&self, block: &Block, causal: Checked) -> Checked {
+        let Some(&first) = block.times.first() else { return causal };
+        let Checked { mut channels, episodes, .. } = causal;
+        let remembered =
+            if block.times.len() < NEEDS_CONTEXT { self.times.partition_point(|&t| t < first) } else { 0 };
+        let timeline = Timeline::new(self.clock, &self.times[..remembered], block.times);
+
+        // Hindsight cannot see how a fault from an earlier block began, so the causal verdict on it stands.
+        let mut found: Vec<Found> = channels.iter().map(|_| Found::default()).collect();
+        for episode in
+            episodes.into_iter().chain(self.open_episodes()).filter(|episode| episode.start < first)
+        {
+            let found = &mut found[episode.channel];
+            found.frozen = timeline.times.partition_point(|&time| episode.end.is_none_or(|end| time <= end));
+            found.episodes.push((0..found.frozen, episode));
+        }
+
+        for (seen, settled) in timeline.windows() {
+            let track = |(channel, checked): (usize, &CheckedChannel)| {
+                let mut readings = timeline.gather(block.columns[channel], seen.clone(), f64::NAN);
+                if seen.start < remembered {
+                    readings[..remembered].copy_from_slice(&self.agents[channel].trusted()[..remembered]);
+                }
+                let flags = timeline.gather(&checked.flags, seen.clone(), Flag::NotJudged);
+                Track::new(readings, &flags, self.identities[channel].compass)
+            };
+            let tracks = channels.par_iter().enumerate().map(track).collect();
+            let review = self.review(&timeline.times[seen.clone()], tracks);
+            channels.par_iter_mut().zip(&mut found).enumerate().for_each(|(channel, (checked, found))| {
+                let verdicts = review.verdicts(channel, settled.start - seen.start);
+                found.take(verdicts, &timeline, seen.start, settled.clone(), checked);
+            });
+        }
+
+        let mut episodes: Vec<Episode> =
+            found.into_iter().flat_map(|found| found.episodes).map(|(_, e)| e).collect();
+        episodes.sort_by_key(|episode| (episode.start, episode.channel));
+        let (links, groups) = self.present_groups();
+        let pools = groups.par_iter().filter_map(|group| group.pool(&links, &self.identities));
+        let fused = pools.map(|pool| fuse(&pool, block, &channels)).collect();
+        Checked { channels, episodes, fused }
+    }
+
+    fn review<'a>(&self, times: &'a [Time], mut tracks: Vec<Track>) -> Review<'a> {
+        let scores = tracks.iter().map(|track| (track.count() > 0).then_some(&track.trusted[..])).collect();
+        let window = Window { clock: self.clock, times, scores };
+        let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
+        let mut sheet = Sheet::new(self.clock, times, Vec::new());
+        let comparisons = detect::detect(&mut tracks, &links, &mut sheet);
+        let filler = Filler::new(sheet, &tracks, &comparisons, &links, &self.identities);
+        Review { times, tracks, comparisons, filler }
+    }
+}
+
+/// One window with its faults found and its models fitted.
+struct Review<'a> {
+    times: &'a [Time],
+    tracks: Vec<Track>,
+    comparisons: Vec<Comparison>,
+    filler: Filler,
+}
+
+impl Review<'_> {
+    fn verdicts(&self, channel: usize, settles_from: usize) -> Verdicts {
+        let (track, comparison) = (&self.tracks[channel], &self.comparisons[channel]);
+        let weather = comparison.weather(&self.comparisons);
+        let blind = weather.as_ref().map(|weather| &weather.blind[..]);
+        Hearing { channel, times: self.times, settles_from, track, comparison, blind }
+            .verdicts(self.filler.smooth(channel, track))
+    }
+}
+
+/// One channel's episodes so far, each with its steps.
+#[derive(Default)]
+struct Found {
+    episodes: Vec<(Range<usize>, Episode)>,
+    /// The causal results stand for the steps before this one.
+    frozen: usize,
+}
+
+impl Found {
+    /// Writes the `settled` steps of a window that begins at step `origin`.
+    fn take(
+        &mut self,
+        verdicts: Verdicts,
+        timeline: &Timeline,
+        origin: usize,
+        settled: Range<usize>,
+        out: &mut CheckedChannel,
+    ) {
+        let Verdicts { checked, episodes, recalibrated } = verdicts;
+        let settled = self.frozen.clamp(settled.start, settled.end)..settled.end;
+        for (steps, rows) in timeline.rows(settled.clone()) {
+            out.flags[rows].copy_from_slice(&checked.flags[steps.start - origin..steps.end - origin]);
+        }
+        let mut from = settled.start;
+        for kept in recalibrated
+            .iter()
+            .map(|rows| origin + rows.start..origin + rows.end)
+            .chain([settled.end..settled.end])
+        {
+            for (steps, rows) in timeline.rows(from..kept.start.clamp(from, settled.end.max(from))) {
+                let steps = steps.start - origin..steps.end - origin;
+                out.estimates[rows.clone()].copy_from_slice(&checked.estimates[steps.clone()]);
+                out.below[rows.clone()].copy_from_slice(&checked.below[steps.clone()]);
+                out.above[rows].copy_from_slice(&checked.above[steps]);
+            }
+            from = from.max(kept.end);
+        }
+
+        for (rows, episode) in episodes {
+            let steps = settled.start.max(origin + rows.start)..settled.end.min(origin + rows.end);
+            if steps.is_empty() {
+                continue;
+            }
+            let (start, last) = (timeline.times[steps.start], timeline.times[steps.end - 1]);
+            let end = (episode.end.is_some() || settled.end < timeline.times.len()).then_some(last);
+            match self.episodes.last_mut() {
+                // The same fault, seen by the window before.
+                Some((earlier, begun)) if earlier.end == steps.start && steps.start == settled.start => {
+                    (earlier.end, begun.end) = (steps.end, end);
+                }
+                _ => self
+                    .episodes
+                    .push((steps, Episode { start, end, detected: episode.detected.max(start), ..episode })),
+            }
+        }
+    }
+}
+
+fn fuse(pool: &Pool, block: &Block, channels: &[CheckedChannel]) -> Fused {
+    let mut heard = Vec::new();
+    let step = |row: usize| {
+        pool.fuse(|channel| channels[channel].voice(row, block.columns[channel][row]), &mut heard)
+    };
+    pool.describe((0..block.times.len()).map(step).collect())
+}

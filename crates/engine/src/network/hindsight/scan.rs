@@ -1,0 +1,184 @@
+//! Searches one channel's residuals for faults.
+
+use std::ops::Range;
+
+use super::{detect::Comparison, spikes::spikes, track::Track};
+use crate::network::{
+    Flag,
+    estimate::Shape,
+    faults::{ENOUGH, FlatRun, Standing, Symptom, support},
+    kernels,
+    sample::Sample,
+};
+
+/// A stretch of faulty readings.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rows: Range<usize>,
+    pub symptom: Symptom,
+    /// The row at which the evidence was enough.
+    pub detected: usize,
+    /// The mean error, in tolerances.
+    pub severity: f32,
+    pub flag: Flag,
+}
+
+impl Finding {
+    pub fn overlap(&self, other: &Self) -> Range<usize> {
+        self.rows.start.max(other.rows.start)..self.rows.end.min(other.rows.end)
+    }
+}
+
+/// How far the peers are themselves off at each step, and the share of their testimony that is absent.
+pub struct Weather {
+    pub unrest: Vec<f32>,
+    pub blind: Vec<f32>,
+}
+
+/// All findings in order, none overlapping. Without `weather` the channel has no peers.
+pub fn scan(track: &Track, comparison: &Comparison, weather: Option<&Weather>) -> Vec<Finding> {
+    if track.profile.shape != Shape::Level {
+        return Vec::new();
+    }
+    let mut candidates = stuck(track, comparison);
+    if let Some(weather) = weather {
+        let mut residuals = comparison.residuals.clone();
+        candidates.iter().for_each(|finding| residuals[finding.rows.clone()].fill(f32::NAN));
+        let mut gradual = departures(track, comparison, &residuals, weather);
+        gradual.extend(roughness(track, comparison, &residuals, weather));
+        let weight = |finding: &Finding| (finding.severity.min(4.0) - 1.0) * finding.rows.len() as f32;
+        gradual.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        candidates.extend(gradual);
+    }
+    candidates.extend(spikes(track, comparison));
+
+    // An earlier candidate explains its rows better; a later one keeps only a large part that sticks out.
+    let mut findings: Vec<Finding> = Vec::new();
+    for mut candidate in candidates {
+        let whole = candidate.rows.len();
+        for kept in &findings {
+            if !candidate.overlap(kept).is_empty() {
+                let (before, after) =
+                    (candidate.rows.start..kept.rows.start, kept.rows.end..candidate.rows.end);
+                candidate.rows = if before.len() > after.len() { before } else { after };
+            }
+        }
+        if 2 * candidate.rows.len() > whole {
+            candidate.detected = candidate.detected.clamp(candidate.rows.start, candidate.rows.end - 1);
+            findings.push(candidate);
+        }
+    }
+    findings.sort_by_key(|finding| finding.rows.start);
+    findings
+}
+
+fn stuck(track: &Track, comparison: &Comparison) -> Vec<Finding> {
+    let judge = |rows: &Range<usize>| {
+        let present = rows.clone().filter(|&row| !track.readings[row].is_nan());
+        let expected = Sample::of(&comparison.expected[rows.clone()], 256);
+        let run = FlatRun {
+            value: track.readings[rows.start],
+            length: present.clone().count() as u32,
+            expected: [0.0, 1.0].map(|share| expected.quantile(share) as f32),
+        };
+        let norms = (track.standing != Standing::Alone).then_some(&comparison.norms);
+        let flag = track.habit.judge(&run, &track.profile, norms)?;
+        let detected = present.zip(1..).find(|&(_, length)| track.habit.is_exceeded_by(length))?.0;
+        Some(Finding { rows: rows.clone(), symptom: Symptom::Flat, detected, severity: f32::MAX, flag })
+    };
+    track.flat_runs.iter().filter_map(judge).collect()
+}
+
+/// The stretches whose evidence adds up to enough, each with the row at which it did.
+fn stretches(evidence: &[f32]) -> Vec<(Range<usize>, usize)> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    while let Some(skipped) = evidence[start..].iter().position(|&e| e > 0.0) {
+        start += skipped;
+        let (mut sum, mut peak, mut end, mut detected, mut row) = (0.0, 0.0, start, None, start);
+        while row < evidence.len() && sum >= 0.0 && sum > peak - 24.0 {
+            sum += evidence[row];
+            if sum > peak {
+                (peak, end) = (sum, row + 1);
+                detected = detected.or((sum >= 24.0).then_some(row));
+            }
+            row += 1;
+        }
+        found.extend(detected.map(|detected| (start..end, detected)));
+        start = if detected.is_some() { end } else { row };
+    }
+    found
+}
+
+fn departures(track: &Track, comparison: &Comparison, residuals: &[f32], weather: &Weather) -> Vec<Finding> {
+    let norms = comparison.norms;
+    let mut ratios = kernels::zip(&weather.unrest, &comparison.expected, |u, e| norms.tolerance(u, e));
+    kernels::update(&mut ratios, &weather.blind, |tolerance, blind| tolerance + blind * blind);
+    kernels::update(&mut ratios, residuals, |tolerance, residual| residual / tolerance);
+    let mut findings = Vec::new();
+    for (symptom, sign) in [(Symptom::High, 1.0), (Symptom::Low, -1.0)] {
+        for (mut rows, detected) in stretches(&kernels::map(&ratios, |ratio| support(sign * ratio))) {
+            let errors = kernels::map(&residuals[rows.clone()], |residual| sign * residual);
+            let kept = sharpened(&errors);
+            rows = rows.start + kept.start..rows.start + kept.end;
+            let severity =
+                kernels::mean(&ratios[rows.clone()], &ratios[rows.clone()], |r, _| (sign * r).min(20.0));
+            // The world drifts apart and back smoothly; a fault begins or ends with a step.
+            let step = |row: usize| {
+                let side =
+                    |rows: Range<usize>| kernels::mean(&residuals[rows.clone()], &residuals[rows], |r, _| r);
+                side(row..(row + 3).min(residuals.len())) - side(row.saturating_sub(3)..row)
+            };
+            let size = kernels::mean(&errors[kept.clone()], &errors[kept], |e, _| e);
+            let abrupt = (sign * step(rows.start)).max(-sign * step(rows.end)) / size;
+            let evidence = (severity.min(3.0) - 1.0) * rows.len() as f32;
+            if abrupt < 0.0 && evidence < 100.0 {
+                continue;
+            }
+            let proven = track.standing == Standing::Vouched
+                && severity >= 2.0
+                && abrupt >= 0.6
+                && evidence >= 2.0 * ENOUGH;
+            let flag = if proven { Flag::Failed } else { Flag::Suspect };
+            findings.push(Finding { rows, symptom, detected, severity, flag });
+        }
+    }
+    findings
+}
+
+/// Trims the ends at which the error is far below its size just inside: they were swept along by chance.
+fn sharpened(errors: &[f32]) -> Range<usize> {
+    let trimmed = |errors: &mut dyn Iterator<Item = f32>, length: usize| {
+        let near: Vec<f32> = errors.take((length / 3).min(96)).collect();
+        let half = 0.5 * Sample::of(&near, 96).median() as f32;
+        let gains = near.iter().scan(0.0, |sum, &error| {
+            *sum += if error.is_nan() { 0.0 } else { half - error };
+            Some(*sum)
+        });
+        (1..).zip(gains).fold((0, 0.0), |best, cut| if cut.1 > best.1 { cut } else { best }).0
+    };
+    let length = errors.len();
+    trimmed(&mut errors.iter().copied(), length)..length - trimmed(&mut errors.iter().rev().copied(), length)
+}
+
+fn roughness(track: &Track, comparison: &Comparison, residuals: &[f32], weather: &Weather) -> Vec<Finding> {
+    let norms = comparison.norms;
+    let change = |values: &[f32]| kernels::zip(values, &values[1..], |a, b| (b - a).abs());
+    let mut ratios = change(residuals);
+    kernels::update(
+        &mut ratios,
+        &change(&track.scores),
+        |residual, own| if own < residual { own } else { residual },
+    );
+    let tolerances = kernels::zip(&weather.unrest, &comparison.expected, |u, e| norms.step_tolerance(u, e));
+    kernels::update(&mut ratios, &tolerances[1..], |roughness, tolerance| roughness / tolerance);
+    let finding = |(changes, detected): (Range<usize>, usize)| {
+        let (ratios, rows) = (&ratios[changes.clone()], changes.start + 1..changes.end);
+        // Noise forgets itself from one step to the next, and the world does not.
+        let memory = kernels::correlation(&residuals[rows.clone()], &residuals[rows.start + 1..rows.end]).0;
+        let severity = kernels::mean(ratios, ratios, |ratio, _| ratio.min(20.0));
+        let proven = track.standing == Standing::Vouched && severity >= 2.5 && rows.len() >= 48;
+        let flag = if proven { Flag::Failed } else { Flag::Suspect };
+        (memory < 0.45).then_some(Finding { rows, symptom: Symptom::Rough, detected, severity, flag })
+    };
+    stretches(&kernels::map(&ratios, support)).into_iter().filter_map(finding).collect()
+}

@@ -1,0 +1,27 @@
+//! What is known of a channel before its first reading.
+
+use serde::{Deserialize, Serialize};
+
+use super::groups::Unit;
+
+/// A channel's standing, and what its name and unit give away.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Identity {
+    /// Whether its readings may bear on other channels.
+    pub testifies: bool,
+    /// Whether it is called a direction.
+    pub compass: bool,
+    /// Its unit, if that is a known one.
+    pub unit: Option<Unit>,
+}
+
+impl Identity {
+    pub fn new(name: &str, unit: Option<&str>, testifies: bool) -> Self {
+        let name = name.to_lowercase();
+        let word = |word: &str| matches!(word, "wd" | "dir" | "wdir" | "winddir" | "dd");
+        let compass = name.split(|c: char| !c.is_alphabetic()).any(word)
+            || ["direction", "heading", "azimuth"].iter().any(|part| name.contains(part))
+            || matches!(unit, Some("°" | "deg" | "degrees" | super::COMPASS));
+        Self { testifies, compass, unit: unit.and_then(Unit::named) }
+    }
+}
