@@ -65,7 +65,7 @@ function dotSeries(label, stroke, size = 5) {
 }
 
 // Gives the chart's element, and `zoom(min, max)`. `span` is where it starts; `onZoom` hears of each change.
-function zoomable({ title, x, y, data, series, bands, span, onZoom, height = 300 }) {
+function zoomable({ title, x, y, yScale = {}, data, series, bands, span, onZoom, height = 300 }) {
   const whole = [data[0][0], data[0].at(-1)];
   const formatX = x.time ? formatTime : formatNumber;
   const shown = (format) => (_, value) => (value == null ? "–" : format(value));
@@ -74,7 +74,7 @@ function zoomable({ title, x, y, data, series, bands, span, onZoom, height = 300
     ms: 1,
     bands,
     tzDate: (ms) => uPlot.tzDate(new Date(ms), "UTC"),
-    scales: { x: { time: Boolean(x.time) } },
+    scales: { x: { time: Boolean(x.time) }, y: yScale },
     axes: axisOptions(x, y),
     cursor: { y: false, points: { size: 6 } },
     series: [

@@ -3,7 +3,9 @@
 
 function drawExplorer(indices, page) {
   const [list, footer, view] = [el("div"), el("div"), el("div.view")];
-  let [chosen, span] = [indices[0], undefined];
+  // It opens on the trace with the most failed readings, where there is most to see.
+  const failed = (index) => page.traces[index].shares[2];
+  let [chosen, span] = [indices.reduce((worst, index) => (failed(index) > failed(worst) ? index : worst))];
 
   function show(index) {
     const trace = page.traces[(chosen = index)];
@@ -21,6 +23,11 @@ function drawExplorer(indices, page) {
     return el("button.item", { ...properties, onclick: () => show(index) }, el("span", {}, name), health);
   }
 
+  function revealChosen() {
+    const item = list.querySelector("[aria-current=true]");
+    if (item) list.parentNode.scrollTop = item.offsetTop - list.offsetTop - 100;
+  }
+
   function filter(text) {
     const matching = indices.filter((index) => page.traces[index].name.toLowerCase().includes(text));
     footer.replaceChildren(paged(list, matching, drawItem, 200));
@@ -31,13 +38,13 @@ function drawExplorer(indices, page) {
   page.explore = (index, times) => {
     span = times?.map((time) => toChart(page.axis, time));
     show(index);
-    const item = list.querySelector("[aria-current=true]");
-    if (item) list.parentNode.scrollTop = item.offsetTop - list.offsetTop - 100;
+    revealChosen();
     // A history entry, so that Back returns to the row that was clicked.
     location.hash = explorer.closest("section").id;
     explorer.scrollIntoView({ block: "center" });
   };
   filter("");
   show(chosen);
+  requestAnimationFrame(revealChosen);
   return explorer;
 }

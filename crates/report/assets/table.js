@@ -1,7 +1,7 @@
 
 // Tables that sort on a click of the header, and filter when they are long.
 
-const TABLE_ROWS = 15;
+const TABLE_ROWS = 12;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 function cellText(cell, page) {

@@ -46,6 +46,16 @@ function column(points, pick) {
   return points.map((point) => pick(point) ?? null);
 }
 
+// Fits the band too, but lets a very wide one run off the chart rather than flatten the lines.
+function rangeOfLines(plot, low, high) {
+  if (low == null) return [0, 1];
+  const lines = plot.series.slice(3).filter((series) => series.show && Number.isFinite(series.min));
+  const [min, max] = [Math.min(...lines.map((line) => line.min)), Math.max(...lines.map((line) => line.max))];
+  const room = max > min ? (max - min) / 4 : Infinity;
+  const [from, to] = room < Infinity ? [Math.max(low, min - room), Math.min(high, max + room)] : [low, high];
+  return uPlot.rangeNum(from, to, 0.04, true);
+}
+
 function traceChart(trace, page, [readingName, estimateName], options) {
   const points = unpack(trace);
   const flagged = (flag) => (point) => (point.flag === flag ? point.reading : null);
@@ -66,6 +76,7 @@ function traceChart(trace, page, [readingName, estimateName], options) {
     x: page.axis,
     data: [points.map((point) => toChart(page.axis, point.time)), ...layers.map(([, pick]) => column(points, pick))],
     series: layers.map(([series]) => series),
+    yScale: { range: rangeOfLines },
     bands: [{ series: [2, 1], fill: ink("band") }],
     ...options,
   });

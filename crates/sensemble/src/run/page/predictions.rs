@@ -12,8 +12,8 @@ const MOST_SCATTERS: usize = 20;
 pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Section> {
     let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
         let section = record(target).forecast(summary.channels.len() + at);
-        let charts = scatter(forecast).filter(|_| at < MOST_SCATTERS);
-        section.charts(charts).folds(target.explanations.iter().map(explanation))
+        let charts = comparisons(forecast.scatter.points()).filter(|_| at < MOST_SCATTERS);
+        section.charts(charts.into_iter().flatten()).folds(target.explanations.iter().map(explanation))
     };
     let section = Section::new("Predictions").text(
         "Each prediction was made from the inputs up to its own step and the labels that had arrived by then, \
@@ -40,16 +40,18 @@ fn record(target: &TargetSummary) -> Section {
     ])
 }
 
-fn scatter(forecast: &Forecast) -> Option<Chart> {
-    let points = forecast.scatter.points();
-    let labels = || points.iter().map(|(label, _)| *label);
+/// Charts of a sample of `(label, prediction)` pairs.
+fn comparisons(pairs: &[(f64, f64)]) -> Option<[Chart; 2]> {
+    let labels = || pairs.iter().map(|(label, _)| *label);
     let ends = [labels().reduce(f64::min)?, labels().reduce(f64::max)?];
-    let chart = Chart::new("Prediction against truth", Axis::number("Actual"), "Prediction");
-    Some(
-        chart
-            .with(Series::dots("Prediction", points.to_vec()))
-            .with(Series::guide("Perfect", ends.map(|end| (end, end)))),
-    )
+    let scatter = Chart::new("Prediction against truth", Axis::number("Actual"), "Prediction")
+        .with(Series::dots("Prediction", pairs.to_vec()))
+        .with(Series::guide("Perfect", ends.map(|end| (end, end))));
+    let mut errors: Vec<_> = pairs.iter().map(|(label, prediction)| (label - prediction).abs()).collect();
+    errors.sort_by(f64::total_cmp);
+    let within = (1..100).map(|share| (share as f64, errors[share * errors.len() / 100]));
+    let sizes = Chart::new("How large the errors are", Axis::number("% of predictions"), "Error at most");
+    Some([scatter, sizes.with(Series::line("Error at most", within))])
 }
 
 fn explanation(Explained { time, prediction, parts }: &Explained) -> Section {
