@@ -59,6 +59,7 @@ function rangeOfLines(plot, low, high) {
 function traceChart(trace, page, [readingName, estimateName], options) {
   const points = unpack(trace);
   const flagged = (flag) => (point) => (point.flag === flag ? point.reading : null);
+  const size = points.filter((point) => point.flag >= SUSPECT && point.reading != null).length > 100 ? 3.5 : 7;
   const edge = (label) => ({ label, stroke: ink("band"), fill: null, width: 0, points: { show: false } });
   const layers = [
     [edge("90% low"), (point) => point.low],
@@ -66,8 +67,8 @@ function traceChart(trace, page, [readingName, estimateName], options) {
     [lineSeries(estimateName, ink("estimate")), (point) => point.estimate],
     [lineSeries(readingName, ink("reading"), { width: 1 }), (point) => point.reading],
     ...[
-      [dotSeries("Suspect", ink("warning")), flagged(SUSPECT)],
-      [dotSeries("Failed", ink("bad")), flagged(FAILED)],
+      [dotSeries("Suspect", ink("warning"), size), flagged(SUSPECT)],
+      [dotSeries("Failed", ink("bad"), size), flagged(FAILED)],
     ].filter(([, pick]) => points.some((point) => pick(point) != null)),
   ];
   const detail = trace.stretch > 1 ? `Lowest and highest of every ${formatNumber(trace.stretch)} steps. ` : "";

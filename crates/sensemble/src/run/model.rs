@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sensemble_engine::{Block, Clock, Engine, Settings, TargetSettings, Time};
+use sensemble_engine::{Block, Clock, Engine, Settings, TargetSettings, Time, network};
 use sensemble_io::read::{Decisions, Kind, Table, duration_text};
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +88,7 @@ impl Model {
                 (_, Some(&position)) => columns[position] = Some(column),
                 (_, None) => {
                     let is_input = self.learning.inputs.is_empty() || inputs.matches(name);
-                    let direction = (channel.kind == Kind::Direction).then_some("compass degrees");
+                    let direction = (channel.kind == Kind::Direction).then_some(network::COMPASS);
                     self.engine.add_channel(name, direction.or(channel.unit.as_deref()), is_input);
                     columns.push(Some(column));
                 }

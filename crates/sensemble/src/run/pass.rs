@@ -106,7 +106,8 @@ impl<'a> Pass<'a> {
         if let Some((request, (_, last))) = self.requests.last().zip(record.span) {
             return Err(request.refusal("after the last step", last, self.notation));
         }
-        let mut open = self.model.engine.network().open_episodes();
+        // Hindsight has already given the faults that still last.
+        let mut open = if self.causal { self.model.engine.network().open_episodes() } else { Vec::new() };
         open.sort_by_key(|episode| (episode.start, episode.channel));
         tables.write_episodes(&open)?;
         record.take_faults(&open, None);

@@ -108,7 +108,7 @@ pub struct SelfTest {
 /// Channels that measure the same kind of quantity.
 #[derive(Clone, Debug, Serialize)]
 pub struct GroupSummary {
-    /// The column name that its members share, or else its first member's name.
+    /// The words that most of its members' names share, or else its first member's name.
     pub name: String,
     /// Its channels.
     pub members: Vec<MemberSummary>,

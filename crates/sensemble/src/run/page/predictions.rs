@@ -69,7 +69,7 @@ fn explanation(Explained { time, prediction, parts }: &Explained) -> Section {
     };
     let context = |context: &ContextShare<String>| {
         let bounds: Vec<_> = context.bounds.iter().map(bound).collect();
-        let place = if bounds.is_empty() { "everywhere".into() } else { bounds.join(", ") };
+        let place = if bounds.is_empty() { "everywhere".into() } else { bounds.join(" · ") };
         vec![place.into(), context.proposal.into(), u64::from(context.rows).into()]
     };
     let section = Section::new(format!(
