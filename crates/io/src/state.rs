@@ -31,7 +31,7 @@ pub struct StateError {
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
     /// The file system refused.
-    #[error("cannot be used: {0}. Give --state a file in a folder that exists and is writable")]
+    #[error("cannot be used: {0}. Give --state a file in a writable folder")]
     Io(#[from] io::Error),
     /// Another process holds it.
     #[error("is in use by another run. Wait for that one to end, or name another file with --state")]
@@ -74,7 +74,7 @@ impl StateFile {
         let lock = if real.is_dir() {
             Err(io::ErrorKind::IsADirectory.into())
         } else {
-            try_lock(&beside(&real, "lock"))
+            real.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| try_lock(&beside(&real, "lock")))
         };
         let lock = lock.map_err(Problem::Io).and_then(|lock| lock.ok_or(Problem::Busy));
         let _lock = lock.map_err(|problem| StateError { path: path.into(), problem })?;
@@ -118,7 +118,9 @@ impl StateFile {
 
 impl Drop for StateFile {
     fn drop(&mut self) {
-        let _ = fs::remove_file(beside(&self.real, "partial"));
+        for role in ["partial", "lock"] {
+            let _ = fs::remove_file(beside(&self.real, role));
+        }
     }
 }
 

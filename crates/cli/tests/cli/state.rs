@@ -42,9 +42,9 @@ fn an_overlapping_export_is_not_learned_twice() {
 #[test]
 fn an_export_with_nothing_new_changes_nothing() {
     let desk = Desk::new();
-    desk.call("run plant.csv --out out --state model");
+    desk.call("run plant.csv --out out --state out/model");
     let before = desk.files();
-    assert!(desk.call("run plant.csv --out out --state model").contains("Nothing new"));
+    assert!(desk.call("run plant.csv --out out --state out/model").contains("Nothing new"));
     assert!(desk.files() == before);
 }
 
@@ -84,8 +84,8 @@ fn a_bad_state_is_refused_by_name_and_kept() {
     desk.refuses("run plant.csv --out out --state cut", &["cut is damaged", "backup"]);
     desk.refuses("run plant.csv --out out --state future", &["future is from a newer", "Upgrade"]);
     desk.refuses("run plant.csv --out out --state plant.csv", &["plant.csv was not written by Sensemble"]);
-    desk.refuses("run plant.csv --out out --state nowhere/model", &["nowhere/model", "folder that exists"]);
-    desk.refuses("run plant.csv --out new --state new/summary.json", &["summary.json"]);
+    desk.refuses("run plant.csv --out out --state cut/model", &["cut/model", "writable folder"]);
+    desk.refuses("run plant.csv --out new --state new/summary.json", &["would replace", "summary.json"]);
 }
 
 #[test]

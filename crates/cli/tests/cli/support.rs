@@ -66,12 +66,11 @@ impl Desk {
         assert!(self.files() == before, "{arguments} changed a file");
     }
 
-    /// Every file's content, apart from locks.
+    /// Every file's content.
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         fn walk(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
             match fs::read_dir(path) {
                 Ok(entries) => entries.flat_map(|entry| walk(&entry.unwrap().path())).collect(),
-                Err(_) if path.extension().is_some_and(|extension| extension == "lock") => Vec::new(),
                 Err(_) => vec![(path.into(), fs::read(path).unwrap())],
             }
         }

@@ -7,6 +7,7 @@ mod explain;
 mod faults;
 mod findings;
 mod fused;
+mod group_names;
 mod model;
 mod options;
 mod overlap;

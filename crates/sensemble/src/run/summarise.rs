@@ -8,8 +8,8 @@ use sensemble_io::read::Table;
 use sensemble_report::plural;
 
 use super::{
-    ChannelSummary, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record, SelfTest,
-    Summary, TargetSummary,
+    ChannelSummary, Errors, FusedSummary, Learning, MemberSummary, Model, Record, SelfTest, Summary,
+    TargetSummary, group_names::named,
 };
 
 pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: bool) -> Summary {
@@ -45,7 +45,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         steps: record.steps,
         skipped: record.skipped,
         channels,
-        groups: engine.network().groups().iter().map(|found| group(found, name)).collect(),
+        groups: named(engine.network().groups().iter().map(|group| members(group, name)).collect()),
         fused: fused.collect(),
         faults: record.faults.counts.clone(),
         targets: engine.targets().iter().enumerate().map(target).collect(),
@@ -55,7 +55,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
     }
 }
 
-fn group(group: &Group, name: impl Fn(usize) -> String) -> GroupSummary {
+fn members(group: &Group, name: impl Fn(usize) -> String) -> Vec<MemberSummary> {
     let member = |member: &Member| MemberSummary {
         channel: name(member.channel),
         gain: member.gain,
@@ -65,29 +65,7 @@ fn group(group: &Group, name: impl Fn(usize) -> String) -> GroupSummary {
         conversion: member.conversion,
         curve: member.curve,
     };
-    let members: Vec<_> = group.members.iter().map(member).collect();
-    let names: Vec<_> = members.iter().map(|member| member.channel.as_str()).collect();
-    GroupSummary { name: shared_words(&names).unwrap_or_else(|| names[0].into()), members }
-}
-
-/// The words of the first name that most of the names have.
-fn shared_words(names: &[&str]) -> Option<String> {
-    let names: Vec<_> = names.iter().map(|name| words(name)).collect();
-    let is_shared = |word: &&str| 2 * names.iter().filter(|name| name.contains(word)).count() > names.len();
-    let shared = names[0].iter().copied().filter(is_shared).collect::<Vec<_>>().join(" ");
-    shared.contains(char::is_alphabetic).then_some(shared)
-}
-
-/// A name's words, up to any bracket, which usually holds a unit. "PM2.5" is one word.
-fn words(name: &str) -> Vec<&str> {
-    let name = name.split(['(', '[']).next().unwrap_or(name);
-    let is_digit = |at: usize| name.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-    let breaks = name.match_indices([' ', '_', '-', '/', ',', '.']);
-    let breaks =
-        breaks.filter(|&(at, mark)| !(mark == "." && is_digit(at.wrapping_sub(1)) && is_digit(at + 1)));
-    let mut start = 0;
-    let word = |end: usize| &name[std::mem::replace(&mut start, end + 1)..end];
-    breaks.map(|(at, _)| at).chain([name.len()]).map(word).filter(|word| !word.is_empty()).collect()
+    group.members.iter().map(member).collect()
 }
 
 fn errors(score: Score) -> Errors {
@@ -110,17 +88,5 @@ fn overlap_note(model: &Model, table: &Table, record: &Record) -> Option<String>
         (skipped, _) => {
             Some(format!("Skipped {} that the state had already learned{late}", plural(skipped, "step")))
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::shared_words;
-
-    #[test]
-    fn a_group_is_named_by_what_its_members_share() {
-        assert_eq!(shared_words(&["north.PM2.5", "south.PM2.5"]).unwrap(), "PM2.5");
-        assert_eq!(shared_words(&["a.air_temp (°C)", "b.air_temp (°C)", "display"]).unwrap(), "air temp");
-        assert_eq!(shared_words(&["1_a", "1_b"]), None);
     }
 }
