@@ -38,6 +38,12 @@ pub struct Checked {
     pub fused: Vec<Fused>,
 }
 
+impl Checked {
+    pub(super) fn blank(channels: usize, rows: usize) -> Self {
+        Self { channels: (0..channels).map(|_| CheckedChannel::blank(rows)).collect(), ..Self::default() }
+    }
+}
+
 /// The joint reading of interchangeable channels, each weighted by its own noise.
 #[derive(Clone, Debug)]
 pub struct Fused {
@@ -81,12 +87,6 @@ impl CheckedChannel {
     pub(super) fn blank(rows: usize) -> Self {
         let (below, above) = (vec![0.0; rows], vec![0.0; rows]);
         Self { flags: vec![Flag::Missing; rows], estimates: vec![0.0; rows], below, above }
-    }
-
-    /// What step `row` brings to a fused value, and whether that is its reading.
-    pub(super) fn voice(&self, row: usize, reading: f64) -> (f64, bool) {
-        let sound = matches!(self.flags[row], Flag::Good | Flag::NotJudged);
-        (if sound { reading } else { self.estimates[row] }, sound)
     }
 
     /// The reading of step `row` where it is usable, and otherwise the estimate.

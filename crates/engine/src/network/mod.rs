@@ -4,6 +4,7 @@
 //! watches it for faults. *Morph agents* are the links between channels that move together. *Group agents*
 //! gather the channels of one quantity along those links, convert between their units and fuse them.
 
+mod algebra;
 mod causal;
 mod estimate;
 mod faults;
@@ -15,13 +16,15 @@ mod identity;
 mod kernels;
 mod sample;
 
+use std::ops::Range;
+
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Flag, Fused, Group, Member, SelfTest};
 pub use groups::Conversion;
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    causal::{Agent, Schedule, Table},
+    causal::{Agent, Audience, Schedule},
     groups::{Links, Pool},
     identity::Identity,
 };
@@ -37,6 +40,9 @@ pub struct Network {
     seed: u64,
     identities: Vec<Identity>,
     agents: Vec<Agent>,
+    audiences: Vec<Audience>,
+    /// Whether the models have a daily cycle.
+    cyclic: bool,
     links: Links,
     pools: Vec<Pool>,
     /// The steps that the agents' histories hold.
@@ -48,13 +54,15 @@ pub struct Network {
 impl Network {
     /// A network with no channels.
     pub fn new(clock: Clock, seed: u64) -> Self {
-        let (identities, agents, pools, times) = Default::default();
+        let (identities, agents, audiences, cyclic, links, pools, times) = Default::default();
         Self {
             clock,
             seed,
             identities,
             agents,
-            links: Links::default(),
+            audiences,
+            cyclic,
+            links,
             pools,
             times,
             schedule: Schedule::START,
@@ -65,6 +73,7 @@ impl Network {
     pub fn add_channel(&mut self, name: &str, unit: Option<&str>, testifies: bool) -> usize {
         self.identities.push(Identity::new(name, unit, testifies));
         self.agents.push(Agent::new(self.times.len()));
+        self.audiences.push(Audience::default());
         self.agents.len() - 1
     }
 
@@ -73,40 +82,51 @@ impl Network {
     /// # Panics
     /// If the block does not have one column per channel, each as long as its times.
     pub fn advance(&mut self, block: &Block) -> Checked {
+        // From within the thread pool, the many short parallel loops do not each have to wake it.
+        let large = block.times.len() * block.columns.len() >= 1 << 15;
+        if large { rayon::scope(|_| self.advance_through(block)) } else { self.advance_through(block) }
+    }
+
+    fn advance_through(&mut self, block: &Block) -> Checked {
         let (rows, count) = (block.times.len(), self.agents.len());
         assert!(block.columns.len() == count, "the block must have one column per channel");
-        let channels = (0..count).map(|_| CheckedChannel::blank(rows)).collect();
-        let Checked { mut channels, mut episodes, mut fused } = Checked { channels, ..Checked::default() };
-        let (mut table, mut readings, mut heard) = (Table::default(), vec![f64::NAN; count], Vec::new());
-        for (row, &time) in block.times.iter().enumerate() {
-            for blank in grid::blanks(self.clock, self.times.last().copied(), time) {
-                readings.fill(f64::NAN);
-                self.step(blank, &readings, &mut table, &mut episodes, |_, _, _| {});
+        let mut checked = Checked::blank(count, rows);
+        let mut start = 0;
+        while start < rows {
+            let blanks: Vec<Time> =
+                grid::blanks(self.clock, self.times.last().copied(), block.times[start]).collect();
+            if !blanks.is_empty() {
+                let (missing, mut unseen) =
+                    (vec![f64::NAN; blanks.len()], Checked::blank(count, blanks.len()));
+                self.take(
+                    &Block { times: &blanks, columns: vec![&missing; count] },
+                    0..blanks.len(),
+                    &mut unseen,
+                );
+                checked.episodes.append(&mut unseen.episodes);
             }
-            for (reading, column) in readings.iter_mut().zip(&block.columns) {
-                *reading = if column[row].is_finite() { column[row] } else { f64::NAN };
-            }
-            self.step(time, &readings, &mut table, &mut episodes, |channel, flag, estimate| {
-                channels[channel].flags[row] = flag;
-                estimate.write(&mut channels[channel], row);
-            });
-            for pool in &self.pools {
-                let value = pool.fuse(|channel| channels[channel].voice(row, readings[channel]), &mut heard);
-                let at = fused
-                    .binary_search_by_key(&pool.first(), |series| series.members[0])
-                    .unwrap_or_else(|at| {
-                        fused.insert(at, pool.describe(vec![f64::NAN; rows]));
-                        at
-                    });
-                fused[at].values[row] = value;
-            }
+            let follows = |pair: &&[Time]| grid::blanks(self.clock, Some(pair[0]), pair[1]).len() == 0;
+            let end = start + 1 + block.times[start..].windows(2).take_while(follows).count();
+            self.take(block, start..end, &mut checked);
+            start = end;
         }
+        checked
+    }
+
+    /// Adds the fused values of `rows`, whose verdicts are in `checked`.
+    fn fuse_rows(&self, block: &Block, rows: Range<usize>, checked: &mut Checked) {
         for pool in &self.pools {
-            if let Ok(at) = fused.binary_search_by_key(&pool.first(), |series| series.members[0]) {
-                fused[at] = pool.describe(std::mem::take(&mut fused[at].values));
-            }
+            let at = checked
+                .fused
+                .binary_search_by_key(&pool.first(), |series| series.members[0])
+                .unwrap_or_else(|at| {
+                    checked.fused.insert(at, pool.describe(vec![f64::NAN; block.times.len()]));
+                    at
+                });
+            let mut values = std::mem::take(&mut checked.fused[at].values);
+            pool.fuse(block, &checked.channels, rows.start, &mut values[rows.clone()]);
+            checked.fused[at] = pool.describe(values);
         }
-        Checked { channels, episodes, fused }
     }
 
     /// The faults that have not ended.

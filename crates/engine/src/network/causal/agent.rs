@@ -14,7 +14,7 @@ use crate::network::{
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     pub profile: Profile,
-    pub regression: Regression<2>,
+    pub regression: Regression,
     pub wander: Wander,
     pub norms: Norms,
     pub habit: Habit,
@@ -51,6 +51,8 @@ pub struct Agent {
     pub(super) belief: Belief,
     /// The last step's score, read or estimated.
     pub(super) score: f32,
+    /// The same as the others first heard it: the reading's score, or zero for none.
+    pub(super) heard: f32,
     /// The variance that has built up while it and its witnesses were absent together.
     pub(super) blindness: f32,
     /// The recent size of its errors.
@@ -71,6 +73,7 @@ impl Agent {
             solo: Solo::default(),
             belief: Belief::default(),
             score: 0.0,
+            heard: 0.0,
             blindness: 0.0,
             surprise: 1.0,
             stretch: NINETY_PERCENT,

@@ -19,12 +19,6 @@ impl History {
         Self { values: vec![f64::NAN; steps], trust: vec![0; steps] }
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, value: f64, trust: u8) {
-        self.values.push(value);
-        self.trust.push(trust);
-    }
-
     /// Keeps the last `steps`, with room for `coming` more.
     pub fn slide(&mut self, steps: usize, coming: usize) {
         let excess = self.values.len().saturating_sub(steps);
@@ -34,11 +28,10 @@ impl History {
         self.trust.reserve_exact(coming);
     }
 
-    /// Unlearns the last `steps`, which have turned out to be faulty.
-    pub fn retract(&mut self, steps: usize) {
-        let from = self.values.len().saturating_sub(steps);
-        self.values[from..].fill(f64::NAN);
-        self.trust[from..].fill(0);
+    /// Unlearns the `steps` before entry `end`, which have turned out to be faulty.
+    pub fn retract(&mut self, steps: usize, end: usize) {
+        self.values[end.saturating_sub(steps)..end].fill(f64::NAN);
+        self.trust[end.saturating_sub(steps)..end].fill(0);
     }
 
     /// The trusted readings, and NaN elsewhere.

@@ -1,11 +1,15 @@
 //! The causal pass: each step is judged and estimated from itself and the past, then learned.
+//!
+//! Between two refits the models stand still, so steps are taken in stages. A stage is laid out channel by channel
+//! in vectorised loops, played step by step, and written back channel by channel.
 
 mod agent;
 mod history;
 mod refit;
+mod stage;
 mod step;
 mod watch;
 
 pub use agent::Agent;
 pub use refit::Schedule;
-pub use step::Table;
+pub use step::Audience;

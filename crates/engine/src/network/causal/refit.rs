@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sensemble_learn::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, agent::Model};
+use super::{Agent, agent::Model, step::audiences};
 use crate::network::{
     Episode, Network,
     estimate::{Profile, Regression, Series, Shape, Sheet, Solo, Testimony, Wander, choose_witnesses},
@@ -18,7 +18,7 @@ const WINDOW: usize = 2048;
 /// The age at which a step counts half.
 const HALF_LIFE: f32 = 700.0;
 /// The most steps between two refits.
-const LONGEST_PERIOD: u64 = 512;
+const LONGEST_PERIOD: u64 = 1024;
 /// How many steps a link's strength is averaged over, so that groups outlast a season.
 const LINK_MEMORY: u64 = 16_384;
 
@@ -39,14 +39,17 @@ impl Schedule {
     }
 
     /// Makes time for a channel that has just appeared.
-    pub(super) fn hasten(&mut self) {
-        self.due = self.due.min(self.steps + 64);
+    pub(super) fn hasten(&mut self, step: u64) {
+        self.due = self.due.min(step + 64);
     }
 
-    /// Counts a step, and says whether a refit is due.
-    pub(super) fn tick(&mut self) -> bool {
-        self.steps += 1;
-        self.steps >= self.due
+    /// The steps left until the next refit.
+    pub(super) fn left(&self) -> usize {
+        (self.due - self.steps) as usize
+    }
+
+    pub(super) fn pass(&mut self, steps: usize) {
+        self.steps += steps as u64;
     }
 }
 
@@ -70,13 +73,15 @@ impl Network {
         }
         let witnesses = self.agents.iter().zip(&self.identities).filter(|(_, identity)| identity.testifies);
         let age = steps - witnesses.filter_map(|(agent, _)| agent.born).max().unwrap_or(0);
-        let period = (age.max(steps.min(256)) / 4).clamp(8, 512);
+        let period = (age.max(steps.min(256)) / 4).clamp(8, LONGEST_PERIOD.min(steps / 8).max(512));
         self.schedule.due = steps + period;
         self.times.drain(..self.times.len().saturating_sub(WINDOW));
         self.agents.iter_mut().for_each(|agent| agent.history.slide(WINDOW, period as usize));
 
         let prepared = self.prepare();
-        if steps - self.schedule.surveyed >= (age / 3).min(WINDOW as u64 / 2) {
+        if steps - self.schedule.surveyed
+            >= (age / 3).min(2 * WINDOW as u64).max(steps / 16).min(2 * WINDOW as u64)
+        {
             (self.links, self.schedule.surveyed) = (self.survey(&prepared), steps);
             let readings: Vec<&[f64]> = prepared.iter().map(|channel| &channel.readings[..]).collect();
             let groups = groups::form(&self.links, &self.identities, &readings);
@@ -89,6 +94,7 @@ impl Network {
         };
         let sheet =
             Sheet::new(self.clock, &self.times, self.agents.par_iter().zip(&prepared).map(series).collect());
+        self.cyclic = sheet.daily.len() > 1;
         let counts: Vec<usize> = prepared.iter().map(|channel| channel.count).collect();
         let (links, identities) = (&self.links, &self.identities);
         let allowed =
@@ -99,6 +105,7 @@ impl Network {
         self.agents.par_iter_mut().zip(testimonies).enumerate().for_each(|(channel, (agent, testimony))| {
             agent.refit(channel, &sheet, &prepared, &testimony, links, &recency);
         });
+        self.audiences = audiences(&self.agents);
     }
 
     fn prepare(&self) -> Vec<Prepared> {
@@ -110,11 +117,7 @@ impl Network {
                 profile = agent.model.profile;
             }
             let scores = profile.scores(&readings);
-            let count = if profile.shape.is_linear() {
-                kernels::sums(&scores, &scores, |_, _| []).1 as usize
-            } else {
-                0
-            };
+            let count = if profile.shape.is_linear() { kernels::total(&scores).1 } else { 0 };
             Prepared { readings, profile, scores, count }
         };
         self.agents.par_iter().enumerate().map(prepare).collect()
@@ -164,10 +167,13 @@ impl Agent {
             self.model = Model { profile: *profile, habit: self.model.habit, ..Model::UNKNOWN };
             return;
         }
-        let weights =
-            kernels::zip(&self.history.trust, recency, |trust, recency| f32::from(trust) / 255.0 * recency);
-        let regression = Regression::fit(sheet, channel, testimony, &weights);
-        let residuals = kernels::zip(scores, &regression.predict(sheet), |score, expected| score - expected);
+        let mut weights = recency.to_vec();
+        kernels::update(&mut weights, &self.history.trust, |recency, trust| {
+            recency * f32::from(trust) / 255.0
+        });
+        let regression = Regression::fit(sheet, channel, testimony, &[-1], &weights);
+        let residuals =
+            kernels::zip(scores, &regression.predict(sheet), move |score, expected| score - expected);
         let (wander, norms) = (Wander::fit(&residuals), Norms::of(&residuals));
         let judged = profile.shape == Shape::Level && *count >= 48 && !regression.terms.is_empty();
         let standing = if judged { Standing::of(links, channel) } else { Standing::Alone };
@@ -191,17 +197,17 @@ impl Agent {
                 .take(3)
                 .filter_map(|link| twin(link.other))
                 .collect(),
-            step_variance: kernels::mean(scores, &scores[1..], |a, b| (a - b) * (a - b))
-                .min(profile.variance),
+            step_variance: kernels::step_variance(scores).min(profile.variance),
         };
 
         self.score = sheet.channels[channel].at(0)[scores.len() - 1];
+        self.heard = self.score;
         self.surprise = if first_fit { norms.step } else { self.surprise };
-        self.belief = wander.prior();
-        for &residual in &residuals[residuals.len().saturating_sub(192)..] {
+        self.belief = wander.prior(0.0);
+        for &residual in &residuals[residuals.len().saturating_sub(128)..] {
             wander.advance(&mut self.belief);
             if !residual.is_nan() {
-                wander.observe(&mut self.belief, residual);
+                wander.observe(&mut self.belief, residual, 1.0);
             }
         }
     }

@@ -1,161 +1,204 @@
 //! One step of the whole network.
+//!
+//! What each channel's witnesses expect is worked out beforehand, as if every reading were sound and every missing
+//! one zero. A channel that shows an estimate instead tells its audience the difference.
 
-use super::{Agent, watch::Observation};
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, stage::Part, watch::Observation};
 use crate::{
     Time,
     network::{
         Episode, Flag, Network,
-        estimate::{DAILY_TERMS, Estimate, Shape, daily_terms, robust_weight},
+        estimate::{Shape, robust_weight},
         faults::{ABSENT, Standing, spike_limit},
     },
 };
 
+/// The channels that have a given one as their witness, each with its factor, for this step and for the next.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Audience([Vec<(u32, f32)>; 2]);
+
+pub(super) fn audiences(agents: &[Agent]) -> Vec<Audience> {
+    let mut audiences = vec![Audience::default(); agents.len()];
+    for (channel, agent) in agents.iter().enumerate() {
+        for term in &agent.model.regression.terms {
+            audiences[term.witness as usize].0[usize::from(term.shift != 0)]
+                .push((channel as u32, term.factor));
+        }
+    }
+    audiences
+}
+
+/// One channel at one step.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// The reading's score; once played, the reach of the estimate's interval.
+    pub score: f32,
+    /// What the witnesses expect; once played, the estimate.
+    pub expected: f32,
+    pub flag: Flag,
+    /// The reading's weight in later fits.
+    pub trust: u8,
+}
+
+impl Cell {
+    pub fn laid(score: f32, expected: f32) -> Self {
+        Self { score, expected, flag: Flag::Missing, trust: 0 }
+    }
+}
+
+impl Default for Cell {
+    fn default() -> Self {
+        Self::laid(f32::NAN, 0.0)
+    }
+}
+
+/// The `steps` before `row` have turned out to be faulty.
+pub(super) struct Retraction {
+    pub channel: usize,
+    pub row: usize,
+    pub steps: usize,
+}
+
 /// What one agent shows the others during a step.
 #[derive(Clone, Copy, Default)]
 struct Seat {
-    /// The reading, or a twin's in its place.
-    reading: f64,
-    /// Its score; NaN if there is none.
+    /// The reading's score; NaN if there is none.
     own: f32,
+    /// The score that its audience has been told.
+    shown: f32,
+    /// Its score one step ago.
+    before: f32,
     /// What the witnesses expect.
     expected: f32,
     /// The size of a jump, in multiples of the limit; zero for none.
     jump: f32,
     /// The evidence, before this step, that it has departed from its witnesses.
     departure: f32,
-    /// How far off it is, as its peers hear it.
-    unrest: f32,
+    /// The inverse of its usual residual.
+    sharpness: f32,
     /// Whether an estimate is shown in place of the reading.
     absent: bool,
 }
 
-/// The working memory of a step. Nothing in it outlives the step.
+/// The working memory of a stage.
 #[derive(Default)]
-pub struct Table {
+pub(super) struct Table {
+    /// Channel by channel.
+    pub cells: Vec<Cell>,
     seats: Vec<Seat>,
-    /// Each channel's score now and one step ago, as its witnesses see it.
-    scores: Vec<[f32; 2]>,
-    daily: [f32; DAILY_TERMS],
     absent: Vec<(usize, f32)>,
     jumped: Vec<usize>,
 }
 
 impl Network {
-    /// Judges, estimates and learns one step. `said` receives each channel's verdict and estimate.
-    pub(in crate::network) fn step(
+    /// Plays the steps laid out in the table's cells, `stride` to a channel.
+    pub(super) fn play(
         &mut self,
-        time: Time,
-        readings: &[f64],
         table: &mut Table,
+        stride: usize,
+        times: &[Time],
+        parts: &[Part],
         episodes: &mut Vec<Episode>,
-        mut said: impl FnMut(usize, Flag, Estimate),
-    ) {
-        table.daily = daily_terms(self.clock, time);
-        table.lay(&mut self.agents, readings);
-        table.complete(&self.agents);
-        if table.withhold_jumps(&self.agents).any(|channel| self.identities[channel].testifies) {
-            table.complete(&self.agents);
-        }
-        for (channel, (agent, &reading)) in self.agents.iter_mut().zip(readings).enumerate() {
-            if agent.born.is_none() && !reading.is_nan() {
-                agent.born = Some(self.schedule.steps());
-                if self.identities[channel].testifies {
-                    self.schedule.hasten();
+    ) -> Vec<Retraction> {
+        let mut retractions = Vec::new();
+        let Self { agents, audiences, .. } = self;
+        table.seats.resize(agents.len(), Seat::default());
+        for (row, &time) in times.iter().enumerate() {
+            table.seat(agents, audiences, row, stride);
+            table.complete(agents, audiences, 0);
+            let waiting = table.absent.len();
+            table.withhold_jumps(agents);
+            table.complete(agents, audiences, waiting);
+
+            let step = self.schedule.steps() + row as u64;
+            let linear =
+                agents.iter_mut().enumerate().filter(|(_, agent)| agent.model.profile.shape.is_linear());
+            for (channel, agent) in linear {
+                let report = |episode| episodes.push(Episode { channel, ..episode });
+                let (cell, steps) =
+                    agent.conclude(&table.seats, channel, (time, step), parts[channel].readings[row], report);
+                table.cells[channel * stride + row] = cell;
+                if steps > 0 {
+                    retractions.push(Retraction { channel, row, steps });
                 }
             }
-            let report = |episode| episodes.push(Episode { channel, ..episode });
-            let (flag, estimate) = if agent.model.profile.shape.is_linear() {
-                agent.conclude(table, channel, (time, self.schedule.steps()), reading, report)
-            } else {
-                agent.conclude_alone(reading)
-            };
-            said(channel, flag, estimate);
         }
-        self.times.push(time);
-        if self.schedule.tick() {
-            self.refit(episodes);
-        }
+        retractions
     }
 }
 
 impl Table {
-    fn lay(&mut self, agents: &mut [Agent], readings: &[f64]) {
-        self.seats.clear();
-        self.scores.clear();
+    fn seat(&mut self, agents: &mut [Agent], audiences: &[Audience], row: usize, stride: usize) {
         self.absent.clear();
-        for (channel, (agent, &(mut reading))) in agents.iter_mut().zip(readings).enumerate() {
-            let model = &agent.model;
-            if reading.is_nan() {
-                let mut twins =
-                    model.twins.iter().map(|(twin, conversion)| conversion.apply(readings[*twin as usize]));
-                reading = twins.find(|value| value.is_finite()).unwrap_or(reading);
-            }
-            model.wander.advance(&mut agent.belief);
-            let own = model.profile.score(reading);
-            let absent = reading.is_nan() || agent.watch.withholds(model) || !model.profile.shape.is_linear();
-            if absent {
-                self.absent.push((channel, 0.0));
-            }
-            self.scores.push([if absent { agent.score } else { own }, agent.score]);
-            self.seats.push(Seat {
-                reading,
+        self.jumped.clear();
+        let cells = self.cells.chunks_exact(stride).map(|cells| cells[row]);
+        for (channel, ((agent, seat), cell)) in agents.iter_mut().zip(&mut self.seats).zip(cells).enumerate()
+        {
+            agent.model.wander.advance(&mut agent.belief);
+            let (own, shown) = (cell.score, if cell.score.is_nan() { 0.0 } else { cell.score });
+            let absent =
+                own.is_nan() | agent.watch.withholds(&agent.model) | !agent.model.profile.shape.is_linear();
+            let (departure, sharpness) = (agent.watch.departure(), agent.model.norms.residual.recip());
+            *seat = Seat {
                 own,
+                shown,
+                before: agent.score,
+                expected: cell.expected,
+                jump: 0.0,
+                departure,
+                sharpness,
                 absent,
-                departure: agent.watch.departure(),
-                ..Seat::default()
-            });
-        }
-    }
-
-    #[inline(always)]
-    fn expect(&self, agent: &Agent) -> f32 {
-        let regression = &agent.model.regression;
-        let daily: f32 = regression.daily.iter().zip(&self.daily).map(|(a, b)| a * b).sum();
-        let [now, before] = regression.terms.iter().fold([daily, 0.0], |sums, &(witness, factors)| {
-            let scores = self.scores[witness as usize];
-            [sums[0] + factors[0] * scores[0], sums[1] + factors[1] * scores[1]]
-        });
-        now + before
-    }
-
-    /// Estimates the absent channels, who may be each other's witnesses, and then what all should read.
-    fn complete(&mut self, agents: &[Agent]) {
-        self.absent.iter().for_each(|&(channel, _)| self.scores[channel][0] = agents[channel].score);
-        for _ in 0..2 {
-            for at in 0..self.absent.len() {
-                let agent = &agents[self.absent[at].0];
-                self.absent[at].1 = self.expect(agent) + agent.model.wander.expect(&agent.belief).0;
+            };
+            if absent {
+                self.absent.push((channel, agent.score));
             }
-            // Estimates that rest only on each other must not run away.
-            for &(channel, score) in &self.absent {
-                let limit = agents[channel].score.abs().max(4.0);
-                self.scores[channel][0] = score.clamp(-limit, limit);
+            // For now, those that showed an estimate at the last step.
+            if agent.score != agent.heard {
+                self.jumped.push(channel);
             }
         }
-        for (channel, agent) in agents.iter().enumerate() {
-            let expected = self.expect(agent);
-            let seat = &mut self.seats[channel];
-            seat.expected = expected;
-            seat.unrest = if seat.absent { ABSENT } else { agent.model.norms.unrest(seat.own - expected) };
+        for &channel in &self.jumped {
+            let difference = agents[channel].score - agents[channel].heard;
+            tell(&mut self.seats, &audiences[channel].0[1], difference);
         }
     }
 
-    /// Keeps from the others each reading that jumped further than any of its witnesses did.
-    fn withhold_jumps(&mut self, agents: &[Agent]) -> impl Iterator<Item = usize> {
+    /// Estimates the absent channels from position `first` on. They may be each other's witnesses, so it takes sweeps.
+    fn complete(&mut self, agents: &[Agent], audiences: &[Audience], first: usize) {
+        let absent = &mut self.absent[first..];
+        for sweep in 0..=2 {
+            for (channel, score) in absent.iter_mut().filter(|_| sweep > 0) {
+                let agent = &agents[*channel];
+                // Estimates that rest only on each other must not run away.
+                let limit = agent.score.abs().max(4.0);
+                *score = (self.seats[*channel].expected + agent.model.wander.expect(&agent.belief).0)
+                    .clamp(-limit, limit);
+            }
+            for &(channel, score) in absent.iter() {
+                let difference = score - std::mem::replace(&mut self.seats[channel].shown, score);
+                tell(&mut self.seats, &audiences[channel].0[0], difference);
+            }
+        }
+    }
+
+    /// Keeps from the others each reading that jumped away from both its witnesses and its own past.
+    fn withhold_jumps(&mut self, agents: &[Agent]) {
         self.jumped.clear();
         for (channel, (seat, agent)) in self.seats.iter_mut().zip(agents).enumerate() {
-            let (residual, variance) = agent.model.wander.expect(&agent.belief);
-            let (moved, error) =
-                ((seat.own - agent.score).abs(), (seat.own - seat.expected - residual).abs());
-            if moved.min(error) < spike_limit(agent.surprise) || seat.absent {
+            let moved = (seat.own - seat.before).abs();
+            if moved < spike_limit(agent.surprise) || seat.absent {
                 continue;
             }
+            let (residual, variance) = agent.model.wander.expect(&agent.belief);
+            let error = (seat.own - seat.expected - residual).abs();
             let usual = agent
                 .surprise
                 .max(agent.model.profile.resolution)
                 .max(0.7 * (variance + agent.blindness).sqrt());
             // When the witnesses jump too, only the size of the event is in doubt.
-            let expected_move = (seat.expected + residual - agent.score).abs();
+            let expected_move = (seat.expected + residual - seat.before).abs();
             let jump = moved.min(error) / (spike_limit(usual) + 2.0 * expected_move);
             if jump > 1.0
                 && agent.model.profile.shape == Shape::Level
@@ -166,106 +209,92 @@ impl Table {
             }
         }
         for &channel in &self.jumped {
-            // A jump that a peer made as well is news, not a fault.
-            let moved = |c: usize| self.scores[c][0] - self.scores[c][1];
+            // A jump that the peers made as well is news, not a fault.
+            let moved = |c: usize| self.seats[c].shown - self.seats[c].before;
             let shares_it = |&&peer: &&u32| (moved(peer as usize) / moved(channel)).abs() > 0.4;
             let peers = &agents[channel].model.peers;
             if 2 * peers.iter().filter(shares_it).count() >= peers.len().max(1) {
                 self.seats[channel].jump = 0.0;
             } else {
                 self.seats[channel].absent = true;
-                self.absent.push((channel, 0.0));
+                self.absent.push((channel, self.seats[channel].before));
             }
         }
-        self.jumped.iter().copied().filter(|&channel| self.seats[channel].absent)
     }
+}
 
-    /// Whether a witness with more against it accounts for much of this channel's residual.
-    fn explains(&self, agent_terms: &[(u32, [f32; 2])], residual: f32, evidence: f32) -> bool {
-        agent_terms.iter().any(|&(witness, [now, before])| {
-            let seat = &self.seats[witness as usize];
-            let passed_on = -(now + before) * (seat.own - seat.expected) / residual;
-            !seat.absent
-                && seat.departure > 0.8 * evidence
-                && passed_on > 0.5
-                && passed_on.abs() > (now + before).abs()
-        })
+fn tell(seats: &mut [Seat], audience: &[(u32, f32)], difference: f32) {
+    for &(listener, factor) in audience {
+        seats[listener as usize].expected += factor * difference;
     }
 }
 
 impl Agent {
+    /// Judges and estimates the channel's step. Also gives the number of earlier steps to retract.
     #[inline(always)]
     fn conclude(
         &mut self,
-        table: &Table,
+        seats: &[Seat],
         channel: usize,
         (time, step): (Time, u64),
         reading: f64,
         report: impl FnMut(Episode),
-    ) -> (Flag, Estimate) {
-        let (seat, model) = (&table.seats[channel], &self.model);
+    ) -> (Cell, usize) {
+        let (seat, model) = (&seats[channel], &self.model);
+        let (wander, mut variance) = model.wander.expect(&self.belief);
+        let mut score = seat.expected + wander;
         if seat.absent {
-            let absent = model.regression.shares().filter(|&(witness, _)| table.seats[witness].absent);
+            let absent = model.regression.shares().filter(|&(witness, _)| seats[witness].absent);
             let (blind, most) = (absent.map(|(_, share)| share).sum::<f32>().powi(2), model.profile.variance);
             self.blindness = (self.blindness + blind * model.step_variance * (1.0 - self.blindness / most))
                 .min(blind * most);
+            let limit = if blind > 0.25 { self.score.abs().max(4.0) } else { f32::MAX };
+            score = score.clamp(-limit, limit);
         }
-        let (wander, variance) = model.wander.expect(&self.belief);
-        let variance = variance + self.blindness;
-        let limit = self.score.abs().max(if self.blindness > 0.3 * variance { 4.0 } else { f32::MAX });
-        let (score, reach) = ((seat.expected + wander).clamp(-limit, limit), self.stretch * variance.sqrt());
-        let mut estimate = model.profile.estimate(score, variance, reach);
+        variance += self.blindness;
+        let mut cell = Cell::laid(model.profile.reach(variance, self.stretch), score);
+        if seat.own.is_nan() {
+            (self.score, self.heard) = (score, 0.0);
+            return (cell, 0);
+        }
 
-        let peers = || model.peers.iter().map(|&peer| &table.seats[peer as usize]);
+        let peers = || model.peers.iter().map(|&peer| &seats[peer as usize]);
         let residual = seat.own - seat.expected;
-        let outcome = if seat.reading.is_nan() {
-            Default::default()
-        } else {
-            let absurd = seat.jump > if model.standing == Standing::Vouched { 3.0 } else { 20.0 };
-            let jump = (seat.jump > 0.0).then_some(if absurd { Flag::Failed } else { Flag::Suspect });
-            let seen = Observation {
-                time,
-                step,
-                reading: seat.reading,
-                score: seat.own,
-                expected: seat.expected,
-                jump,
+        let seen =
+            Observation { time, step, reading, score: seat.own, expected: seat.expected, jump: seat.jump };
+        let unrest = || {
+            let unrest = |peer: &Seat| {
+                if peer.absent {
+                    ABSENT
+                } else {
+                    ((peer.own - peer.expected).abs() * peer.sharpness).min(4.0)
+                }
             };
-            let unrest = || peers().map(|peer| peer.unrest).sum::<f32>() / model.peers.len() as f32;
-            let to_blame = |evidence| !table.explains(&model.regression.terms, residual, evidence);
-            self.watch.observe(&seen, model, unrest, to_blame, report)
+            peers().map(unrest).sum::<f32>() / model.peers.len() as f32
         };
-        self.history.retract(outcome.retracted);
+        // A witness with about as much against it may account for much of this channel's residual.
+        let to_blame = |evidence: f32| {
+            !model.regression.witnesses().any(|(witness, factor)| {
+                let other = &seats[witness];
+                let passed_on = -factor * (other.own - other.expected) / residual;
+                !other.absent && other.departure > 0.8 * evidence && passed_on > factor.abs().max(0.5)
+            })
+        };
+        let outcome = self.watch.observe(&seen, model, unrest, to_blame, report);
 
-        let sound = !seat.reading.is_nan() && outcome.flag.is_none();
-        if sound {
-            let error = (residual - wander).abs();
-            self.surprise += 0.0625 * (error.min(3.0 * self.surprise + 0.1) - self.surprise);
-            self.stretch = (self.stretch * if error > reach { 1.018 } else { 0.998 }).clamp(0.3, 10.0);
-            (self.score, self.blindness) = (seat.own, 0.0);
-            model.wander.observe(&mut self.belief, residual);
-            let trust = robust_weight(residual, 1.5 * model.norms.residual);
-            self.history.push(seat.reading, (254.0 * trust) as u8 + 1);
-        } else {
-            self.score = if seat.absent { score } else { seat.own };
-            self.history.push(model.profile.reading(score), 0);
+        (self.score, self.heard) = (if seat.absent { score } else { seat.own }, seat.own);
+        if let Some(flag) = outcome.flag {
+            return (Cell { flag, ..cell }, outcome.retracted);
         }
-
-        if reading.is_nan() {
-            if sound {
-                estimate = Estimate { value: seat.reading, below: 0.0, above: 0.0 };
-            }
-            return (Flag::Missing, estimate);
-        }
+        let error = (residual - wander).abs();
+        self.surprise += 0.0625 * (error.min(3.0 * self.surprise + 0.1) - self.surprise);
+        let missed = f32::from(error * error > self.stretch * self.stretch * variance);
+        self.stretch = (self.stretch * (0.998 + 0.02 * missed)).clamp(0.3, 10.0);
+        (self.score, self.blindness) = (seat.own, 0.0);
+        model.wander.observe(&mut self.belief, residual, 1.0);
+        cell.trust = (254.0 * robust_weight(residual, 1.5 * model.norms.residual)) as u8 + 1;
         let judged = model.standing != Standing::Alone && peers().any(|peer| !peer.absent);
-        (outcome.flag.unwrap_or(if judged { Flag::Good } else { Flag::NotJudged }), estimate)
-    }
-
-    fn conclude_alone(&mut self, reading: f64) -> (Flag, Estimate) {
-        let shape = self.model.profile.shape;
-        let estimate = self.solo.ahead(shape);
-        self.solo.observe(shape, reading);
-        self.history.push(reading, if reading.is_nan() { 0 } else { u8::MAX });
-        (if reading.is_nan() { Flag::Missing } else { Flag::NotJudged }, estimate)
+        cell.flag = if judged { Flag::Good } else { Flag::NotJudged };
+        (cell, 0)
     }
 }

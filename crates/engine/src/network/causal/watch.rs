@@ -23,8 +23,8 @@ pub struct Observation {
     pub score: f32,
     /// The score that the witnesses expect.
     pub expected: f32,
-    /// Whether it jumped away from both its witnesses and its own past, and if so whether absurdly far.
-    pub jump: Option<Flag>,
+    /// How far it jumped from both its witnesses and its own past, in multiples of the limit; zero if it did not.
+    pub jump: f32,
 }
 
 /// Steps that speak for a fault.
@@ -129,7 +129,7 @@ impl Watch {
             residual.abs() < model.norms.tolerance(1.0, 0.0)
                 && roughness < model.norms.step_tolerance(1.0, 0.0)
         };
-        if idle && stuck.is_none() && seen.jump.is_none() && (!judged || quiet()) {
+        if idle && stuck.is_none() && seen.jump == 0.0 && (!judged || quiet()) {
             return Outcome::default();
         }
         if idle {
@@ -157,7 +157,7 @@ impl Watch {
             case.severity += 0.125 * (ratio.min(20.0) - case.severity);
             case.calm = match case.symptom {
                 Symptom::Spike => {
-                    if seen.jump.is_some() {
+                    if seen.jump > 0.0 {
                         0.0
                     } else {
                         f32::MAX
@@ -194,7 +194,7 @@ impl Watch {
                 self.trails[worst].evidence = ENOUGH / 2.0;
                 blamed.then_some((symptom, trail))
             } else {
-                (seen.jump.is_some() && self.case.is_none()).then_some((Symptom::Spike, here))
+                (seen.jump > 0.0 && self.case.is_none()).then_some((Symptom::Spike, here))
             };
             if let Some((symptom, trail)) = opened {
                 if symptom == Symptom::Spike {
@@ -217,7 +217,12 @@ impl Watch {
             case.last = if calm == 0.0 { seen.time } else { case.last };
             let proven = model.standing == Standing::Vouched && case.severity.min(ratios[0].abs()) >= 3.0;
             match case.symptom {
-                Symptom::Spike => seen.jump.unwrap_or(Flag::Suspect),
+                Symptom::Spike
+                    if seen.jump > if model.standing == Standing::Vouched { 3.0 } else { 20.0 } =>
+                {
+                    Flag::Failed
+                }
+                Symptom::Spike => Flag::Suspect,
                 Symptom::Flat => stuck.unwrap_or(Flag::Suspect),
                 _ if proven => Flag::Failed,
                 _ => Flag::Suspect,

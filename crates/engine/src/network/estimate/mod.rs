@@ -5,13 +5,15 @@
 mod profile;
 mod regression;
 mod sheet;
+mod smoother;
 mod solo;
 mod wander;
 mod witnesses;
 
 pub use profile::{Profile, Shape};
-pub use regression::{Regression, robust_weight};
-pub use sheet::{DAILY_TERMS, Series, Sheet, daily_terms, gaps};
+pub use regression::{Regression, Term, robust_weight};
+pub use sheet::{DAILY_TERMS, Series, Sheet, gaps};
+pub use smoother::{SMOOTHED_TOGETHER, smooth};
 pub use solo::Solo;
 pub use wander::{Belief, Wander};
 pub use witnesses::{Testimony, choose_witnesses};

@@ -108,8 +108,7 @@ impl Profile {
             variance: 1.0,
         };
         let scores = profile.scores(values);
-        profile.variance =
-            kernels::mean(&scores, &scores, |a, _| a.abs()).powi(2) * std::f32::consts::FRAC_PI_2;
+        profile.variance = kernels::mean_size(&scores, LARGEST).powi(2) * std::f32::consts::FRAC_PI_2;
         profile.shape = special_shape(readings, range, called_compass).unwrap_or(profile.shape);
         profile
     }
@@ -123,9 +122,10 @@ impl Profile {
         2.0 * (linear - below_knee) / (1.0 + root) + below_knee * KNEE.recip()
     }
 
-    /// NaN where a reading is not finite.
+    /// NaN stays NaN.
     pub fn scores(&self, readings: &[f64]) -> Vec<f32> {
-        kernels::map(readings, |reading| if reading.is_finite() { self.score(reading) } else { f32::NAN })
+        let profile = *self;
+        kernels::map(readings, move |reading| profile.score(reading))
     }
 
     /// The reading that has this score, or the nearest that the sensor can give.
@@ -143,20 +143,28 @@ impl Profile {
         }
     }
 
-    /// The estimate for a score with an error of this `variance` and an interval of this `reach`.
+    /// The reach of an interval of `stretch` standard deviations; NaN if `variance` shows no skill.
     #[inline(always)]
-    pub fn estimate(&self, score: f32, variance: f32, reach: f32) -> Estimate {
-        let score = if variance < 0.8 * self.variance { score } else { f32::NAN };
+    pub fn reach(&self, variance: f32, stretch: f32) -> f32 {
+        if variance < 0.8 * self.variance { stretch * variance.sqrt() } else { f32::NAN }
+    }
+
+    #[inline(always)]
+    fn estimate(&self, score: f32, reach: f32) -> Estimate {
+        let score = if reach.is_nan() { reach } else { score };
         let value = self.reading(score);
         let (low, high) = (self.reading(score - reach), self.reading(score + reach));
         Estimate { value, below: (value - low) as f32, above: (high - value) as f32 }
     }
 
-    /// [`Self::estimate`] for a whole series, with intervals of `stretch` standard deviations.
-    pub fn write_estimates(&self, scores: &[f32], variances: &[f32], stretch: f32, out: &mut CheckedChannel) {
-        let out = out.estimates.iter_mut().zip(&mut out.below).zip(&mut out.above);
-        dispatch!(Level::new(), _ => for (((value, below), above), (&score, &variance)) in out.zip(scores.iter().zip(variances)) {
-            Estimate { value: *value, below: *below, above: *above } = self.estimate(score, variance, stretch * variance.sqrt());
+    /// Writes the estimates for `scores`, each with an interval of its reach, from row `first` on.
+    pub fn write_estimates(&self, scores: &[f32], reaches: &[f32], out: &mut CheckedChannel, first: usize) {
+        let out = out.estimates[first..].iter_mut().zip(&mut out.below[first..]).zip(&mut out.above[first..]);
+        dispatch!(Level::new(), _ => {
+            let profile = *self;
+            for (((value, below), above), (&score, &reach)) in out.zip(scores.iter().zip(reaches)) {
+                Estimate { value: *value, below: *below, above: *above } = profile.estimate(score, reach);
+            }
         });
     }
 

@@ -2,27 +2,24 @@
 
 use std::{f64::consts::TAU, ops::Range};
 
+use super::Term;
 use crate::{Clock, Time};
 
 /// A constant and two harmonics of the day.
 pub const DAILY_TERMS: usize = 5;
 
-/// The terms of the daily cycle at one moment. Without a clock that resolves days, only the constant is left.
-pub fn daily_terms(clock: Clock, time: Time) -> [f32; DAILY_TERMS] {
-    match clock {
-        Clock::Micros { step } if step <= Clock::DAY / 4 => {
-            let (sin, cos) =
-                ((TAU * time.rem_euclid(Clock::DAY) as f64 / Clock::DAY as f64) as f32).sin_cos();
-            [1.0, sin, cos, 2.0 * sin * cos, cos * cos - sin * sin]
-        }
-        _ => [1.0, 0.0, 0.0, 0.0, 0.0],
-    }
+fn daily_terms(time: Time) -> [f32; DAILY_TERMS] {
+    let (sin, cos) = ((TAU * time.rem_euclid(Clock::DAY) as f64 / Clock::DAY as f64) as f32).sin_cos();
+    [1.0, sin, cos, 2.0 * sin * cos, cos * cos - sin * sin]
 }
 
 /// The stretches of NaN in `values`.
 pub fn gaps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
     std::iter::from_fn(move || {
+        // Whole blocks are tested without a branch per value.
+        let complete = |block: &&[T; 32]| !block.iter().fold(false, |any, &v| any | v.into().is_nan());
+        from += 32 * values[from..].as_chunks().0.iter().take_while(complete).count();
         let start = from + values[from..].iter().position(|&v| v.into().is_nan())?;
         from = start + values[start..].iter().take_while(|&&v| v.into().is_nan()).count();
         Some(start..from)
@@ -50,6 +47,11 @@ impl Series {
         Self(padded)
     }
 
+    /// Scores with no NaN that follow the score `before`. They cannot be read a step early.
+    pub fn following(before: f32, scores: &[f32]) -> Self {
+        Self([&[before], scores, &[0.0]].concat())
+    }
+
     /// For each step, the score `shift` steps later, from -1 to 1.
     pub fn at(&self, shift: isize) -> &[f32] {
         &self.0[(1 + shift) as usize..][..self.0.len() - 2]
@@ -64,15 +66,26 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// A sheet to fit to. It has a daily cycle if its steps resolve one and cover three.
     pub fn new(clock: Clock, times: &[Time], channels: Vec<Series>) -> Self {
-        let days = times.len() as i64 / (Clock::DAY / clock.step()).max(1);
-        let cyclic = days >= 3 && daily_terms(clock, 0)[2] != 0.0;
-        let terms: Vec<_> = times.iter().map(|&time| daily_terms(clock, time)).collect();
-        let daily = (0..if cyclic { DAILY_TERMS } else { 1 }).map(|k| terms.iter().map(|t| t[k]).collect());
-        Self { channels, daily: daily.collect() }
+        let per_day = if clock == Clock::Rows { 0 } else { Clock::DAY / clock.step().max(1) };
+        Self::with_cycle(per_day >= 4 && times.len() as i64 >= 3 * per_day, times, channels)
+    }
+
+    pub fn with_cycle(cyclic: bool, times: &[Time], channels: Vec<Series>) -> Self {
+        let mut daily = vec![vec![1.0; times.len()]];
+        if cyclic {
+            let terms: Vec<_> = times.iter().map(|&time| daily_terms(time)).collect();
+            daily.extend((1..DAILY_TERMS).map(|k| terms.iter().map(|terms| terms[k]).collect()));
+        }
+        Self { channels, daily }
     }
 
     pub fn rows(&self) -> usize {
         self.daily[0].len()
+    }
+
+    pub fn column(&self, term: &Term) -> &[f32] {
+        self.channels[term.witness as usize].at(term.shift.into())
     }
 }

@@ -1,23 +1,33 @@
 //! How a channel strays from what its witnesses expect: white noise, plus a quick and a slow drift.
 
+use std::ops::{Add, Div, Mul, Sub};
+
 use serde::{Deserialize, Serialize};
 
-use crate::network::kernels;
+use crate::network::{algebra, kernels};
+
+/// One number, or several channels' numbers side by side.
+pub trait Number:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T>> Number for T {}
 
 /// The variances of the three parts, and how much of each drift is left after one step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Wander {
-    white: f32,
-    variance: [f32; 2],
-    keep: [f32; 2],
+pub struct Wander<T = f32> {
+    pub(super) white: T,
+    pub(super) variance: [T; 2],
+    pub(super) keep: [T; 2],
 }
 
 /// A Kalman filter's knowledge of the two drifts.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Belief {
-    mean: [f32; 2],
-    variance: [f32; 2],
-    covariance: f32,
+pub struct Belief<T = f32> {
+    mean: [T; 2],
+    variance: [T; 2],
+    covariance: T,
 }
 
 const LAGS: [i32; 8] = [1, 2, 3, 5, 8, 14, 32, 64];
@@ -30,11 +40,10 @@ impl Wander {
     /// Matches how far apart residuals are at several lags. Absolute differences keep outliers harmless.
     pub fn fit(residuals: &[f32]) -> Self {
         let half_square = |size: f32| size * size * std::f32::consts::FRAC_PI_4 + 1e-10;
-        let overall = 2.0 * half_square(kernels::mean(residuals, residuals, |r, _| r.abs()));
+        let overall = 2.0 * half_square(kernels::mean_size(residuals, f32::MAX));
         let observed = LAGS.map(|lag| {
-            let later = residuals.get(lag as usize..).unwrap_or_default();
-            let ([total], count) = kernels::sums(residuals, later, |a, b| [(a - b).abs()]);
-            if count >= 6.0 { half_square(total / count) } else { overall }
+            let (change, count) = kernels::mean_change(residuals, lag as usize, f32::MAX);
+            if count >= 6 { half_square(change) } else { overall }
         });
         if overall.is_nan() {
             return Self::UNKNOWN;
@@ -47,97 +56,62 @@ impl Wander {
             let ([white, quick, slow], misfit) = positive_mix(&terms);
             // Relations always shift a little more than their own past shows.
             let slow = slow.max(0.1 * (white + quick));
-            (Self { white: white.max(0.02 * observed[0]), variance: [quick, slow], keep }, misfit)
+            (
+                Self {
+                    white: white.max(0.02 * observed[0]).max(1e-5 * (quick + slow)),
+                    variance: [quick, slow],
+                    keep,
+                },
+                misfit,
+            )
         });
         fits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Self::UNKNOWN, |fit| fit.0)
     }
+}
 
+impl<T: Number> Wander<T> {
     /// The belief before any reading.
-    pub fn prior(&self) -> Belief {
-        Belief { variance: self.variance, ..Belief::default() }
+    #[inline(always)]
+    pub fn prior(&self, zero: T) -> Belief<T> {
+        Belief { mean: [zero; 2], variance: self.variance, covariance: zero }
     }
 
     /// Lets one step pass.
     #[inline(always)]
-    pub fn advance(&self, belief: &mut Belief) {
+    pub fn advance(&self, belief: &mut Belief<T>) {
         for k in 0..2 {
-            let kept = self.keep[k] * self.keep[k];
-            belief.mean[k] *= self.keep[k];
-            belief.variance[k] = kept * belief.variance[k] + (1.0 - kept) * self.variance[k];
+            let (keep, variance) = (self.keep[k], self.variance[k]);
+            belief.mean[k] = keep * belief.mean[k];
+            belief.variance[k] = keep * keep * belief.variance[k] + (variance - keep * keep * variance);
         }
-        belief.covariance *= self.keep[0] * self.keep[1];
+        belief.covariance = self.keep[0] * self.keep[1] * belief.covariance;
     }
 
     /// The mean and variance of the present residual.
     #[inline(always)]
-    pub fn expect(&self, belief: &Belief) -> (f32, f32) {
+    pub fn expect(&self, belief: &Belief<T>) -> (T, T) {
         let [quick, slow] = belief.shared();
-        (belief.mean[0] + belief.mean[1], (quick + slow).max(0.0) + self.white)
+        (belief.mean[0] + belief.mean[1], quick + slow + self.white)
     }
 
-    /// Takes in the present residual.
+    /// Takes in the present residual with a `weight` of one, or ignores it with zero.
     #[inline(always)]
-    pub fn observe(&self, belief: &mut Belief, residual: f32) {
+    pub fn observe(&self, belief: &mut Belief<T>, residual: T, weight: T) {
         let ((mean, variance), shared) = (self.expect(belief), belief.shared());
-        let gain = shared.map(|shared| shared / variance);
-        for k in 0..2 {
-            belief.mean[k] += gain[k] * (residual - mean);
-            belief.variance[k] -= gain[k] * shared[k];
+        let precision = weight / variance;
+        for (k, shared) in shared.into_iter().enumerate() {
+            belief.mean[k] = belief.mean[k] + shared * (residual - mean) * precision;
+            belief.variance[k] = belief.variance[k] - shared * shared * precision;
         }
-        belief.covariance -= gain[0] * shared[1];
-    }
-
-    /// The mean and variance of every residual given all the others, before and after. NaN is missing.
-    pub fn smooth(&self, residuals: &[f32]) -> (Vec<f32>, Vec<f32>) {
-        let mut belief = self.prior();
-        let forward = residuals.iter().map(|&residual| {
-            let before = (self.expect(&belief), belief.shared());
-            if !residual.is_nan() {
-                self.observe(&mut belief, residual);
-            }
-            self.advance(&mut belief);
-            before
-        });
-        let forward: Vec<_> = forward.collect();
-
-        // Backwards, `pull` and `firmness` are the slope and curvature of the later steps' log likelihood.
-        let (mut means, mut variances) = (vec![0.0; residuals.len()], vec![0.0; residuals.len()]);
-        let (mut pull, mut firmness, mut cross) = ([0.0f32; 2], [0.0f32; 2], 0.0f32);
-        for (row, &((mean, variance), shared)) in forward.iter().enumerate().rev() {
-            let pulled = shared[0] * pull[0] + shared[1] * pull[1];
-            let held =
-                [firmness[0] * shared[0] + cross * shared[1], cross * shared[0] + firmness[1] * shared[1]];
-            let settled = shared[0] * held[0] + shared[1] * held[1];
-            let residual = residuals[row];
-            if residual.is_nan() {
-                (means[row], variances[row]) = (mean + pulled, (variance - settled).max(self.white));
-            } else {
-                let precision = variance.recip();
-                let surprise = (residual - mean - pulled) * precision;
-                let certainty = precision + settled.max(0.0) * precision * precision;
-                variances[row] = certainty.recip();
-                means[row] = residual - surprise * variances[row];
-                for k in 0..2 {
-                    pull[k] += surprise;
-                    firmness[k] += certainty - 2.0 * held[k] * precision;
-                }
-                cross += certainty - (held[0] + held[1]) * precision;
-            }
-            for k in 0..2 {
-                pull[k] *= self.keep[k];
-                firmness[k] *= self.keep[k] * self.keep[k];
-            }
-            cross *= self.keep[0] * self.keep[1];
-        }
-        (means, variances)
+        belief.covariance = belief.covariance - shared[0] * shared[1] * precision;
     }
 }
 
-impl Belief {
+impl<T: Number> Belief<T> {
     /// The covariance of each drift with their sum.
     #[inline(always)]
-    fn shared(&self) -> [f32; 2] {
-        self.variance.map(|variance| variance + self.covariance)
+    pub(super) fn shared(&self) -> [T; 2] {
+        [self.variance[0] + self.covariance, self.variance[1] + self.covariance]
     }
 }
 
@@ -148,7 +122,7 @@ fn positive_mix(terms: &[[f64; 3]; LAGS.len()]) -> ([f32; 3], f64) {
         let product = |i: usize, j: usize| terms.iter().map(|t| t[i] * t[j]).sum::<f64>();
         let entry = |i: usize, j: usize| if used[i] && used[j] { product(i, j) } else { 0.0 };
         let mut matrix: [f64; 9] = std::array::from_fn(|k| entry(k / 3, k % 3));
-        let mix = kernels::solve(&mut matrix, 3, (0..3).map(|k| terms.iter().map(|t| t[k]).sum()).collect());
+        let mix = algebra::solve(&mut matrix, 3, (0..3).map(|k| terms.iter().map(|t| t[k]).sum()).collect());
         match (0..3).find(|&k| used[k] && mix[k] < 0.0) {
             Some(negative) => used[negative] = false,
             None => {

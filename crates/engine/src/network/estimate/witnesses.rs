@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Sheet;
-use crate::network::{groups::Links, kernels};
+use crate::network::{algebra, groups::Links, kernels};
 
 /// More witnesses than this cost more than they add.
 const MOST: usize = 16;
@@ -60,7 +60,7 @@ impl Pool {
         let ones = &sheet.daily[0][..];
         let columns: Vec<_> =
             [ones].into_iter().chain(channels.iter().map(|&c| sheet.channels[c].at(0))).collect();
-        let (gram, size, rows) = (kernels::gram(&columns, ones), columns.len(), ones.len() as f64);
+        let (gram, size, rows) = (algebra::gram(&columns, ones), columns.len(), ones.len() as f64);
         let mut covariance = Vec::with_capacity(size * size);
         for (row, sum) in gram.chunks_exact(size).zip(&gram).skip(1) {
             let products = row.iter().zip(&gram).skip(1);
@@ -85,21 +85,20 @@ impl Pool {
         let mut unexplained = 1.0f32;
         while witnesses.len() < 16 {
             let gains = kernels::zip(&shared, &open, |shared, open| shared * shared / open);
-            let best = (0..size).fold(0, |best, k| if gains[k] > gains[best] { k } else { best });
+            // The bits of positive numbers are in the numbers' order, and integers are quicker to compare.
+            let most = gains.iter().map(|gain| gain.to_bits() as i32).max();
+            let best = gains.iter().position(|gain| Some(gain.to_bits() as i32) == most).unwrap_or(own);
             let by_chance = if witnesses.is_empty() { 10.0 } else { 1.0 };
             if gains[best] * readings as f32 <= by_chance * left {
                 break;
             }
-            let mut factor = row(best).to_vec();
-            for earlier in &factors {
-                let weight = earlier[best];
-                kernels::update(&mut factor, earlier, |value, earlier| value - weight * earlier);
-            }
             let scale = open[best].sqrt().recip();
-            factor.iter_mut().for_each(|value| *value *= scale);
+            let earlier = factors.iter().map(|earlier| (&earlier[..], -earlier[best] * scale));
+            let factor =
+                kernels::combine(&[(row(best), scale)].into_iter().chain(earlier).collect::<Vec<_>>(), size);
             let explained = shared[best] * scale;
-            kernels::update(&mut shared, &factor, |shared, f| shared - explained * f);
-            kernels::update(&mut open, &factor, |open, f| (open - f * f).max(1e-9));
+            kernels::update(&mut shared, &factor, move |shared, f| shared - explained * f);
+            kernels::update(&mut open, &factor, move |open, f| (open - f * f).max(1e-9));
             (open[best], left) = (f32::INFINITY, (left - gains[best]).max(1e-9 * total));
             let alone = 1.0 - row(own)[best].powi(2) / (total * row(best)[best]);
             unexplained = unexplained.min(alone.max(0.0)).min(left / total);

@@ -55,13 +55,12 @@ impl Norms {
 
     /// Means that count no value for much more than twice the mean, so that faults hardly move them.
     pub fn of(residuals: &[f32]) -> Self {
-        let usual = |others: &[f32], share: f32| {
-            let capped =
-                |mean: f32, _| kernels::mean(residuals, others, |a, b| (a - share * b).abs().min(2.5 * mean));
-            let mean = (0..4).fold(1.0, capped);
+        let usual = |capped_mean: &dyn Fn(f32) -> f32| {
+            let mean = (0..4).fold(1.0, |mean, _| capped_mean(2.5 * mean));
             if mean.is_nan() { 1.0 } else { mean.max(1e-4) }
         };
-        Self { residual: usual(residuals, 0.0), step: usual(residuals.get(1..).unwrap_or_default(), 1.0) }
+        let residual = usual(&|cap| kernels::mean_size(residuals, cap));
+        Self { residual, step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0) }
     }
 
     /// A residual as its peers hear of it: one is usual, and no single peer counts for much more.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::network::{
-    kernels,
+    algebra, kernels,
     sample::{self, SIGMA_PER_MEDIAN, Sample},
 };
 
@@ -178,7 +178,7 @@ fn cubic(points: &[Point], line: &Line) -> Option<([f64; 4], f64)> {
         }
     }
     let mut matrix: [f64; 16] = std::array::from_fn(|k| powers[k / 4 + k % 4]);
-    let c = kernels::solve(&mut matrix, 4, right.to_vec());
+    let c = algebra::solve(&mut matrix, 4, right.to_vec());
     let left = 1.0 - c.iter().zip(right).map(|(c, right)| c * right).sum::<f64>() / squares;
     let needed = points.len() >= 32 && left < 0.5 && squares > 1e-6 * points.len() as f64;
     needed.then(|| ([c[0] + line.intercept, c[1] + line.slope, c[2], c[3]], left.max(1e-9)))

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Conversion;
-use crate::network::{Fused, sample::Sample};
+use crate::{
+    Block,
+    network::{CheckedChannel, Flag, Fused, sample::Sample},
+};
 
 /// Interchangeable channels, weighted by the inverse of their noise.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,31 +51,53 @@ impl Pool {
         Fused { members, weights, values }
     }
 
-    /// Fuses one step. `value(channel)` gives a member's value and whether it is a sound reading.
+    /// Fuses the rows of `block` from `first` on into `out`.
     ///
-    /// A member without one brings its estimate, which carries its usual difference from the others, so the
-    /// result does not jump when it drops out.
-    pub fn fuse(&self, value: impl Fn(usize) -> (f64, bool), heard: &mut Vec<(f64, f64)>) -> f64 {
-        heard.clear();
-        let mut any_reading = false;
-        for voice in &self.voices {
-            let (value, is_reading) = value(voice.channel);
-            any_reading |= is_reading;
-            heard.extend(Some((voice.to_lead.apply(value), voice.noise)).filter(|heard| heard.0.is_finite()));
+    /// A member without a sound reading brings its estimate, which carries its usual difference from the others,
+    /// so the result does not jump when it drops out.
+    pub fn fuse(&self, block: &Block, channels: &[CheckedChannel], first: usize, out: &mut [f64]) {
+        let members =
+            self.voices.iter().map(|v| (v, v.noise.recip(), block.columns[v.channel], &channels[v.channel]));
+        let members: Vec<_> = members.collect();
+        let mut heard = Vec::with_capacity(members.len());
+        for (row, out) in (first..).zip(out) {
+            let mut any_sound = false;
+            heard.clear();
+            heard.extend(members.iter().map(|&(voice, weight, readings, checked)| {
+                let sound = matches!(checked.flags[row], Flag::Good | Flag::NotJudged);
+                any_sound |= sound;
+                let value = voice.to_lead.apply(if sound { readings[row] } else { checked.estimates[row] });
+                if value.is_finite() { (value, weight) } else { (0.0, 0.0) }
+            }));
+            *out = if any_sound {
+                self.to_first[0] * consensus(&mut heard) + self.to_first[1]
+            } else {
+                f64::NAN
+            };
         }
-        let mean = |heard: &[(f64, f64)]| {
-            let (total, weight) =
-                heard.iter().fold((0.0, 0.0), |(t, w), (v, noise)| (t + v / noise, w + 1.0 / noise));
-            total / weight
-        };
-        let mut fused = mean(heard);
-        let is_outlier = |&(value, noise): &(f64, f64), centre: f64| (value - centre).powi(2) > 25.0 * noise;
-        if heard.len() > 2 && heard.iter().any(|voice| is_outlier(voice, fused)) {
-            heard.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let (median, median_noise) = heard[heard.len() / 2];
-            heard.retain(|&(value, noise)| !is_outlier(&(value, noise + median_noise), median));
-            fused = mean(heard);
-        }
-        if any_reading { self.to_first[0] * fused + self.to_first[1] } else { f64::NAN }
     }
+}
+
+/// The mean of values weighted by the inverse of their noise, without those that the majority contradicts.
+pub fn consensus(heard: &mut Vec<(f64, f64)>) -> f64 {
+    let mean = |heard: &[(f64, f64)]| {
+        let (total, weight) =
+            heard.iter().fold((0.0, 0.0), |sums, (value, weight)| (sums.0 + value * weight, sums.1 + weight));
+        total / weight
+    };
+    let is_outlier = |(value, weight): (f64, f64), centre: f64| (value - centre).powi(2) * weight > 25.0;
+    let all = mean(heard);
+    if !heard.iter().fold(false, |any, &voice| any | is_outlier(voice, all)) {
+        return all;
+    }
+    heard.retain(|&(_, weight)| weight > 0.0);
+    if heard.len() < 3 {
+        return all;
+    }
+    let middle = heard.len() / 2;
+    let (median, median_weight) = *heard.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0)).1;
+    heard.retain(|&(value, weight)| {
+        !is_outlier((value, weight * median_weight / (weight + median_weight)), median)
+    });
+    mean(heard)
 }

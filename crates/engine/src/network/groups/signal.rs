@@ -28,8 +28,8 @@ const LAGS: [usize; 6] = [1, 2, 4, 8, 16, 32];
 
 impl Signal {
     pub fn new(scores: &[f32], phases: &[u16]) -> Self {
-        let mut levels = kernels::map(scores, |score| score.clamp(-3.0, 3.0));
-        let mean = kernels::mean(&levels, &levels, |a, _| a);
+        let mut levels = kernels::map(scores, move |score| score.clamp(-3.0, 3.0));
+        let mean = kernels::mean(&levels);
         levels.iter_mut().for_each(|level| *level -= mean);
         let mut usual = vec![(0.0f32, 0.0f32); phases.iter().max().map_or(0, |&last| usize::from(last) + 1)];
         for (&phase, &level) in phases.iter().zip(&levels).filter(|(_, level)| !level.is_nan()) {
@@ -42,8 +42,8 @@ impl Signal {
         }
 
         let later = |lag: usize| levels.get(lag..).unwrap_or_default();
-        let largest = 4.0 * kernels::mean(&levels, later(1), |a, b| (b - a).abs()).max(0.0);
-        let changes = kernels::zip(&levels, later(1), |a, b| (b - a).clamp(-largest, largest));
+        let largest = 4.0 * kernels::mean_change(&levels, 1, f32::MAX).0.max(0.0);
+        let changes = kernels::zip(&levels, later(1), move |a, b| (b - a).clamp(-largest, largest));
         let memory = LAGS.map(|lag| kernels::correlation(&levels, later(lag)).0);
         Self { levels, changes, memory }
     }
@@ -61,16 +61,16 @@ impl Signal {
 pub fn are_copies(a: &[f32], b: &[f32], sign: f32) -> bool {
     let pair = |row: usize| Some((a[row], sign * b[row])).filter(|(a, b)| !(a + b).is_nan());
     // In order of time, two real sensors contradict each other within a few steps.
-    in_step((0..a.len()).filter_map(pair)) && {
-        let mut pairs: Vec<_> = sample::positions(a.len(), 512).filter_map(pair).collect();
+    in_step((0..a.len().min(256)).filter_map(pair), 0) && {
+        let mut pairs: Vec<_> = sample::positions(a.len(), 192).filter_map(pair).collect();
         pairs.sort_unstable_by(|p, q| p.0.total_cmp(&q.0).then(p.1.total_cmp(&q.1)));
-        in_step(pairs.into_iter())
+        in_step(pairs.into_iter(), 6)
     }
 }
 
-/// Whether two series never move against each other, and one of them never moves alone.
-fn in_step(mut pairs: impl Iterator<Item = (f32, f32)>) -> bool {
-    let Some(mut last) = pairs.next() else { return false };
+/// Whether two series never move against each other, one of them never moves alone, and both make `moves` moves.
+fn in_step(mut pairs: impl Iterator<Item = (f32, f32)>, moves: u32) -> bool {
+    let mut last = pairs.next().unwrap_or_default();
     let (mut together, mut alone) = (0, [false; 2]);
     for (a, b) in pairs {
         let (da, db) = (a - last.0, b - last.1);
@@ -80,5 +80,5 @@ fn in_step(mut pairs: impl Iterator<Item = (f32, f32)>) -> bool {
         }
         (together, last) = (together + u32::from(da * db > 0.0), (a, b));
     }
-    together >= 6
+    together >= moves
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    scan::{Finding, Weather, scan},
+    scan::{Finding, scan},
     track::Track,
 };
 use crate::network::{
@@ -18,7 +18,7 @@ const FAR: f32 = 8.0;
 
 /// One channel beside its peers.
 pub struct Comparison {
-    regression: Regression<1>,
+    regression: Regression,
     /// The scores that the peers expect.
     pub expected: Vec<f32>,
     /// Every reading's distance from that.
@@ -26,8 +26,10 @@ pub struct Comparison {
     pub norms: Norms,
     /// Each reading's weight in a fit.
     pub weights: Vec<f32>,
-    /// How far off each reading is, as the peers hear it; negative where there is none to trust.
-    unrest: Vec<f32>,
+    /// How far off the peers are themselves, on average.
+    pub unrest: Vec<f32>,
+    /// The share of their testimony that is absent.
+    pub blind: Vec<f32>,
 }
 
 /// Records each track's findings, and leaves in `sheet` the trusted scores with first estimates for the rest.
@@ -40,30 +42,29 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
     };
     let testimonies: Vec<Testimony> = tracks.par_iter_mut().enumerate().map(peers).collect();
     let near =
-        |track: &Track| Series::bridging(&kernels::map(&track.trusted, |score| score.clamp(-FAR, FAR)));
+        |track: &Track| Series::bridging(&kernels::map(&track.trusted, move |score| score.clamp(-FAR, FAR)));
     sheet.channels = tracks.par_iter().map(near).collect();
 
     let mut comparisons: Vec<Comparison> = Vec::new();
-    for round in 1..=3 {
+    for round in 1..=2 {
         let compare = |(channel, track): (usize, &Track)| {
             let earlier = comparisons.get(channel).map(|comparison| &comparison.weights[..]);
             Comparison::new(sheet, channel, track, &testimonies[channel], earlier)
         };
         comparisons = tracks.par_iter().enumerate().map(compare).collect();
-        let candidates = |(track, comparison): (&Track, &Comparison)| {
-            scan(track, comparison, comparison.weather(&comparisons).as_ref())
-        };
-        let candidates: Vec<Vec<Finding>> = tracks.par_iter().zip(&comparisons).map(candidates).collect();
+        listen(&mut comparisons, tracks);
+        let candidates: Vec<Vec<Finding>> =
+            tracks.par_iter().zip(&comparisons).map(|(t, c)| scan(t, c)).collect();
         let blame = |channel: usize| {
             let own = |finding: &&Finding| !is_passed_on(finding, channel, tracks, &comparisons, &candidates);
             candidates[channel].iter().filter(own).cloned().collect()
         };
         let findings: Vec<Vec<Finding>> = (0..tracks.len()).into_par_iter().map(blame).collect();
-        let limit = if round == 3 { f32::MAX } else { FAR };
+        let limit = if round == 2 { f32::MAX } else { FAR };
         let renew =
             |((track, comparison), findings): ((&mut Track, &mut Comparison), Vec<Finding>)| {
                 track.conclude(findings);
-                kernels::update(&mut comparison.weights, &track.trusted, |w, score| {
+                kernels::update(&mut comparison.weights, &track.trusted, move |w, score| {
                     if score.is_nan() { 0.0 } else { w }
                 });
                 comparison.completed(track, limit)
@@ -71,6 +72,26 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
         sheet.channels = tracks.par_iter_mut().zip(&mut comparisons).zip(findings).map(renew).collect();
     }
     comparisons
+}
+
+/// Tells each channel how its peers fare.
+fn listen(comparisons: &mut [Comparison], tracks: &[Track]) {
+    let voice = |(comparison, track): (&Comparison, &Track)| {
+        let norms = comparison.norms;
+        let unrest = kernels::zip(&comparison.residuals, &track.trusted, move |r, s| {
+            norms.unrest(if s.is_nan() { s } else { r })
+        });
+        (unrest, kernels::map(&track.trusted, |score| f32::from(!score.is_nan())))
+    };
+    let voices: Vec<_> = comparisons.par_iter().zip(tracks).map(voice).collect();
+    comparisons.par_iter_mut().for_each(|comparison| {
+        let (rows, each) = (comparison.expected.len(), (comparison.regression.terms.len() as f32).recip());
+        let unrest: Vec<_> = comparison.peers().map(|peer| (&voices[peer].0[..], each)).collect();
+        let present: Vec<_> =
+            comparison.regression.shares().map(|(peer, share)| (&voices[peer].1[..], share)).collect();
+        comparison.unrest = kernels::combine(&unrest, rows);
+        comparison.blind = kernels::map(&kernels::combine(&present, rows), |heard| 1.0 - heard);
+    });
 }
 
 /// Whether a departure is mostly the echo of a peer's worse one.
@@ -84,11 +105,12 @@ fn is_passed_on(
     if !finding.symptom.is_departure() || tracks[channel].standing == Standing::Paired {
         return false;
     }
-    let total = |a: &[f32], b: &[f32]| kernels::sums(a, b, |a, _| [a]).0[0];
+    let total = |values: &[f32], mask: &[f32]| {
+        kernels::total(&kernels::zip(values, mask, move |v, m| if m.is_nan() { m } else { v })).0
+    };
     let residuals = &comparisons[channel].residuals[finding.rows.clone()];
     let mut echo = 0.0;
-    for &(peer, [factor]) in &comparisons[channel].regression.terms {
-        let peer = peer as usize;
+    for (peer, factor) in comparisons[channel].regression.witnesses() {
         for other in all[peer].iter().filter(|other| other.severity > finding.severity) {
             let rows = finding.overlap(other);
             if !rows.is_empty() {
@@ -102,55 +124,39 @@ fn is_passed_on(
 
 impl Comparison {
     fn new(sheet: &Sheet, channel: usize, track: &Track, peers: &Testimony, earlier: Option<&[f32]>) -> Self {
-        let first = || kernels::map(&track.trusted, |score| robust_weight(score, 3.0));
+        let first = || kernels::map(&track.trusted, move |score| robust_weight(score, 3.0));
         let regression = match earlier {
             _ if peers.witnesses.is_empty() => Regression::default(),
-            Some(weights) => Regression::fit(sheet, channel, peers, weights),
-            None => Regression::fit(sheet, channel, peers, &first()),
+            Some(weights) => Regression::fit(sheet, channel, peers, &[], weights),
+            None => Regression::fit(sheet, channel, peers, &[], &first()),
         };
         let expected = regression.predict(sheet);
-        let residuals = kernels::zip(&track.scores, &expected, |score, e| score.clamp(-FAR, FAR) - e);
+        let residuals = kernels::zip(&track.scores, &expected, move |score, e| score.clamp(-FAR, FAR) - e);
         let trusted =
-            kernels::zip(&residuals, &track.trusted, |r, score| if score.is_nan() { score } else { r });
+            kernels::zip(&residuals, &track.trusted, move |r, score| if score.is_nan() { score } else { r });
         let norms = Norms::of(&trusted);
-        let weights = kernels::map(&residuals, |residual| robust_weight(residual, 1.5 * norms.residual));
-        let unrest = kernels::map(&trusted, |r| if r.is_nan() { -norms.unrest(r) } else { norms.unrest(r) });
-        Self { regression, expected, residuals, norms, weights, unrest }
+        let weights = kernels::map(&residuals, move |residual| robust_weight(residual, 1.5 * norms.residual));
+        Self { regression, expected, residuals, norms, weights, unrest: Vec::new(), blind: Vec::new() }
     }
 
     pub fn peers(&self) -> impl Iterator<Item = usize> {
-        self.regression.terms.iter().map(|term| term.0 as usize)
-    }
-
-    /// Whether any peer had a trusted reading at this row.
-    pub fn weather(&self, all: &[Self]) -> Option<Weather> {
-        let each = (self.regression.terms.len() as f32).recip();
-        let (mut unrest, mut blind) = (vec![0.0; self.expected.len()], vec![0.0; self.expected.len()]);
-        for (peer, share) in self.regression.shares() {
-            kernels::update(&mut unrest, &all[peer].unrest, |sum, unrest| sum + each * unrest.abs());
-            kernels::update(
-                &mut blind,
-                &all[peer].unrest,
-                |sum, unrest| if unrest < 0.0 { sum + share } else { sum },
-            );
-        }
-        each.is_finite().then_some(Weather { unrest, blind })
+        self.regression.witnesses().map(|(peer, _)| peer)
     }
 
     /// The trusted scores within `limit`, and elsewhere what the peers expect.
     fn completed(&self, track: &Track, limit: f32) -> Series {
-        let mut scores = kernels::map(&track.trusted, |score| score.clamp(-limit, limit));
+        let mut scores = kernels::map(&track.trusted, move |score| score.clamp(-limit, limit));
         // Partners who disagree must go on seeing each other.
         for finding in
             track.findings.iter().filter(|f| track.standing == Standing::Paired && f.symptom.is_departure())
         {
             let rows = finding.rows.clone();
-            kernels::update(&mut scores[rows.clone()], &track.scores[rows], |_, score| {
+            kernels::update(&mut scores[rows.clone()], &track.scores[rows], move |_, score| {
                 score.clamp(-FAR, FAR)
             });
         }
         let residuals =
-            Series::bridging(&kernels::zip(&scores, &self.expected, |score, expected| score - expected));
+            Series::bridging(&kernels::zip(&scores, &self.expected, move |score, expected| score - expected));
         for gap in gaps(&scores).collect::<Vec<_>>() {
             // The residuals at its ends say little about the middle of a long gap.
             let kept =

@@ -4,120 +4,121 @@ use rayon::prelude::*;
 
 use super::{detect::Comparison, track::Track};
 use crate::network::{
-    estimate::{NINETY_PERCENT, Regression, Series, Sheet, Wander, choose_witnesses, gaps, robust_weight},
-    faults::Norms,
+    estimate::{
+        NINETY_PERCENT, Regression, SMOOTHED_TOGETHER, Series, Sheet, Wander, choose_witnesses, gaps, smooth,
+    },
     groups::Links,
     identity::Identity,
     kernels,
-    sample::Sample,
+    sample::{self, Sample},
 };
 
-/// One channel's estimated scores, each made without that step's own reading.
+/// One channel's estimated scores, each made without that step's own reading, and their intervals' reaches.
 pub struct Smoothed {
     pub scores: Vec<f32>,
-    pub variances: Vec<f32>,
-    /// How many standard deviations hold nine readings in ten.
-    pub stretch: f32,
+    pub reaches: Vec<f32>,
 }
 
-struct Model {
-    regression: Regression<3>,
+struct Model<'a> {
+    channel: usize,
+    track: &'a Track,
+    regression: Regression,
     wander: Wander,
-    weights: Vec<f32>,
 }
 
-/// The models of a window's channels, with every gap filled for their neighbours' sake.
-pub struct Filler {
-    sheet: Sheet,
-    models: Vec<Option<Model>>,
-    /// How far a straight line across each gap could be off; zero at a trusted reading.
-    doubts: Vec<Vec<f32>>,
-}
+/// The estimates for every channel that has enough readings to regress. `sheet` holds first estimates for the gaps.
+pub fn fill(
+    mut sheet: Sheet,
+    tracks: &[Track],
+    comparisons: &[Comparison],
+    links: &Links,
+    identities: &[Identity],
+) -> Vec<Option<Smoothed>> {
+    let counts: Vec<usize> = tracks.par_iter().map(Track::count).collect();
+    let testimonies = choose_witnesses(&sheet, links, &counts, |_, witness| identities[witness].testifies);
+    let fit = |channel: usize| {
+        let regression =
+            Regression::fit(&sheet, channel, &testimonies[channel], &[-1, 1], &comparisons[channel].weights);
+        let residuals = kernels::zip(&tracks[channel].trusted, &regression.predict(&sheet), |s, e| s - e);
+        Model { channel, track: &tracks[channel], regression, wander: Wander::fit(&residuals) }
+    };
+    let models: Vec<Model> = (0..tracks.len()).into_par_iter().filter(|&c| counts[c] >= 8).map(fit).collect();
 
-impl Filler {
-    pub fn new(
-        mut sheet: Sheet,
-        tracks: &[Track],
-        comparisons: &[Comparison],
-        links: &Links,
-        identities: &[Identity],
-    ) -> Self {
-        let counts: Vec<usize> = tracks.par_iter().map(Track::count).collect();
-        let testimonies =
-            choose_witnesses(&sheet, links, &counts, |_, witness| identities[witness].testifies);
-        let mut models: Vec<Option<Model>> = Vec::new();
-        for _ in 0..1 {
-            let fit = |channel: usize| {
-                let weights = models
-                    .get(channel)
-                    .and_then(|m| m.as_ref())
-                    .map_or(&comparisons[channel].weights, |m| &m.weights);
-                let regression = Regression::fit(&sheet, channel, &testimonies[channel], weights);
-                let residuals =
-                    kernels::zip(&tracks[channel].trusted, &regression.predict(&sheet), |s, e| s - e);
-                let norms = Norms::of(&residuals);
-                Model {
-                    regression,
-                    wander: Wander::fit(&residuals),
-                    weights: kernels::map(&residuals, |r| robust_weight(r, 1.5 * norms.residual)),
-                }
-            };
-            models = (0..tracks.len()).into_par_iter().map(|c| (counts[c] >= 8).then(|| fit(c))).collect();
-
-            // Channels that are missing together pass their estimates to each other.
-            for _ in 0..1 {
-                let complete = |((track, model), series): ((&Track, &Option<Model>), &Series)| match model {
-                    Some(model) => model.complete(&sheet, track),
-                    None => series.clone(),
-                };
-                sheet.channels = tracks.par_iter().zip(&models).zip(&sheet.channels).map(complete).collect();
-            }
-        }
-        Self { sheet, models, doubts: tracks.par_iter().map(doubts).collect() }
+    // Channels that are missing together first pass their estimates to each other.
+    for _ in 0..1 {
+        let completed =
+            smooth_all(&models, &sheet, |model, mut scores, _| {
+                kernels::update(&mut scores, &model.track.trusted, |estimate, score| {
+                    if score.is_nan() { estimate } else { score }
+                });
+                Series::bridging(&scores)
+            });
+        models.iter().zip(completed).for_each(|(model, series)| sheet.channels[model.channel] = series);
     }
 
-    pub fn smooth(&self, channel: usize, track: &Track) -> Option<Smoothed> {
-        let model = self.models[channel].as_ref()?;
-        let (scores, mut variances) = model.smooth(&self.sheet, track);
-        let errors = kernels::zip(&track.trusted, &scores, |reading, estimate| (reading - estimate).abs());
-        let errors =
-            Sample::of(&kernels::zip(&errors, &variances, |error, variance| error / variance.sqrt()), 256);
+    let doubts: Vec<Vec<f32>> = tracks.par_iter().map(doubts).collect();
+    let smoothed = smooth_all(&models, &sheet, |model, scores, variances| Smoothed {
+        reaches: model.reaches(&scores, variances, &doubts),
+        scores,
+    });
+    let mut all: Vec<_> = tracks.iter().map(|_| None).collect();
+    models.iter().zip(smoothed).for_each(|(model, smoothed)| all[model.channel] = Some(smoothed));
+    all
+}
+
+/// `finish` of each model's smoothed scores and their variances.
+fn smooth_all<T: Send>(
+    models: &[Model],
+    sheet: &Sheet,
+    finish: impl Fn(&Model, Vec<f32>, Vec<f32>) -> T + Sync,
+) -> Vec<T> {
+    let finish = &finish;
+    models
+        .par_chunks(SMOOTHED_TOGETHER)
+        .flat_map_iter(|models| {
+            let expected: Vec<_> = models.iter().map(|model| model.regression.predict(sheet)).collect();
+            let residuals = |(model, expected): (&Model, &Vec<f32>)| {
+                (
+                    model.wander,
+                    kernels::zip(&model.track.trusted, expected, |score, expected| score - expected),
+                )
+            };
+            let smoothed = smooth(&models.iter().zip(&expected).map(residuals).collect::<Vec<_>>());
+            models.iter().zip(expected).zip(smoothed).map(
+                move |((model, mut scores), [residuals, variances])| {
+                    kernels::update(&mut scores, &residuals, |expected, residual| expected + residual);
+                    finish(model, scores, variances)
+                },
+            )
+        })
+        .collect()
+}
+
+impl Model<'_> {
+    /// Intervals as wide as it takes to hold nine in ten of the channel's own readings.
+    fn reaches(&self, scores: &[f32], mut variances: Vec<f32>, doubts: &[Vec<f32>]) -> Vec<f32> {
+        let Track { trusted, profile, .. } = self.track;
+        let error = |row: usize| f64::from((trusted[row] - scores[row]).abs() / variances[row].sqrt());
+        let errors = Sample::new(sample::positions(scores.len(), 256).map(error));
         let stretch = if errors.len() >= 20 { errors.quantile(0.9) as f32 } else { NINETY_PERCENT };
 
         // Witnesses that are missing too cannot tell what all of them did meanwhile.
-        for row in gaps(&track.trusted).flatten() {
-            let absent = model.regression.shares().map(|(witness, share)| (share, self.doubts[witness][row]));
-            let (blind, doubt) =
-                absent.filter(|a| a.1 > 0.0).fold((0.0, 0.0), |sums, a| (sums.0 + a.0, sums.1 + a.0 * a.1));
-            variances[row] += blind * doubt.min(self.doubts[channel][row]).powi(2);
+        let shares: Vec<_> = self.regression.shares().collect();
+        for row in gaps(trusted).flatten() {
+            let absent =
+                shares.iter().map(|&(witness, share)| (share, doubts[witness][row])).filter(|a| a.1 > 0.0);
+            let (blind, doubt) = absent.fold((0.0, 0.0), |sums, a| (sums.0 + a.0, sums.1 + a.0 * a.1));
+            variances[row] += blind * f32::min(doubt, doubts[self.channel][row]).powi(2);
         }
-        Some(Smoothed { scores, variances, stretch })
+        let profile = *profile;
+        kernels::map(&variances, move |variance| profile.reach(variance, stretch))
     }
 }
 
-impl Model {
-    fn smooth(&self, sheet: &Sheet, track: &Track) -> (Vec<f32>, Vec<f32>) {
-        let expected = self.regression.predict(sheet);
-        let (mut scores, variances) =
-            self.wander.smooth(&kernels::zip(&track.trusted, &expected, |s, e| s - e));
-        kernels::update(&mut scores, &expected, |residual, expected| residual + expected);
-        (scores, variances)
-    }
-
-    fn complete(&self, sheet: &Sheet, track: &Track) -> Series {
-        let (mut scores, _) = self.smooth(sheet, track);
-        kernels::update(
-            &mut scores,
-            &track.trusted,
-            |estimate, score| if score.is_nan() { estimate } else { score },
-        );
-        Series::bridging(&scores)
-    }
-}
-
+/// How far a straight line across each gap could be off; zero at a trusted reading.
 fn doubts(track: &Track) -> Vec<f32> {
     let (scores, most) = (&track.trusted, track.profile.variance);
-    let step = kernels::mean(scores, &scores[1..], |a, b| (a - b) * (a - b)).min(most);
+    let step = kernels::step_variance(scores).min(most);
     let mut doubts = vec![0.0; scores.len()];
     for gap in gaps(scores) {
         for row in gap.clone() {

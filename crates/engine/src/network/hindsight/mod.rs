@@ -18,7 +18,7 @@ use sensemble_learn::Random;
 
 use self::{
     detect::Comparison,
-    fill::Filler,
+    fill::Smoothed,
     timeline::Timeline,
     track::Track,
     verdicts::{Hearing, Verdicts},
@@ -38,7 +38,13 @@ impl Network {
     ///
     /// The result has all of the block's episodes, including those that have not ended.
     pub fn hindsight(&self, block: &Block, causal: Checked) -> Checked {
-        let Some(&first) = block.times.first() else { return causal };
+        match block.times.first() {
+            Some(&first) => rayon::scope(|_| self.look_back(block, first, causal)),
+            None => causal,
+        }
+    }
+
+    fn look_back(&self, block: &Block, first: Time, causal: Checked) -> Checked {
         let Checked { mut channels, episodes, .. } = causal;
         let remembered =
             if block.times.len() < NEEDS_CONTEXT { self.times.partition_point(|&t| t < first) } else { 0 };
@@ -86,8 +92,8 @@ impl Network {
         let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
         let mut sheet = Sheet::new(self.clock, times, Vec::new());
         let comparisons = detect::detect(&mut tracks, &links, &mut sheet);
-        let filler = Filler::new(sheet, &tracks, &comparisons, &links, &self.identities);
-        Review { times, tracks, comparisons, filler }
+        let smoothed = fill::fill(sheet, &tracks, &comparisons, &links, &self.identities);
+        Review { times, tracks, comparisons, smoothed }
     }
 }
 
@@ -96,16 +102,14 @@ struct Review<'a> {
     times: &'a [Time],
     tracks: Vec<Track>,
     comparisons: Vec<Comparison>,
-    filler: Filler,
+    smoothed: Vec<Option<Smoothed>>,
 }
 
 impl Review<'_> {
     fn verdicts(&self, channel: usize, settles_from: usize) -> Verdicts {
         let (track, comparison) = (&self.tracks[channel], &self.comparisons[channel]);
-        let weather = comparison.weather(&self.comparisons);
-        let blind = weather.as_ref().map(|weather| &weather.blind[..]);
-        Hearing { channel, times: self.times, settles_from, track, comparison, blind }
-            .verdicts(self.filler.smooth(channel, track))
+        Hearing { channel, times: self.times, settles_from, track, comparison }
+            .verdicts(self.smoothed[channel].as_ref())
     }
 }
 
@@ -168,9 +172,7 @@ impl Found {
 }
 
 fn fuse(pool: &Pool, block: &Block, channels: &[CheckedChannel]) -> Fused {
-    let mut heard = Vec::new();
-    let step = |row: usize| {
-        pool.fuse(|channel| channels[channel].voice(row, block.columns[channel][row]), &mut heard)
-    };
-    pool.describe((0..block.times.len()).map(step).collect())
+    let mut values = vec![0.0; block.times.len()];
+    pool.fuse(block, channels, 0, &mut values);
+    pool.describe(values)
 }

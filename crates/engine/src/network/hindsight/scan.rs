@@ -29,23 +29,17 @@ impl Finding {
     }
 }
 
-/// How far the peers are themselves off at each step, and the share of their testimony that is absent.
-pub struct Weather {
-    pub unrest: Vec<f32>,
-    pub blind: Vec<f32>,
-}
-
-/// All findings in order, none overlapping. Without `weather` the channel has no peers.
-pub fn scan(track: &Track, comparison: &Comparison, weather: Option<&Weather>) -> Vec<Finding> {
+/// All findings in order, none overlapping.
+pub fn scan(track: &Track, comparison: &Comparison) -> Vec<Finding> {
     if track.profile.shape != Shape::Level {
         return Vec::new();
     }
     let mut candidates = stuck(track, comparison);
-    if let Some(weather) = weather {
+    if track.standing != Standing::Alone {
         let mut residuals = comparison.residuals.clone();
         candidates.iter().for_each(|finding| residuals[finding.rows.clone()].fill(f32::NAN));
-        let mut gradual = departures(track, comparison, &residuals, weather);
-        gradual.extend(roughness(track, comparison, &residuals, weather));
+        let mut gradual = departures(track, comparison, &residuals);
+        gradual.extend(roughness(track, comparison, &residuals));
         let weight = |finding: &Finding| (finding.severity.min(4.0) - 1.0) * finding.rows.len() as f32;
         gradual.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         candidates.extend(gradual);
@@ -109,26 +103,25 @@ fn stretches(evidence: &[f32]) -> Vec<(Range<usize>, usize)> {
     found
 }
 
-fn departures(track: &Track, comparison: &Comparison, residuals: &[f32], weather: &Weather) -> Vec<Finding> {
+fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<Finding> {
     let norms = comparison.norms;
-    let mut ratios = kernels::zip(&weather.unrest, &comparison.expected, |u, e| norms.tolerance(u, e));
-    kernels::update(&mut ratios, &weather.blind, |tolerance, blind| tolerance + blind * blind);
-    kernels::update(&mut ratios, residuals, |tolerance, residual| residual / tolerance);
+    let mut ratios =
+        kernels::zip(&comparison.unrest, &comparison.expected, move |u, e| norms.tolerance(u, e));
+    kernels::update(&mut ratios, &comparison.blind, |tolerance, blind| tolerance + blind * blind);
+    kernels::update(&mut ratios, residuals, move |tolerance, residual| residual / tolerance);
     let mut findings = Vec::new();
     for (symptom, sign) in [(Symptom::High, 1.0), (Symptom::Low, -1.0)] {
-        for (mut rows, detected) in stretches(&kernels::map(&ratios, |ratio| support(sign * ratio))) {
-            let errors = kernels::map(&residuals[rows.clone()], |residual| sign * residual);
+        for (mut rows, detected) in stretches(&kernels::map(&ratios, move |ratio| support(sign * ratio))) {
+            let errors = kernels::map(&residuals[rows.clone()], move |residual| sign * residual);
             let kept = sharpened(&errors);
             rows = rows.start + kept.start..rows.start + kept.end;
-            let severity =
-                kernels::mean(&ratios[rows.clone()], &ratios[rows.clone()], |r, _| (sign * r).min(20.0));
+            let severity = kernels::mean_size(&ratios[rows.clone()], 20.0);
             // The world drifts apart and back smoothly; a fault begins or ends with a step.
             let step = |row: usize| {
-                let side =
-                    |rows: Range<usize>| kernels::mean(&residuals[rows.clone()], &residuals[rows], |r, _| r);
+                let side = |rows: Range<usize>| kernels::mean(&residuals[rows]);
                 side(row..(row + 3).min(residuals.len())) - side(row.saturating_sub(3)..row)
             };
-            let size = kernels::mean(&errors[kept.clone()], &errors[kept], |e, _| e);
+            let size = kernels::mean(&errors[kept]);
             let abrupt = (sign * step(rows.start)).max(-sign * step(rows.end)) / size;
             let evidence = (severity.min(3.0) - 1.0) * rows.len() as f32;
             if abrupt < 0.0 && evidence < 100.0 {
@@ -160,22 +153,23 @@ fn sharpened(errors: &[f32]) -> Range<usize> {
     trimmed(&mut errors.iter().copied(), length)..length - trimmed(&mut errors.iter().rev().copied(), length)
 }
 
-fn roughness(track: &Track, comparison: &Comparison, residuals: &[f32], weather: &Weather) -> Vec<Finding> {
+fn roughness(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<Finding> {
     let norms = comparison.norms;
-    let change = |values: &[f32]| kernels::zip(values, &values[1..], |a, b| (b - a).abs());
+    let change = |values: &[f32]| kernels::zip(values, &values[1..], move |a, b| (b - a).abs());
     let mut ratios = change(residuals);
     kernels::update(
         &mut ratios,
         &change(&track.scores),
-        |residual, own| if own < residual { own } else { residual },
+        move |residual, own| if own < residual { own } else { residual },
     );
-    let tolerances = kernels::zip(&weather.unrest, &comparison.expected, |u, e| norms.step_tolerance(u, e));
-    kernels::update(&mut ratios, &tolerances[1..], |roughness, tolerance| roughness / tolerance);
+    let tolerances =
+        kernels::zip(&comparison.unrest, &comparison.expected, move |u, e| norms.step_tolerance(u, e));
+    kernels::update(&mut ratios, &tolerances[1..], move |roughness, tolerance| roughness / tolerance);
     let finding = |(changes, detected): (Range<usize>, usize)| {
         let (ratios, rows) = (&ratios[changes.clone()], changes.start + 1..changes.end);
         // Noise forgets itself from one step to the next, and the world does not.
         let memory = kernels::correlation(&residuals[rows.clone()], &residuals[rows.start + 1..rows.end]).0;
-        let severity = kernels::mean(ratios, ratios, |ratio, _| ratio.min(20.0));
+        let severity = kernels::mean_size(ratios, 20.0);
         let proven = track.standing == Standing::Vouched && severity >= 2.5 && rows.len() >= 48;
         let flag = if proven { Flag::Failed } else { Flag::Suspect };
         (memory < 0.45).then_some(Finding { rows, symptom: Symptom::Rough, detected, severity, flag })

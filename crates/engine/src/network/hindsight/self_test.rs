@@ -40,7 +40,7 @@ impl Network {
             (Track::new(readings, &flags, self.identities[channel].compass), hidden)
         };
         let (tracks, hidden): (Vec<_>, Vec<_>) = block.columns.par_iter().enumerate().map(hide).unzip();
-        let review = self.review(&timeline.times[steps], tracks);
+        let review = rayon::scope(|_| self.review(&timeline.times[steps], tracks));
 
         let score = |(channel, hidden): (usize, Vec<(usize, f64)>)| {
             let (track, filled) = (&review.tracks[channel], review.verdicts(channel, 0).checked);

@@ -12,7 +12,8 @@ use crate::network::{
 const AROUND: usize = 16;
 
 pub fn spikes(track: &Track, comparison: &Comparison) -> Vec<Finding> {
-    let residuals = kernels::zip(&track.scores, &comparison.expected, |score, expected| score - expected);
+    let residuals =
+        kernels::zip(&track.scores, &comparison.expected, move |score, expected| score - expected);
     let usual = comparison.norms.step.max(track.profile.resolution);
     let least = spike_limit(0.7 * usual);
     let (mut findings, mut last, mut free) = (Vec::new(), 0.0, 0);

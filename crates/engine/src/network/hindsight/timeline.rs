@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::{Clock, Time, network::grid};
 
 /// Each window settles this many steps...
-const CORE: usize = 4096;
+const CORE: usize = 4608;
 /// ...and sees this many more on each side, so that a fault is seen whole by the window that settles it.
-const MARGIN: usize = 768;
+const MARGIN: usize = 512;
 
 pub struct Timeline {
     pub times: Vec<Time>,

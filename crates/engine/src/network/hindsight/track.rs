@@ -40,7 +40,7 @@ impl Track {
             kernels::update(
                 &mut trusted,
                 &scores,
-                |trusted, score| if score.abs() > 5.0 { f32::NAN } else { trusted },
+                move |trusted, score| if score.abs() > 5.0 { f32::NAN } else { trusted },
             );
         }
         let habit = Habit::of(&readings, &profile);
@@ -82,10 +82,6 @@ impl Track {
 
     /// How many trusted readings a regression could use.
     pub fn count(&self) -> usize {
-        if self.profile.shape.is_linear() {
-            kernels::sums(&self.trusted, &self.trusted, |_, _| []).1 as usize
-        } else {
-            0
-        }
+        if self.profile.shape.is_linear() { kernels::total(&self.trusted).1 } else { 0 }
     }
 }

@@ -32,20 +32,17 @@ pub struct Hearing<'a> {
     pub settles_from: usize,
     pub track: &'a Track,
     pub comparison: &'a Comparison,
-    /// The share of the peers' testimony that is absent at each row.
-    pub blind: Option<&'a [f32]>,
 }
 
 impl Hearing<'_> {
-    pub fn verdicts(&self, smoothed: Option<Smoothed>) -> Verdicts {
-        let mut checked =
-            smoothed.map_or_else(|| self.solo_estimates(), |smoothed| self.estimates(&smoothed));
-        let flag = |(row, reading): (usize, &f64)| match self.blind {
-            _ if reading.is_nan() => Flag::Missing,
-            Some(blind) if blind[row] < 0.99 => Flag::Good,
-            _ => Flag::NotJudged,
+    pub fn verdicts(&self, smoothed: Option<&Smoothed>) -> Verdicts {
+        let mut checked = smoothed.map_or_else(|| self.solo_estimates(), |smoothed| self.estimates(smoothed));
+        let flag = |(score, &blind): (&f32, &f32)| match (score.is_nan(), blind < 0.99) {
+            (true, _) => Flag::Missing,
+            (false, true) => Flag::Good,
+            (false, false) => Flag::NotJudged,
         };
-        checked.flags = self.track.readings.iter().enumerate().map(flag).collect();
+        checked.flags = self.track.scores.iter().zip(&self.comparison.blind).map(flag).collect();
         let mut verdicts = Verdicts { checked, episodes: Vec::new(), recalibrated: Vec::new() };
         self.track.findings.iter().for_each(|finding| self.record(finding, &mut verdicts));
         verdicts.episodes.sort_by_key(|(rows, _)| rows.start);
@@ -54,12 +51,7 @@ impl Hearing<'_> {
 
     fn estimates(&self, smoothed: &Smoothed) -> CheckedChannel {
         let mut checked = CheckedChannel::blank(self.times.len());
-        self.track.profile.write_estimates(
-            &smoothed.scores,
-            &smoothed.variances,
-            smoothed.stretch,
-            &mut checked,
-        );
+        self.track.profile.write_estimates(&smoothed.scores, &smoothed.reaches, &mut checked, 0);
         checked
     }
 

@@ -1,0 +1,135 @@
+//! The two halves of least squares: inner products, and solving for the factors.
+
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+use super::kernels::{self, LANES};
+
+/// Rows are taken in batches that stay in the cache...
+const BATCH: usize = 1024;
+/// ...and columns in tiles that stay in registers.
+const TILE: usize = 4;
+
+/// Sixteen rows of a tile's columns.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Slot([[f32; LANES]; TILE]);
+
+/// Every weighted inner product of `columns`, as a square matrix by rows.
+pub fn gram(columns: &[&[f32]], weights: &[f32]) -> Vec<f64> {
+    let size = columns.len();
+    let mut matrix = vec![0.0; size * size];
+    let mut slots = Vec::with_capacity(size.div_ceil(TILE) * weights.len().min(BATCH).div_ceil(LANES));
+    let roots = kernels::map(weights, f32::sqrt);
+    for (batch, roots) in roots.chunks(BATCH).enumerate() {
+        slots.clear();
+        dispatch!(Level::new(), simd => {
+            for tile in columns.chunks(TILE) {
+                let column = |k: usize| &tile[k.min(tile.len() - 1)][batch * BATCH..][..roots.len()];
+                pack(simd, [column(0), column(1), column(2), column(3)], roots, &mut slots);
+            }
+            let tiles = || slots.chunks_exact(roots.len().div_ceil(LANES)).enumerate();
+            for (i, left) in tiles() {
+                for (j, right) in tiles().take(i + 1) {
+                    for (row, products) in (i * TILE..size).zip(multiply(simd, left, right)) {
+                        for (column, product) in (j * TILE..=row).zip(products) {
+                            matrix[row * size + column] += f64::from(product);
+                        }
+                    }
+                }
+            }
+        });
+    }
+    for row in 0..size {
+        for column in 0..row {
+            matrix[column * size + row] = matrix[row * size + column];
+        }
+    }
+    matrix
+}
+
+#[inline(always)]
+fn pack<S: Simd>(simd: S, columns: [&[f32]; TILE], roots: &[f32], slots: &mut Vec<Slot>) {
+    let (whole, rest) = roots.as_chunks::<LANES>();
+    for (at, roots) in whole.iter().enumerate() {
+        let mut slot = Slot([[0.0; LANES]; TILE]);
+        for (lanes, column) in slot.0.iter_mut().zip(columns) {
+            *lanes = (f32x16::from_slice(simd, &column[at * LANES..][..LANES])
+                * f32x16::load_array_ref(simd, roots))
+            .to_array();
+        }
+        slots.push(slot);
+    }
+    if !rest.is_empty() {
+        let lane = |column: &[f32], lane: usize| {
+            rest.get(lane).map_or(0.0, |root| root * column[whole.len() * LANES + lane])
+        };
+        slots.push(Slot(columns.map(|column| std::array::from_fn(|k| lane(column, k)))));
+    }
+}
+
+/// Written out in full, because the compiler keeps an array that a loop indexes in memory.
+#[inline(always)]
+fn multiply<S: Simd>(simd: S, left: &[Slot], right: &[Slot]) -> [[f32; TILE]; TILE] {
+    macro_rules! each {
+        ($k:ident => $value:expr) => {
+            [
+                {
+                    let $k = 0;
+                    $value
+                },
+                {
+                    let $k = 1;
+                    $value
+                },
+                {
+                    let $k = 2;
+                    $value
+                },
+                {
+                    let $k = 3;
+                    $value
+                },
+            ]
+        };
+    }
+    let mut totals = [[f32x16::splat(simd, 0.0); TILE]; TILE];
+    for (left, right) in left.iter().zip(right) {
+        let left = each!(k => f32x16::load_array_ref(simd, &left.0[k]));
+        let right = each!(k => f32x16::load_array_ref(simd, &right.0[k]));
+        totals = each!(i => each!(j => totals[i][j] + left[i] * right[j]));
+    }
+    // Adding neighbours four times over leaves each total in a lane of its own.
+    macro_rules! halve {
+        ($a:expr, $b:expr) => {{
+            let (even, odd) = $a.deinterleave($b);
+            even + odd
+        }};
+    }
+    let rows = each!(i => halve!(halve!(totals[i][0], totals[i][1]), halve!(totals[i][2], totals[i][3])));
+    let sums = halve!(halve!(rows[0], rows[1]), halve!(rows[2], rows[3])).to_array();
+    each!(i => each!(j => sums[i * TILE + j]))
+}
+
+/// Solves `matrix * x = right` for a positive definite matrix, given by rows `stride` apart.
+pub fn solve(matrix: &mut [f64], stride: usize, mut right: Vec<f64>) -> Vec<f64> {
+    let size = right.len();
+    dispatch!(Level::new(), _ => for k in 0..size {
+        let (above, below) = matrix.split_at_mut((k + 1) * stride);
+        let pivot = &mut above[k * stride..][..size];
+        // Rounding can leave nothing of a column that repeats others; it then gets no weight.
+        pivot[k] = if pivot[k] > 1e-12 { pivot[k].recip() } else { 0.0 };
+        for (row, i) in below.chunks_exact_mut(stride).zip(k + 1..size) {
+            let factor = pivot[i] * pivot[k];
+            right[i] -= factor * right[k];
+            for (value, &pivot) in row[i..size].iter_mut().zip(&pivot[i..]) {
+                *value -= factor * pivot;
+            }
+        }
+    });
+    for k in (0..size).rev() {
+        let row = &matrix[k * stride..][..size];
+        let known: f64 = row[k + 1..].iter().zip(&right[k + 1..]).map(|(a, x)| a * x).sum();
+        right[k] = (right[k] - known) * row[k];
+    }
+    right
+}
