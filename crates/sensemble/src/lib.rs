@@ -14,10 +14,12 @@
 
 pub mod demo;
 mod error;
+mod inspect;
 pub mod run;
 
 pub use demo::demo;
 pub use error::Error;
+pub use inspect::{Inspection, inspect};
 pub use run::{RunOptions, Summary, run};
 pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};
 pub use sensemble_io as io;

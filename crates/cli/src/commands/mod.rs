@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod demo;
+mod inspect;
 mod run;
 
 use std::path::PathBuf;
@@ -13,6 +14,8 @@ use crate::Outcome;
 pub enum Command {
     /// Simulate a network with faults, and put it through the whole of `run`
     Demo(demo::Demo),
+    /// Show how files are read: layout, time, missing markers and channels
+    Inspect(Box<inspect::Inspect>),
     /// Find groups and faults, fill gaps, and predict targets
     Run(Box<run::Run>),
 }
@@ -21,6 +24,7 @@ impl Command {
     pub fn call(self) -> Outcome {
         match self {
             Self::Demo(command) => command.call(),
+            Self::Inspect(command) => command.call(),
             Self::Run(command) => command.call(),
         }
     }

@@ -155,3 +155,8 @@ pub(super) fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usiz
         more => format!("{shown} and {more} more"),
     }
 }
+
+/// `1 row`, `2 rows`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

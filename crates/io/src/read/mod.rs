@@ -1,68 +1,107 @@
-//! Reads sensor exports into one table.
-#![allow(dead_code)]
+//! Reads sensor exports, as they are, into one [`Table`].
+//!
+//! Exports differ along a few independent axes, so there is one pipeline and no reader per vendor:
+//!
+//! | Stage | Modules | Gives |
+//! |---|---|---|
+//! | bytes | `input` | files, folders, pipes and gzip as bytes |
+//! | cells | `cells` | any container as pages of cells |
+//! | plan | `plan`, with `header`, `time` and `shape` | from the first page: where the table is, its time, and each column's part |
+//! | readings | `extract` and `file`, with `values` and `sentinel` | series of numbers at their own stamps |
+//! | table | `join`, with `sources`, `grid` and `resample` | named channels on one step |
+//!
+//! Whatever is skipped, converted or assumed on the way goes into the table's [`Account`].
 
 mod account;
+mod cells;
 mod error;
+mod extract;
+mod file;
+mod grid;
+mod header;
+mod input;
+mod join;
+mod limits;
+mod look;
+mod names;
+mod number;
+mod offsets;
 mod options;
+mod plan;
+mod resample;
+mod sentinel;
+mod series;
+mod shape;
+mod sources;
+mod stream;
 mod table;
-mod grid {
-    #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-    pub struct Grid;
-}
-mod sentinel {
-    #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-    pub struct Sentinels;
-}
+mod time;
+mod units;
+mod values;
 
 use std::path::PathBuf;
 
 pub use account::{Account, FileAccount, Marker, Note, SetAside};
 pub use error::ReadError;
+use error::Refusal;
+use input::Input;
+pub use join::Readings;
+pub use offsets::{ClockOffset, clock_offset, clock_offsets};
 pub use options::{DateOrder, Decisions, ReadOptions, Shift};
-use sensemble_engine::Clock;
+use plan::Hints;
+use rayon::prelude::*;
+pub use stream::Stream;
 pub use table::{Channel, Kind, Notation, Summary, Table, duration_text};
 
-/// Reads one plain CSV file, with ISO stamps under `time` in its first column or with no time.
+/// Reads files and folders, or `-` for standard input, and joins them on time.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Table, ReadError> {
-    let [path] = paths else { return Err(ReadError::new("several files", "give one")) };
-    let text = std::fs::read_to_string(path).map_err(|error| ReadError::damaged("text", error))?;
-    let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
-    let [header, body @ ..] = rows.as_slice() else { return Err(ReadError::new("empty", "add rows")) };
-    let timed = header[0] == "time";
-    let stamp = |text: &str| {
-        let civil: jiff::civil::DateTime = text.trim_end_matches('Z').parse()?;
-        jiff::tz::Offset::UTC.to_timestamp(civil).map(|at| at.as_microsecond())
-    };
-    let times = body.iter().zip(0..).map(|(row, number)| if timed { stamp(row[0]) } else { Ok(number) });
-    let times = times.collect::<Result<Vec<_>, _>>().map_err(|error| ReadError::damaged("time", error))?;
-    let channel = |(column, name): (usize, &&str)| {
-        let mut classes: Vec<String> = Vec::new();
-        let mut class = |cell: &str| {
-            if cell.is_empty() || !options.keep.iter().any(|kept| kept == name) {
-                return f64::NAN;
-            }
-            classes.iter().position(|class| class == cell).unwrap_or_else(|| {
-                classes.push(cell.into());
-                classes.len() - 1
-            }) as f64
+    Readings::load(paths, options)?.into_table(options)
+}
+
+impl Readings {
+    /// The first half of [`read`], for a caller that wants the same readings on several steps.
+    pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
+        Self::of_inputs(&Input::list(paths)?, &options.with_earlier())
+    }
+
+    fn of_inputs(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {
+        let read = |input, date_order| {
+            file::read(input, options, &mut Hints { date_order, keys: Vec::new() }, |_| true)
         };
-        let cells = body.iter().map(|row| row.get(column).copied().unwrap_or(""));
-        let values: Vec<f64> = cells.map(|cell| cell.parse().unwrap_or_else(|_| class(cell))).collect();
-        let kind = if classes.is_empty() { Kind::Number } else { Kind::Classes(classes) };
-        let (name, raw) = (name.to_string(), Summary::of(&values));
-        Channel { quantity: name.clone(), name, source: String::new(), unit: None, kind, values, raw }
-    };
-    let channels = header.iter().enumerate().skip(usize::from(timed)).map(channel).collect();
-    let (clock, notation) = match times.as_slice() {
-        [first, second, ..] if timed => (Clock::Micros { step: second - first }, Notation::Local),
-        _ => (Clock::Rows, Notation::Rows),
-    };
-    Ok(Table {
-        clock,
-        notation,
-        times,
-        channels,
-        account: Account::default(),
-        decisions: Decisions::default(),
-    })
+        let mut outcomes: Vec<_> = inputs.par_iter().map(|input| read(input, None)).collect();
+        // A file of one day may not show its date order, while the next one does.
+        let orders = outcomes
+            .iter()
+            .flatten()
+            .flatten()
+            .filter_map(|file| Some((file.header.clone(), file.account.date_order?)));
+        let orders = account::distinct(orders);
+        outcomes.par_iter_mut().zip(inputs).for_each(|(outcome, input)| {
+            if let Err(ReadError { kind: Refusal::Ambiguous { header }, .. }) = outcome
+                && let [(_, order)] = orders.iter().filter(|pair| pair.0 == *header).collect::<Vec<_>>()[..]
+            {
+                *outcome = read(input, Some(*order));
+            }
+        });
+        let (mut files, mut notes) = (Vec::new(), Vec::new());
+        let has_table = outcomes.iter().any(Result::is_ok);
+        for (outcome, input) in outcomes.into_iter().zip(inputs) {
+            match outcome {
+                Ok(file) => files.extend(file),
+                Err(error) if input.found && has_table && error.kind == Refusal::NoTable => {
+                    notes.push(Note::warning(format!("Left out {}: {}", input.name, error.cause)));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(column) = options
+            .station_columns
+            .iter()
+            .find(|column| !files.iter().any(|file| file.decisions.keys.contains(column)))
+        {
+            let cause = format!("no file with a time has a column `{column}`");
+            return Err(ReadError::new(cause, "give --station-column a name as the header has it"));
+        }
+        Self::join(files, notes, options)
+    }
 }

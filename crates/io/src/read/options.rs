@@ -45,7 +45,7 @@ pub struct ReadOptions {
 }
 
 /// The order in which a date is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DateOrder {
     /// Day, month, year.
@@ -111,6 +111,10 @@ impl FromStr for Shift {
 pub struct Decisions {
     pub(super) time_zone: Option<String>,
     pub(super) missing: Vec<String>,
+    pub(super) time_column: Option<String>,
+    pub(super) sheet: Option<String>,
+    pub(super) keep_sentinels: bool,
+    pub(super) on_change: bool,
     pub(super) shifts: Vec<Shift>,
     pub(super) notation: Option<Notation>,
     pub(super) grid: Option<Grid>,
@@ -121,7 +125,35 @@ pub struct Decisions {
     /// By header, since one run may join exports of several makers.
     pub(super) layouts: BTreeMap<String, LayoutDecisions>,
     /// By station and quantity.
-    pub(super) channels: BTreeMap<String, ChannelDecisions>,
+    pub(super) sentinels: BTreeMap<String, Sentinels>,
+    /// By quantity.
+    pub(super) classes: BTreeMap<String, Vec<String>>,
+}
+
+impl Decisions {
+    pub(super) fn remember(&mut self, options: &ReadOptions) {
+        self.time_zone.clone_from(&options.time_zone);
+        self.missing.clone_from(&options.missing);
+        self.time_column.clone_from(&options.time_column);
+        self.sheet.clone_from(&options.sheet);
+        (self.keep_sentinels, self.on_change) = (options.keep_sentinels, options.on_change);
+    }
+}
+
+impl ReadOptions {
+    /// These options, and those of the earlier reading that they do not replace.
+    pub(super) fn with_earlier(&self) -> Self {
+        let Some(earlier) = &self.earlier else { return self.clone() };
+        Self {
+            time_zone: self.time_zone.clone().or(earlier.time_zone.clone()),
+            missing: super::account::distinct(earlier.missing.iter().chain(&self.missing).cloned()),
+            time_column: self.time_column.clone().or(earlier.time_column.clone()),
+            sheet: self.sheet.clone().or(earlier.sheet.clone()),
+            keep_sentinels: self.keep_sentinels || earlier.keep_sentinels,
+            on_change: self.on_change || earlier.on_change,
+            ..self.clone()
+        }
+    }
 }
 
 /// What was settled for all files with one header.
@@ -134,11 +166,4 @@ pub(super) struct LayoutDecisions {
     /// The columns that were no sensors, with the reason.
     pub aside: BTreeMap<String, String>,
     pub sources: Vec<String>,
-}
-
-/// What was settled for one channel.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct ChannelDecisions {
-    pub sentinels: Sentinels,
-    pub classes: Vec<String>,
 }

@@ -46,6 +46,9 @@ pub struct Channel {
     pub unit: Option<String>,
     /// What its values stand for.
     pub kind: Kind,
+    /// Whether its stamps had a zone.
+    #[serde(skip)]
+    pub zoned: bool,
     /// One per step; NaN is missing.
     #[serde(skip)]
     pub values: Vec<f64>,

@@ -10,7 +10,7 @@ use super::WriteError;
 use crate::lock::try_lock;
 
 /// Lists the last job's files, so that the next removes those and nothing of the user's. It is also the lock.
-const MANIFEST: &str = ".sensemble-results";
+pub(crate) const MANIFEST: &str = ".sensemble-results";
 const STAGING: &str = ".sensemble-partial";
 
 /// Collects files out of sight, and puts them in place of the last job's on [`Folder::commit`].

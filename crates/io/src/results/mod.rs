@@ -13,6 +13,7 @@ use std::{io, path::PathBuf};
 
 pub use digits::round_within;
 pub use folder::Folder;
+pub(crate) use folder::MANIFEST;
 pub use table::{Cells, Column, Format, Kind, TableWriter};
 
 /// Why results could not be written. Earlier results are still as they were.

@@ -1,0 +1,57 @@
+//! `sensemble inspect`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use sensemble::{
+    Inspection,
+    io::read::{Channel, Kind},
+    report::number,
+};
+
+use crate::{Outcome, reading::Reading, terminal};
+
+#[derive(Args)]
+pub struct Inspect {
+    /// Sensor exports or folders of them; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Inspect {
+    pub fn call(self) -> Outcome {
+        let inspection = sensemble::inspect(&self.files, &self.reading.into())?;
+        Ok(if self.json { inspection.to_json() } else { text(&inspection) })
+    }
+}
+
+fn text(Inspection { account, clock_offsets, channels }: &Inspection) -> String {
+    let files = account.files.iter().map(|file| {
+        let facts = file.facts().into_iter().map(|(label, fact)| [label.to_owned(), fact]);
+        format!("{}\n{}", file.path, terminal::table(facts))
+    });
+    let span =
+        format!("{} steps of {}, from {} to {}", account.steps, account.step, account.start, account.end);
+    let notes = account.notes.iter().map(|note| note.text.clone());
+    let joined: Vec<String> =
+        [span].into_iter().chain(notes).chain(clock_offsets.iter().map(ToString::to_string)).collect();
+    let heading = ["channel", "unit", "readings", "min", "mean", "max"].map(String::from);
+    let channels = terminal::table([heading].into_iter().chain(channels.iter().map(row)));
+    files.chain([joined.join("\n"), channels]).collect::<Vec<_>>().join("\n\n")
+}
+
+fn row(Channel { name, unit, kind, raw, .. }: &Channel) -> [String; 6] {
+    let (unit, figures) = match kind {
+        Kind::Number => (unit.clone().unwrap_or_default(), [raw.min, raw.mean, raw.max].map(number)),
+        // The mean of 359 and 1 is not 180.
+        Kind::Direction => ("compass degrees".into(), [number(raw.min), String::new(), number(raw.max)]),
+        Kind::Classes(classes) => (format!("{} classes", classes.len()), Default::default()),
+    };
+    let [min, mean, max] = figures;
+    [name.clone(), unit, raw.count.to_string(), min, mean, max]
+}

@@ -1,0 +1,151 @@
+//! Splits delimited text as RFC 4180 says, and forgives what loggers and people do besides:
+//! padding around quotes, any line end, columns of spaces, and a stray quote, which stays text.
+
+use std::ops::Range;
+
+use super::text::Text;
+use super::{Cell, Format, Opened, Page, Pages, separator};
+use crate::read::error::Result;
+use crate::read::limits::COLUMNS;
+
+/// The separator that stands for any run of spaces and tabs.
+pub(super) const SPACES: u8 = b' ';
+
+/// A quote that stays open for longer than this is a stray one.
+const LONGEST_QUOTE: usize = 1 << 20;
+
+pub(super) fn open(text: Text) -> Result<Opened> {
+    let separator = separator::find(&text.pending);
+    let (name, decimal_comma) = match separator {
+        b',' => ("commas".into(), Some(false)),
+        b';' => ("semicolons".into(), Some(true)),
+        b'\t' => ("tabs".into(), None),
+        SPACES => ("spaces".into(), None),
+        other => (format!("`{}`", other as char), None),
+    };
+    let format = Format { description: format!("text separated by {name}"), named: false, decimal_comma };
+    Ok((Box::new(Delimited { text, splitter: Splitter::new(separator) }), format))
+}
+
+struct Delimited {
+    text: Text,
+    splitter: Splitter,
+}
+
+impl Pages for Delimited {
+    fn fill(&mut self, page: &mut Page) -> Result<bool> {
+        let Text { pending, ended, line, .. } = &mut self.text;
+        let taken = self.splitter.split(pending, *ended, line, page)?;
+        std::mem::swap(pending, &mut page.source);
+        pending.push_str(&page.source[taken..]);
+        self.text.refill()
+    }
+}
+
+pub(super) struct Splitter {
+    separator: u8,
+    ends_cell: [bool; 256],
+}
+
+/// What follows an opening quote.
+enum Quoted {
+    /// The text inside, whether it has doubled quotes, and where the cell ends.
+    Cell(Range<usize>, bool, usize),
+    Stray,
+    Unfinished,
+}
+
+impl Splitter {
+    pub fn new(separator: u8) -> Self {
+        let ends = |byte| [separator, b'\n', b'\r'].contains(&byte) || (separator == SPACES && byte == b'\t');
+        Self { separator, ends_cell: std::array::from_fn(|byte| ends(byte as u8)) }
+    }
+
+    /// Pushes the whole rows of `text`, which is to become the page's source. Returns their length.
+    pub fn split(&self, text: &str, ended: bool, line: &mut u64, page: &mut Page) -> Result<usize> {
+        let mut taken = 0;
+        while taken < text.len() {
+            let row = self.row(text, taken, ended, page);
+            COLUMNS.check(page.open_cells()).map_err(|error| error.on_line(*line))?;
+            let Some((end, lines)) = row else {
+                page.abandon_row();
+                break;
+            };
+            page.end_row(*line);
+            (taken, *line) = (end, *line + lines);
+        }
+        Ok(taken)
+    }
+
+    /// Where the row that begins at `at` ends and how many lines it has, unless it needs more text.
+    fn row(&self, text: &str, mut at: usize, ended: bool, page: &mut Page) -> Option<(usize, u64)> {
+        let (bytes, mut lines) = (text.as_bytes(), 1);
+        loop {
+            at = self.skip_padding(bytes, at);
+            let quoted =
+                if bytes.get(at) == Some(&b'"') { self.quoted(bytes, at + 1, ended) } else { Quoted::Stray };
+            match quoted {
+                Quoted::Unfinished => return None,
+                Quoted::Cell(inside, doubled, end) => {
+                    lines += bytes[inside.clone()].iter().filter(|&&byte| byte == b'\n').count() as u64;
+                    if doubled {
+                        page.push(Cell::Text(&text[inside].replace("\"\"", "\"")));
+                    } else {
+                        page.push_source(trimmed(bytes, inside));
+                    }
+                    at = end;
+                }
+                Quoted::Stray => {
+                    let length = bytes[at..].iter().position(|&byte| self.ends_cell[byte as usize]);
+                    let end = length.map_or(bytes.len(), |length| at + length);
+                    if end > at || self.separator != SPACES {
+                        page.push_source(trimmed(bytes, at..end));
+                    }
+                    at = end;
+                }
+            }
+            match bytes[at..] {
+                [] | [b'\r'] => return ended.then_some((bytes.len(), lines)),
+                [b'\r', b'\n', ..] => return Some((at + 2, lines)),
+                [b'\r' | b'\n', ..] => return Some((at + 1, lines)),
+                _ => at += 1,
+            }
+        }
+    }
+
+    #[inline]
+    fn skip_padding(&self, bytes: &[u8], mut at: usize) -> usize {
+        while bytes.get(at).is_some_and(|&byte| byte == b' ' || (byte == b'\t' && self.separator != b'\t')) {
+            at += 1;
+        }
+        at
+    }
+
+    fn quoted(&self, bytes: &[u8], start: usize, ended: bool) -> Quoted {
+        let (mut at, mut doubled) = (start, false);
+        let reach = bytes.len().min(start + LONGEST_QUOTE);
+        while let Some(found) = bytes.get(at..reach).and_then(|rest| memchr::memchr(b'"', rest)) {
+            at += found + 1;
+            if bytes.get(at) == Some(&b'"') {
+                (at, doubled) = (at + 1, true);
+                continue;
+            }
+            let end = if self.separator == SPACES { at } else { self.skip_padding(bytes, at) };
+            let closes = bytes.get(end).is_none_or(|&byte| self.ends_cell[byte as usize]);
+            return if closes { Quoted::Cell(start..at - 1, doubled, end) } else { Quoted::Stray };
+        }
+        if ended || reach < bytes.len() { Quoted::Stray } else { Quoted::Unfinished }
+    }
+}
+
+/// Without spaces at either end, nor the zero bytes that a logger leaves when its power fails.
+#[inline]
+fn trimmed(bytes: &[u8], Range { mut start, mut end }: Range<usize>) -> Range<usize> {
+    while start < end && bytes[start] <= b' ' {
+        start += 1;
+    }
+    while start < end && bytes[end - 1] <= b' ' {
+        end -= 1;
+    }
+    start..end
+}

@@ -1,0 +1,61 @@
+//! From bytes to a grid of cells. Every container gives the same [`Page`]s, and no later stage
+//! knows which it was.
+
+mod delimited;
+mod json;
+mod line_protocol;
+mod page;
+mod parquet;
+mod separator;
+mod text;
+mod workbook;
+
+pub(super) use page::{Cell, Page, Row};
+
+use super::ReadOptions;
+use super::error::Result;
+use super::input::Input;
+
+/// A file's rows, a page at a time.
+pub(super) trait Pages: Send {
+    /// Adds the next rows to an empty page, and says whether more may follow.
+    /// The first page is long enough to judge the layout from.
+    fn fill(&mut self, page: &mut Page) -> Result<bool>;
+}
+
+/// What a container says of itself.
+#[derive(Default)]
+pub(super) struct Format {
+    pub description: String,
+    /// Whether the first row is known to be the header.
+    pub named: bool,
+    /// What its separator suggests that `1,234` means.
+    pub decimal_comma: Option<bool>,
+}
+
+pub(super) type Opened = (Box<dyn Pages>, Format);
+
+/// Tells the container by its content, since extensions lie.
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
+    match input.magic()?.as_slice() {
+        b"PAR1" => return parquet::open(input),
+        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => return workbook::open(input, options.sheet.as_deref()),
+        _ => {}
+    }
+    let text = text::Text::open(input)?;
+    let remark = text.remark();
+    let (pages, mut format) = if json::fits(&text.pending) {
+        json::open(input, text)?
+    } else if line_protocol::fits(&text.pending) {
+        line_protocol::open(text)
+    } else {
+        delimited::open(text)?
+    };
+    format.description.push_str(&remark);
+    Ok((pages, format))
+}
+
+/// How many rows of this width make a page.
+fn rows_per_page(width: usize) -> usize {
+    (65_536 / width.max(1)).clamp(64, 8192)
+}

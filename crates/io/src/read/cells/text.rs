@@ -1,0 +1,108 @@
+//! From bytes to text, a stretch at a time.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, UTF_8};
+
+use super::Page;
+use crate::read::error::{ReadError, Refusal, Result};
+use crate::read::input::{Bytes, Input};
+use crate::read::limits::LINE_BYTES;
+
+/// Small enough that a page stays in the processor's cache.
+const STRETCH: usize = 256 << 10;
+
+/// Decoded text, of which the caller takes whole records from the front.
+pub(super) struct Text {
+    /// Read and not yet taken.
+    pub pending: String,
+    /// Whether `pending` reaches the end of the file.
+    pub ended: bool,
+    /// The line on which `pending` begins.
+    pub line: u64,
+    bytes: Bytes,
+    raw: Vec<u8>,
+    decoder: Decoder,
+}
+
+impl Text {
+    /// Reads far enough to judge the layout, however long the lines are.
+    pub fn open(input: &Input) -> Result<Self> {
+        const FIRST_LINES: usize = 128;
+        let (mut bytes, mut raw) = (input.bytes()?, Vec::new());
+        bytes.read(STRETCH, &mut raw)?;
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        for line in raw.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()).take(64) {
+            detector.feed(line, false);
+        }
+        let decoder = detector.guess(None, Utf8Detection::Allow).new_decoder();
+        let mut text = Self { pending: String::new(), ended: false, line: 1, bytes, raw, decoder };
+        text.decode();
+        let head = text.pending.bytes().take(1024);
+        if head.clone().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count() * 16
+            > head.len()
+        {
+            let fix =
+                "give CSV or other delimited text, gzip, xls, xlsx, Parquet, JSON Lines or line protocol";
+            return Err(
+                ReadError::new("this is neither text nor a known container", fix).of_kind(Refusal::NoTable)
+            );
+        }
+        let line_ends =
+            |text: &str| memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).take(FIRST_LINES).count();
+        while !text.ended && text.pending.len() <= LINE_BYTES.most && line_ends(&text.pending) < FIRST_LINES {
+            text.read_more()?;
+        }
+        Ok(text)
+    }
+
+    /// At least doubles what is pending, so that a very long record is not scanned over and over.
+    pub fn read_more(&mut self) -> Result<()> {
+        for _ in 0..=self.pending.len() / STRETCH {
+            if !self.ended {
+                self.bytes.read(STRETCH, &mut self.raw)?;
+                self.decode();
+            }
+        }
+        Ok(())
+    }
+
+    fn decode(&mut self) {
+        self.ended = self.raw.len() < STRETCH;
+        self.pending.reserve(self.decoder.max_utf8_buffer_length(self.raw.len()).unwrap_or(0));
+        let _ = self.decoder.decode_to_string(&self.raw, &mut self.pending, self.ended);
+    }
+
+    /// Refuses if the unfinished record that is pending has grown too long, and else reads on.
+    pub fn refill(&mut self) -> Result<bool> {
+        LINE_BYTES.check(self.pending.len()).map_err(|error| error.on_line(self.line))?;
+        self.read_more()?;
+        Ok(!self.pending.is_empty())
+    }
+
+    /// Passes each whole line that is neither blank nor a comment to `parse`, which pushes rows and
+    /// says whether the line was sound.
+    pub fn take_lines(
+        &mut self,
+        page: &mut Page,
+        mut parse: impl FnMut(&str, u64, &mut Page) -> Result<bool>,
+    ) -> Result<bool> {
+        let end =
+            if self.ended { self.pending.len() } else { self.pending.rfind('\n').map_or(0, |at| at + 1) };
+        for line in self.pending[..end].lines().map(str::trim) {
+            if !line.is_empty() && !line.starts_with('#') && !parse(line, self.line, page)? {
+                page.abandon_row();
+                page.broken.push(self.line);
+            }
+            self.line += 1;
+        }
+        self.pending.drain(..end);
+        self.refill()
+    }
+
+    /// What to add to the format's description.
+    pub fn remark(&self) -> String {
+        let encoding = self.decoder.encoding();
+        let encoding = if encoding == UTF_8 { String::new() } else { format!(", in {}", encoding.name()) };
+        encoding + if self.bytes.packed.is_some() { ", packed with gzip" } else { "" }
+    }
+}

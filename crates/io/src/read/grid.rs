@@ -1,0 +1,162 @@
+//! Chooses the steps that readings are put on.
+
+use std::collections::BTreeMap;
+
+use sensemble_engine::{Clock, Time};
+use serde::{Deserialize, Serialize};
+
+use super::account::Note;
+use super::error::{ReadError, Result};
+use super::series::Series;
+use super::{Notation, duration_text};
+
+/// A series' step is judged from this many of its first rows, which streaming can afford to keep.
+pub(super) const HEAD: usize = 2048;
+
+const SECOND: i64 = 1_000_000;
+
+/// The times `phase + n * step`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Grid {
+    pub step: i64,
+    phase: i64,
+    /// The stamps are regular in a way that no fixed step is, as months are, and stay as they are.
+    pub keeps_stamps: bool,
+    /// A longer silence is jumped, so that a stray row cannot stretch the grid.
+    pub longest_gap: i64,
+}
+
+impl Grid {
+    pub fn choose(
+        series: &[Series],
+        notation: Notation,
+        given: Option<i64>,
+        earlier: Option<Self>,
+    ) -> Result<Self> {
+        if notation == Notation::Rows {
+            return Ok(Self { step: 1, phase: 0, keeps_stamps: false, longest_gap: i64::MAX });
+        }
+        if given.is_some_and(|step| !(1..=3660 * Clock::DAY).contains(&step)) {
+            return Err(ReadError::new(
+                "the step is not between a microsecond and ten years",
+                "give --step a duration like 10min",
+            ));
+        }
+        if let Some(earlier) = earlier.filter(|earlier| given.is_none_or(|step| step == earlier.step)) {
+            return Ok(earlier);
+        }
+        let step = given.or_else(|| usual_step(series)).unwrap_or(60 * SECOND);
+        let on_step = series
+            .iter()
+            .filter(|series| own_step(&series.times).is_none_or(|own| own % step == 0) && !series.held);
+        let mut phases: BTreeMap<i64, usize> = BTreeMap::new();
+        on_step
+            .flat_map(|series| head(&series.times))
+            .for_each(|time| *phases.entry(time.rem_euclid(step)).or_default() += 1);
+        let stamps: usize = phases.values().sum();
+        let (common, count) = phases.into_iter().rev().max_by_key(|pair| pair.1).unwrap_or_default();
+        let local_midnight = (-i64::from(notation.offset().seconds()) * SECOND).rem_euclid(step);
+        let phase = if count * 3 > stamps { common } else { local_midnight };
+        let longest_gap =
+            if series.iter().any(|series| series.held) { i64::MAX } else { step.saturating_mul(1000) };
+        let mut grid = Self {
+            step,
+            phase,
+            keeps_stamps: false,
+            longest_gap: longest_gap.min(31 * Clock::DAY).max(step * 3),
+        };
+        if given.is_none() && !(SECOND..Clock::DAY * 23 / 24).contains(&step) && !grid.fits(series) {
+            let mut all: Vec<Time> = series.iter().flat_map(|series| head(&series.times)).copied().collect();
+            all.sort_unstable();
+            let gaps = gaps(&all);
+            grid.keeps_stamps = gaps
+                .first()
+                .is_some_and(|&least| least >= gaps[gaps.len() / 2] / 10 * 9 && least >= step / 10 * 9);
+        }
+        Ok(grid)
+    }
+
+    /// The step that a reading belongs to: the one that begins up to `slack` after it, or else before it.
+    #[inline]
+    pub fn step_of(&self, time: Time, slack: i64) -> Time {
+        if self.keeps_stamps {
+            time
+        } else {
+            time + slack - (time + slack - self.phase).rem_euclid(self.step)
+        }
+    }
+
+    /// Readings about a step apart go to the nearest step, since their stamps only jitter.
+    /// Denser ones are averaged into the step that begins before them.
+    pub fn slack(&self, series: &Series) -> i64 {
+        let is_dense = own_step(&series.times).is_some_and(|own| own < self.step / 4 * 3);
+        if is_dense || series.held || self.step >= Clock::DAY { 0 } else { self.step / 2 }
+    }
+
+    fn fits(&self, series: &[Series]) -> bool {
+        series.iter().flat_map(|series| head(&series.times)).all(|&time| self.step_of(time, 0) == time)
+    }
+
+    /// What the grid does to the stamps, if anything.
+    pub fn note(&self, series: &[Series]) -> Option<Note> {
+        let step = duration_text(self.step);
+        let text =
+            format!("Put on a step of {step}, averaging the readings within each; --step chooses another");
+        (!self.fits(series)).then(|| Note::plain(text))
+    }
+}
+
+/// The step of the middle channel, so that neither one fast sensor nor one daily lab value decides.
+pub(super) fn usual_step(series: &[Series]) -> Option<i64> {
+    let votes =
+        series.iter().filter_map(|series| Some(vec![own_step(&series.times)?; series.channels().count()]));
+    let mut steps: Vec<i64> = votes.flatten().collect();
+    steps.sort_unstable();
+    steps.get(steps.len().saturating_sub(1) / 2).copied()
+}
+
+/// The step at which sorted `times` were meant to come.
+pub(super) fn own_step(times: &[Time]) -> Option<i64> {
+    let gaps = gaps(head(times));
+    let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
+    let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();
+    if count(least) * 5 >= gaps.len() && gaps.iter().all(|gap| gap % least == 0) {
+        return Some(least);
+    }
+    let near = gaps.iter().filter(|&&gap| (gap - median).abs() <= median / 10).count();
+    let is_round = (round_step(median) - median).abs() <= median / 30;
+    Some(match near * 2 >= gaps.len() {
+        true if !is_round && (count(median) * 3 >= gaps.len() || median < SECOND) => median,
+        true => round_step(median),
+        // Bursts of messages must not make the step tiny.
+        false => round_step(median.max(gaps[(gaps.len() - 1) * 9 / 10] / 8)),
+    })
+}
+
+fn head(times: &[Time]) -> &[Time] {
+    &times[..times.len().min(HEAD)]
+}
+
+/// The distances between distinct consecutive times, from the least.
+fn gaps(times: &[Time]) -> Vec<i64> {
+    let mut gaps: Vec<i64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
+    gaps.sort_unstable();
+    gaps
+}
+
+/// The nearest step that a person would choose.
+fn round_step(gap: i64) -> i64 {
+    let fractions = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
+    let sixtieths = [SECOND, 60 * SECOND]
+        .into_iter()
+        .flat_map(|unit| [1, 2, 3, 5, 10, 15, 20, 30].map(|count| count * unit));
+    let hours = [1, 2, 3, 4, 6, 8, 12].map(|count| count * 3600 * SECOND);
+    let days = ((gap + Clock::DAY / 2) / Clock::DAY).max(1) * Clock::DAY;
+    let distance = |step: &i64| (*step as f64 / gap as f64).ln().abs();
+    fractions
+        .chain(sixtieths)
+        .chain(hours)
+        .chain([days])
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        .unwrap_or(gap)
+}

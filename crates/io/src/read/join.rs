@@ -1,0 +1,280 @@
+//! Joins the files' readings, and puts them on one grid.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use sensemble_engine::Clock;
+
+use super::account::{Note, counted, distinct, some_of};
+use super::error::{ReadError, Result};
+use super::extract::dotted;
+use super::file::File;
+use super::grid::Grid;
+use super::header::make_unique;
+use super::limits::CHANNELS;
+use super::resample::Resampler;
+use super::series::{Column, Series};
+use super::time::Axis;
+use super::{Account, Channel, Decisions, Kind, Notation, ReadOptions, Shift, Table, duration_text, sources};
+
+/// The readings of all files, by source and at their own stamps.
+#[derive(Clone)]
+pub struct Readings {
+    pub(super) series: Vec<Series>,
+    notation: Notation,
+    /// The sources whose stamps had a zone.
+    zoned: Vec<String>,
+    account: Account,
+    decisions: Decisions,
+}
+
+impl Readings {
+    pub(super) fn join(mut files: Vec<File>, mut notes: Vec<Note>, options: &ReadOptions) -> Result<Self> {
+        let earlier = options.earlier.as_ref();
+        if files.iter().any(|file| file.axis != Axis::Rows) {
+            let untimed = files.extract_if(.., |file| file.found && file.axis == Axis::Rows);
+            notes.extend(
+                untimed.map(|file| Note::warning(format!("Left out {}: it has no time", file.account.path))),
+            );
+        }
+        let notation = notation(&files, options, &mut notes)?;
+        let mut decisions = earlier.cloned().unwrap_or_default();
+        if notation == Notation::Rows {
+            decisions.next_row = number_rows(&mut files, decisions.next_row);
+        }
+        sources::name(&mut files, earlier);
+        decisions.notation = Some(notation);
+        decisions.remember(options);
+        let (mut joined, mut accounts, mut zoned) = (Joined::default(), Vec::new(), Vec::new());
+        for (index, mut file) in files.into_iter().enumerate() {
+            let layout = decisions.layouts.entry(file.header).or_default();
+            file.decisions.sources = distinct(layout.sources.iter().chain(&file.decisions.sources).cloned());
+            *layout = file.decisions;
+            accounts.push(file.account);
+            for mut series in file.series {
+                zoned.extend(file.offsets.map(|_| series.source.clone()));
+                for column in series.columns.iter_mut().filter(|column| column.is_channel) {
+                    share_classes(column, &mut decisions);
+                    decisions
+                        .sentinels
+                        .insert(dotted([&series.station, &column.quantity]), column.sentinels.clone());
+                }
+                joined.add(series, index);
+            }
+        }
+        let mut series = joined.series;
+        series.iter_mut().for_each(Series::sort);
+        let sources = distinct(
+            series.iter().filter(|series| series.channels().next().is_some()).map(|series| &series.source),
+        );
+        decisions.prefixed |= sources.len() > 1;
+        if accounts.len() > sources.len() {
+            let (files, sources) =
+                (counted(accounts.len() as u64, "file"), counted(sources.len() as u64, "source"));
+            notes.push(Note::plain(format!("{files} continue one another as {sources}")));
+        }
+        let account = Account { notes, files: accounts, ..Account::default() };
+        Ok(Self { series, notation, zoned: distinct(zoned), account, decisions })
+    }
+
+    /// Puts the readings on a step. Of the options, only `step`, `completeness` and `shifts` matter here.
+    pub fn into_table(mut self, options: &ReadOptions) -> Result<Table> {
+        let (mut table, mut resampler) = self.outline(options)?;
+        let rows = self.series.iter_mut().map(|series| series.take_before(i64::MAX)).collect();
+        let (times, columns) = resampler.advance(rows)?;
+        table.account.steps = times.len();
+        table.times = times;
+        table.channels.iter_mut().zip(columns).for_each(|(channel, values)| channel.values = values);
+        Ok(table)
+    }
+
+    /// The table without its rows, and the means to make them.
+    pub(super) fn outline(&mut self, options: &ReadOptions) -> Result<(Table, Resampler)> {
+        let (mut account, mut decisions) =
+            (std::mem::take(&mut self.account), std::mem::take(&mut self.decisions));
+        let spans = || self.series.iter().map(|series| series.course.span);
+        account.start = self.notation.text(spans().map(|span| span.0).min().unwrap_or(0));
+        account.end = self.notation.text(spans().map(|span| span.1).max().unwrap_or(0));
+        if self.notation == Notation::Rows && (options.step.is_some() || !options.shifts.is_empty()) {
+            let fix = "leave out --step and --shift, or name the time with --time-column";
+            return Err(ReadError::new("a table without time has no step or clock to change", fix));
+        }
+        self.shift(&options.shifts, &mut decisions, &mut account)?;
+        let grid = Grid::choose(&self.series, self.notation, options.step, decisions.grid)?;
+        decisions.grid = Some(grid);
+        let clock =
+            if self.notation == Notation::Rows { Clock::Rows } else { Clock::Micros { step: grid.step } };
+        account.step = if clock == Clock::Rows { "1 row".into() } else { duration_text(grid.step) };
+        account.notes.extend(grid.note(&self.series));
+        let channels = self.channels(&decisions)?;
+        let resampler = Resampler::new(grid, &self.series, options.completeness);
+        Ok((
+            Table { clock, notation: self.notation, times: Vec::new(), channels, account, decisions },
+            resampler,
+        ))
+    }
+
+    fn shift(&mut self, given: &[Shift], decisions: &mut Decisions, account: &mut Account) -> Result<()> {
+        let concerns =
+            |shift: &Shift, series: &Series| wildmatch::WildMatch::new(&shift.source).matches(&series.source);
+        if let Some(stray) =
+            given.iter().find(|shift| !self.series.iter().any(|series| concerns(shift, series)))
+        {
+            let sources = some_of(distinct(self.series.iter().map(|series| &series.source)), 20);
+            return Err(ReadError::new(
+                format!("there is no source `{}` to shift", stray.source),
+                format!("give --shift one of {sources}"),
+            ));
+        }
+        decisions.shifts.retain(|earlier| given.iter().all(|shift| shift.source != earlier.source));
+        decisions.shifts.extend_from_slice(given);
+        for series in &mut self.series {
+            if let Some(shift) = decisions.shifts.iter().rfind(|shift| concerns(shift, series)) {
+                series.shift(shift.by);
+            }
+        }
+        account
+            .notes
+            .extend(decisions.shifts.iter().map(|shift| Note::plain(format!("Clock shifted: {shift}"))));
+        Ok(())
+    }
+
+    fn channels(&self, decisions: &Decisions) -> Result<Vec<Channel>> {
+        let columns =
+            self.series.iter().flat_map(|series| series.channels().map(move |column| (series, column)));
+        let channel = |(series, column): (&Series, &Column)| Channel {
+            name: dotted([if decisions.prefixed { &series.source } else { "" }, &column.quantity]),
+            source: series.source.clone(),
+            quantity: column.quantity.clone(),
+            unit: column.unit.clone(),
+            kind: match column.kind {
+                Kind::Classes(_) => Kind::Classes(decisions.classes[&column.quantity].clone()),
+                ref kind => kind.clone(),
+            },
+            zoned: self.zoned.contains(&series.source),
+            values: Vec::new(),
+            raw: column.summary,
+        };
+        let mut channels: Vec<Channel> = columns.map(channel).collect();
+        CHANNELS.check(channels.len())?;
+        // Results begin with a column `time`, which no channel may share.
+        let mut taken = IndexSet::from(["time".to_owned()]);
+        let mut names = vec!["time".to_owned()];
+        for Channel { name, unit, .. } in &channels {
+            let is_repeat = !taken.insert(name.clone());
+            names.push(
+                unit.as_ref().filter(|_| is_repeat).map_or(name.clone(), |unit| format!("{name} ({unit})")),
+            );
+        }
+        make_unique(&mut names);
+        channels.iter_mut().zip(names.into_iter().skip(1)).for_each(|(channel, name)| channel.name = name);
+        Ok(channels)
+    }
+}
+
+fn notation(files: &[File], options: &ReadOptions, notes: &mut Vec<Note>) -> Result<Notation> {
+    let describe = |axis| match axis {
+        Axis::Rows => "no time",
+        Axis::Elapsed => "elapsed time",
+        Axis::Calendar => "dates",
+    };
+    let first = &files[0];
+    if let Some(odd) = files.iter().find(|file| file.axis != first.axis) {
+        let cause = format!(
+            "it has {} while {} has {}",
+            describe(odd.axis),
+            first.account.path,
+            describe(first.axis)
+        );
+        return Err(ReadError::new(cause, "read them apart, or name its time with --time-column")
+            .in_file(&odd.account.path));
+    }
+    let offsets = files.iter().filter_map(|file| file.offsets).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let unzoned: Vec<&str> =
+        files.iter().filter(|file| file.offsets.is_none()).map(|file| file.account.path.as_str()).collect();
+    let found = match (first.axis, offsets) {
+        (Axis::Rows, _) => Notation::Rows,
+        (Axis::Elapsed, _) => Notation::Elapsed,
+        (Axis::Calendar, None) => Notation::Local,
+        (Axis::Calendar, Some((least, most))) if least == most && unzoned.is_empty() => {
+            Notation::Zoned { offset: least }
+        }
+        (Axis::Calendar, Some(_)) => Notation::Zoned { offset: 0 },
+    };
+    let notation = match (options.earlier.as_ref().and_then(|earlier| earlier.notation), found) {
+        (None, _) | (Some(Notation::Local), Notation::Zoned { .. }) => found,
+        (Some(earlier @ Notation::Zoned { .. }), Notation::Local | Notation::Zoned { .. }) => earlier,
+        (Some(earlier), _) if earlier == found => found,
+        _ => {
+            let cause = format!("it has {}, unlike the files that were read before", describe(first.axis));
+            return Err(ReadError::new(cause, "name its time with --time-column, or start a new state")
+                .in_file(&first.account.path));
+        }
+    };
+    if matches!(notation, Notation::Zoned { .. }) && !unzoned.is_empty() {
+        notes.push(Note::warning(format!(
+            "No time zone in {}: taken as UTC, unless --time-zone names another",
+            some_of(unzoned, 3)
+        )));
+    }
+    Ok(notation)
+}
+
+/// Numbers the rows of files with one header on from each other. Returns the next free number.
+fn number_rows(files: &mut [File], first: i64) -> i64 {
+    let mut next: HashMap<String, i64> = HashMap::new();
+    for file in files {
+        let next = next.entry(file.header.clone()).or_insert(first);
+        for series in &mut file.series {
+            series.shift(*next);
+            *next = series.course.span.1 + 1;
+        }
+    }
+    next.into_values().max().unwrap_or(first)
+}
+
+/// Gives a class the same number in every file and every run.
+fn share_classes(column: &mut Column, decisions: &mut Decisions) {
+    let Kind::Classes(own) = &column.kind else { return };
+    let known = decisions.classes.entry(column.quantity.clone()).or_default();
+    let mut shared: IndexSet<String> = known.drain(..).collect();
+    let numbers: Vec<f64> = own.iter().map(|class| shared.insert_full(class.clone()).0 as f64).collect();
+    column
+        .values
+        .iter_mut()
+        .filter(|value| !value.is_nan())
+        .for_each(|value| *value = numbers[*value as usize]);
+    known.extend(shared);
+}
+
+/// Series from all files, in which those that continue one another have become one.
+#[derive(Default)]
+struct Joined {
+    series: Vec<Series>,
+    /// For a source and quantity: the series that have it, and the last file that added to each.
+    homes: HashMap<(String, String), Vec<usize>>,
+    last_file: Vec<usize>,
+}
+
+impl Joined {
+    fn add(&mut self, series: Series, file: usize) {
+        let keys: Vec<(String, String)> =
+            series.channels().map(|column| (series.source.clone(), column.quantity.clone())).collect();
+        let homes = keys.iter().filter_map(|key| self.homes.get(key)).flatten().copied();
+        let home = distinct(homes)
+            .into_iter()
+            .find(|&home| self.last_file[home] != file && self.series[home].can_take(&series));
+        let index = home.unwrap_or(self.series.len());
+        if home.is_some() {
+            self.series[index].append(series);
+            self.last_file[index] = file;
+        } else {
+            self.series.push(series);
+            self.last_file.push(file);
+        }
+        for key in keys {
+            let homes = self.homes.entry(key).or_default();
+            homes.extend((!homes.contains(&index)).then_some(index));
+        }
+    }
+}

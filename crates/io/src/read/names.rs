@@ -1,0 +1,150 @@
+//! What a column's name suggests. Its values always have to agree before anything is set aside.
+
+/// A name as lower-case words: `WindDir_avg` is `wind`, `dir`, `avg`.
+pub(super) struct Name {
+    pub words: Vec<String>,
+    joined: String,
+}
+
+const TIME: &str = "time date datetime timestamp stamp ts epoch unix unixtime utc gmt datum zeit uhrzeit zeitstempel \
+    fecha hora heure horodatage tijd data ora czas čas dt created changed updated received observed recorded \
+    时间 日期 時間 日時 время дата";
+
+impl Name {
+    pub fn new(name: &str) -> Self {
+        let mut spaced = String::new();
+        let mut after_lower = false;
+        for letter in name.chars() {
+            if letter.is_uppercase() && after_lower {
+                spaced.push(' ');
+            }
+            after_lower = letter.is_lowercase();
+            spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
+        }
+        let words: Vec<String> = spaced.split_whitespace().map(String::from).collect();
+        Self { joined: words.concat(), words }
+    }
+
+    /// Whether the whole name is one of the words in `list`, however it is spaced.
+    pub fn is(&self, list: &str) -> bool {
+        listed(list, &self.joined)
+    }
+
+    pub fn has(&self, list: &str) -> bool {
+        self.words.iter().any(|word| listed(list, word))
+    }
+
+    pub fn ends_with(&self, list: &str) -> bool {
+        self.words.last().is_some_and(|word| listed(list, word))
+    }
+
+    /// Whether it has no word outside `lists`.
+    pub fn has_only(&self, lists: &[&str]) -> bool {
+        !self.words.is_empty() && self.words.iter().all(|word| lists.iter().any(|list| listed(list, word)))
+    }
+
+    pub fn mentions_time(&self) -> bool {
+        self.has(TIME) || self.is(TIME)
+    }
+
+    /// A name for the time itself, unlike `residence time` or `date_insert`.
+    pub fn is_time(&self) -> bool {
+        self.is("time date datetime timestamp")
+            || (self.mentions_time() && self.has_only(&[TIME, "at local last of"]))
+    }
+
+    pub fn is_counter(&self) -> bool {
+        self.words.is_empty()
+            || self.is(
+                "no nr n num number index idx id row rowid rownumber line record recordnumber recno rec entry entryid \
+                 sample scan seq sequence unnamed0 indexlevel0 column1 fcnt framecounter",
+            )
+    }
+
+    pub fn is_id(&self) -> bool {
+        self.ends_with("id uuid serial sn mac eui aqs")
+            || self.is(
+                "sensorid deviceid stationid siteid nodeid moteid loggerid serialnumber serialno sensorindex",
+            )
+    }
+
+    /// Whether it names a place or device so clearly that even numbers under it are labels.
+    pub fn is_surely_station(&self) -> bool {
+        const PLACE: &str = "station stations sta stn site location device logger node mote host sensor";
+        const LABEL: &str = "id no nr num numer number numero code name index serial sn";
+        self.is("station stn site sensorid deviceid stationid siteid nodeid moteid loggerid locationid")
+            || (self.words.len() > 1 && self.has(PLACE) && self.has_only(&[PLACE, LABEL]))
+    }
+
+    pub fn is_station(&self) -> bool {
+        self.is_surely_station()
+            || self.is_id()
+            || self.is("location device logger node mote host sensor room city building tagname")
+    }
+
+    /// Whether it could say what the `value` beside it is of.
+    pub fn is_label(&self) -> bool {
+        self.is("name source topic channel tag key type signal point item series")
+    }
+
+    pub fn is_quantity(&self) -> bool {
+        self.is(
+            "parameter param parametername variable field measurement metric quantity pollutant entity entityid \
+             measurand element sensortype",
+        )
+    }
+
+    pub fn is_value(&self) -> bool {
+        self.is("value values val state reading result wert messwert valeur valor samplemeasurement concentration")
+    }
+
+    pub fn is_unit(&self) -> bool {
+        self.is("unit units uom unitofmeasurement unitsofmeasure einheit unité")
+    }
+
+    pub fn is_coordinate(&self) -> bool {
+        self.ends_with("latitude longitude lat lon lng") || self.is("long")
+    }
+
+    pub fn is_uptime(&self) -> bool {
+        self.has("uptime") || self.is("uptime millis minutesinyear")
+    }
+
+    pub fn is_quality_code(&self) -> bool {
+        self.ends_with("qual qualifier qualifiers flag flags qc qa") || self.is("qccode qacode qualitycode")
+    }
+
+    pub fn is_calendar(&self) -> bool {
+        self.is("year month day hour minute second doy dayofyear weekday dayofweek week")
+    }
+
+    pub fn is_direction(&self) -> bool {
+        let wind = self.joined.contains("winddir") || self.joined.contains("windrichtung");
+        (wind || self.has("wd wdir dd direction heading azimuth"))
+            && !self.has("sd std stdev sigma dev rad speed")
+    }
+}
+
+fn listed(list: &str, word: &str) -> bool {
+    !word.is_empty() && list.split(' ').any(|listed| listed == word)
+}
+
+/// The names and globs that the user gave, with or without a source before the column.
+#[derive(Clone, Copy)]
+pub(super) struct Kept<'a>(pub &'a [String]);
+
+impl Kept<'_> {
+    /// Whether `column` was named in full.
+    pub fn names(self, column: &str) -> bool {
+        self.0
+            .iter()
+            .any(|name| name.strip_suffix(column).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    }
+
+    /// Whether it was named or matches a glob. A bare `*` singles out nothing.
+    pub fn covers(self, column: &str) -> bool {
+        let matches = |glob: &str| glob != "*" && wildmatch::WildMatch::new(glob).matches(column);
+        self.names(column)
+            || self.0.iter().any(|glob| matches(glob) || glob.strip_prefix("*.").is_some_and(matches))
+    }
+}

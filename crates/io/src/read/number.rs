@@ -1,0 +1,226 @@
+//! Numbers as people write them, and the words that stand in for none.
+
+use super::cells::Cell;
+use super::units::is_unit;
+
+/// A number with nothing around it and `mark` before its decimals: nearly every cell of a file.
+#[inline]
+pub(super) fn plain(text: &str, mark: u8) -> Option<f64> {
+    const POWERS: [f64; 16] =
+        [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let general =
+        || if mark == b'.' { text.parse().ok().filter(|number: &f64| number.is_finite()) } else { None };
+    let (sign, bytes) = match text.as_bytes() {
+        [b'-', rest @ ..] => (-1.0, rest),
+        bytes => (1.0, bytes),
+    };
+    if bytes.len() >= POWERS.len() || bytes.last().is_none_or(|last| !last.is_ascii_digit()) {
+        return general();
+    }
+    // Fifteen digits and their power of ten are both exact, so one division rounds correctly.
+    let (mut digits, mut decimals) = (0i64, 0);
+    for (at, &byte) in bytes.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = digits * 10 + i64::from(byte - b'0');
+        } else if byte == mark && decimals == 0 {
+            decimals = bytes.len() - 1 - at;
+        } else {
+            return general();
+        }
+    }
+    Some(sign * digits as f64 / POWERS[decimals])
+}
+
+/// The number in a cell that holds a count, an id or a part of a time.
+#[inline]
+pub(super) fn of_cell(cell: Cell<'_>) -> Option<f64> {
+    match cell {
+        Cell::Number(number) => Some(number).filter(|number| number.is_finite()),
+        Cell::Text(text) => plain(text, b'.').or_else(|| plain(text, b',')),
+        Cell::Time(..) => None,
+    }
+}
+
+/// A number in any dress.
+#[derive(Debug, PartialEq)]
+pub(super) struct Written<'a> {
+    pub value: f64,
+    /// Empty if it has none.
+    pub unit: &'a str,
+    pub mark: Mark,
+}
+
+/// What a number shows of its writer's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mark {
+    None,
+    Point,
+    Comma,
+    /// It has this mark before three digits, as `1,234` has, and could be read both ways.
+    Either(u8),
+}
+
+/// Reads thousands separators, either decimal mark, any minus sign, and a unit.
+/// `decimal_comma` matters only where the number itself leaves a doubt.
+pub(super) fn written(text: &str, decimal_comma: bool) -> Option<Written<'_>> {
+    let text = text.trim();
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negative = bracketed.or(text.strip_prefix(['-', '−', '–'])).or(text.strip_suffix('-'));
+    let text = negative.unwrap_or(text.strip_prefix('+').unwrap_or(text));
+    let (mut digits, mut length) = (Digits::default(), 0);
+    for (at, letter) in text.char_indices() {
+        let byte = match letter {
+            '0'..='9' | '.' | ',' => letter as u8,
+            '０'..='９' => b'0' + (letter as u32 - '０' as u32) as u8,
+            '．' => b'.',
+            ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' => b' ',
+            _ => break,
+        };
+        digits.push(byte)?;
+        length = at + letter.len_utf8();
+    }
+    let rest = &text[length..];
+    let exponent_length = rest.strip_prefix(['e', 'E']).map_or(0, |after| {
+        let digits = after.strip_prefix(['+', '-']).unwrap_or(after);
+        let unit = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        if unit.len() < digits.len() { rest.len() - unit.len() } else { 0 }
+    });
+    let (exponent, unit) = (&rest[..exponent_length], rest[exponent_length..].trim_start());
+    if !unit.is_empty() && !is_unit(unit) {
+        return None;
+    }
+    let (mut bare, mark) = ungrouped(digits.bytes().trim_ascii_end(), decimal_comma, !exponent.is_empty())?;
+    exponent.bytes().try_for_each(|byte| bare.push(byte))?;
+    let size = plain(std::str::from_utf8(bare.bytes()).ok()?, b'.')?;
+    Some(Written { value: if negative.is_some() { -size } else { size }, unit, mark })
+}
+
+/// The digits without thousands separators and with a decimal point, if their groups are sound.
+fn ungrouped(digits: &[u8], decimal_comma: bool, has_exponent: bool) -> Option<(Digits, Mark)> {
+    const MOST_GROUPS: usize = 4;
+    let other = |mark| if mark == b',' { Mark::Point } else { Mark::Comma };
+    let same = |mark| if mark == b',' { Mark::Comma } else { Mark::Point };
+    let (whole, decimals, mark) = match digits.iter().rposition(|byte| b".,".contains(byte)) {
+        None => (digits, &[][..], Mark::None),
+        Some(at) => {
+            let (before, byte, after) = (&digits[..at], digits[at], &digits[at + 1..]);
+            let could_group = (1..=3).contains(&at) && before[0] != b'0' && after.len() == 3 && !has_exponent;
+            match (before.contains(&byte), could_group) {
+                (true, _) => (digits, &[][..], other(byte)),
+                (_, true) if decimal_comma != (byte == b',') => (digits, &[][..], Mark::Either(byte)),
+                (_, true) => (before, after, Mark::Either(byte)),
+                _ => (before, after, same(byte)),
+            }
+        }
+    };
+    let mut groups = whole.split(|byte| !byte.is_ascii_digit());
+    let first = groups.next()?;
+    let grouped = first.len() < whole.len();
+    let sound = (1..=3).contains(&first.len())
+        && first[0] != b'0'
+        && groups.enumerate().all(|(index, group)| group.len() == 3 && index + 1 < MOST_GROUPS);
+    if (grouped && !sound) || (whole.is_empty() && decimals.is_empty()) {
+        return None;
+    }
+    let mut bare = Digits::default();
+    let kept = whole.iter().filter(|byte| byte.is_ascii_digit()).chain(b".").chain(decimals);
+    kept.copied().try_for_each(|byte| bare.push(byte))?;
+    Some((bare, mark))
+}
+
+/// A number's bytes, on the stack.
+#[derive(Default)]
+struct Digits(arrayvec::ArrayVec<u8, 64>);
+
+impl Digits {
+    fn push(&mut self, byte: u8) -> Option<()> {
+        self.0.try_push(byte).ok()
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// Whether `text` is a well-known way to say "no reading".
+pub(super) fn is_marker(text: &str) -> bool {
+    const MARKERS: &str = "na|nan|-nan|null|n/a|mq|none|nil|nat|<na>|n.a.|nd|n/d|\\n|unavailable|unknown|undefined|missing|\
+        no data|nodata|inf|-inf|+inf|infinity|-infinity|error|err|invalid|bad|bad data|bad input|i/o timeout|comm fail|\
+        shutdown|scan off|calc failed|pt created|not connect|intf shut|#n/a|#div/0!|#value!|#ref!|#num!|#name?|#null!";
+    static KNOWN: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| MARKERS.split('|').collect());
+    KNOWN.iter().any(|marker| marker.eq_ignore_ascii_case(text))
+        || text != "#" && text.chars().all(|letter| "-–—?*.#".contains(letter))
+}
+
+/// The value of a switch's state.
+pub(super) fn switch(text: &str) -> Option<f64> {
+    const STATES: [[&str; 2]; 4] = [["false", "true"], ["off", "on"], ["no", "yes"], ["closed", "open"]];
+    STATES
+        .iter()
+        .find_map(|pair| pair.iter().position(|word| word.eq_ignore_ascii_case(text)))
+        .map(|on| on as f64)
+}
+
+/// The degrees of a compass point.
+pub(super) fn compass(text: &str) -> Option<f64> {
+    const POINTS: [&str; 16] =
+        ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];
+    const WORDS: [&str; 4] = ["north", "east", "south", "west"];
+    let find = |names: &[&str]| {
+        let index = names.iter().position(|name| name.eq_ignore_ascii_case(text))?;
+        Some(index as f64 * 360.0 / names.len() as f64)
+    };
+    find(&POINTS).or_else(|| find(&WORDS))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn reads_numbers_in_any_dress() {
+        let cases = [
+            ("12,5", 12.5, ""),
+            ("1,234.5", 1234.5, ""),
+            ("1.234,5", 1234.5, ""),
+            ("1\u{a0}234,5", 1234.5, ""),
+            ("1'234'567", 1_234_567.0, ""),
+            ("0,125", 0.125, ""),
+            ("−3.5 °C", -3.5, "°C"),
+            ("(7)", -7.0, ""),
+            ("7-", -7.0, ""),
+            ("45%", 45.0, "%"),
+            ("1,5E-3", 0.0015, ""),
+            ("１２.５", 12.5, ""),
+        ];
+        for (text, value, unit) in cases {
+            for decimal_comma in [false, true] {
+                let read = written(text, decimal_comma).unwrap();
+                assert_eq!((read.value, read.unit), (value, unit), "{text}");
+            }
+        }
+        for text in ["18.00.00", "1,2,3", "12 apples", "04.08.21", "-", "1 2", "118,118,118,118,118", "1e999"]
+        {
+            assert_eq!(written(text, false), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_three_digits_after_a_lone_mark_are_in_doubt() {
+        assert_eq!(written("1,234", true).unwrap().value, 1.234);
+        assert_eq!(written("1,234", false).unwrap().value, 1234.0);
+        assert_eq!(written("1.234", true).unwrap().value, 1234.0);
+        assert_eq!(written("1,234", false).unwrap().mark, Mark::Either(b','));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 4096, ..ProptestConfig::default() })]
+
+        #[test]
+        fn plain_agrees_with_the_standard_library(text in r"-?[0-9]{0,12}\.?[0-9]{0,12}(e-?[0-9])?") {
+            prop_assert_eq!(plain(&text, b'.').map(f64::to_bits), text.parse::<f64>().ok().map(f64::to_bits));
+        }
+    }
+}

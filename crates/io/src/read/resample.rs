@@ -1,0 +1,239 @@
+//! Puts sorted readings on a grid, all at once or a stretch at a time with the same result.
+
+use rayon::prelude::*;
+use sensemble_engine::Time;
+
+use super::Kind;
+use super::error::Result;
+use super::grid::{Grid, HEAD, own_step};
+use super::limits::{STEPS, VALUES};
+use super::series::{Rows, Series};
+
+pub(super) struct Resampler {
+    pub grid: Grid,
+    completeness: Option<f64>,
+    /// One for each series.
+    pub lanes: Vec<Lane>,
+    /// The last step that was given out.
+    last: Option<Time>,
+}
+
+pub(super) struct Lane {
+    pub slack: i64,
+    held: bool,
+    channels: Vec<Track>,
+}
+
+struct Track {
+    column: usize,
+    average: Average,
+    /// The value in force at the end of the last stretch, if values hold.
+    carried: f64,
+}
+
+impl Resampler {
+    pub fn new(grid: Grid, series: &[Series], completeness: Option<f64>) -> Self {
+        let lane = |series: &Series| {
+            let columns = series.columns.iter().enumerate().filter(|(_, column)| column.is_channel);
+            let channels = columns.map(|(at, column)| Track {
+                column: at,
+                average: Average::of(&column.kind),
+                carried: f64::NAN,
+            });
+            Lane { slack: grid.slack(series), held: series.held, channels: channels.collect() }
+        };
+        Self { grid, completeness, lanes: series.iter().map(lane).collect(), last: None }
+    }
+
+    /// Takes the next rows of each series, which must complete their steps, and gives those steps
+    /// with a column for each channel.
+    pub fn advance(&mut self, rows: Vec<Rows>) -> Result<(Vec<Time>, Vec<Vec<f64>>)> {
+        let (grid, completeness) = (self.grid, self.completeness);
+        let steps_of = |(rows, lane): (&Rows, &Lane)| {
+            rows.times.iter().map(|&time| grid.step_of(time, lane.slack)).collect()
+        };
+        let steps: Vec<Vec<Time>> = rows.par_iter().zip(&self.lanes).map(steps_of).collect();
+        let times = self.times(&steps)?;
+        let lanes = self.lanes.par_iter_mut().zip(rows).zip(steps);
+        let columns = lanes.flat_map(|((lane, mut rows), steps)| {
+            let values: Vec<Vec<f64>> = lane
+                .channels
+                .iter()
+                .map(|track| rows.columns.get_mut(track.column).map(std::mem::take).unwrap_or_default())
+                .collect();
+            let places = (steps != times && !lane.held).then(|| places(&steps, &times));
+            let column = |(track, values): (&mut Track, Vec<f64>)| match &places {
+                _ if lane.held => track.hold(&rows.times, &values, &times, grid.step),
+                None => values,
+                Some(places) => {
+                    let needed =
+                        completeness.map_or(0.0, |share| share * expected(&rows.times, &values, grid.step));
+                    track.gather(&rows.times, &values, places, times.len(), needed)
+                }
+            };
+            lane.channels.par_iter_mut().zip(values).map(column).collect::<Vec<_>>()
+        });
+        let columns = columns.collect();
+        Ok((times, columns))
+    }
+
+    /// The steps with readings, and those in the gaps between them that are not jumped.
+    fn times(&mut self, steps: &[Vec<Time>]) -> Result<Vec<Time>> {
+        let mut occupied: Vec<Time> = Vec::new();
+        for (index, own) in
+            steps.iter().enumerate().filter(|(index, _)| !self.lanes[*index].channels.is_empty())
+        {
+            if occupied.is_empty() || steps[index - 1] != *own || self.lanes[index - 1].channels.is_empty() {
+                occupied.extend(own);
+            }
+        }
+        occupied.sort();
+        occupied.dedup();
+        let Grid { step, keeps_stamps, longest_gap, .. } = self.grid;
+        let befores = || {
+            self.last
+                .or(occupied.first().map(|first| first - step))
+                .into_iter()
+                .chain(occupied.iter().copied())
+        };
+        let stretch = |(before, &time): (Time, &Time)| {
+            if keeps_stamps || time - before > longest_gap {
+                (time, 1)
+            } else {
+                (before + step, (time - before) / step)
+            }
+        };
+        let count = befores().zip(&occupied).map(|pair| stretch(pair).1 as usize).sum();
+        STEPS.check(count)?;
+        VALUES.check(count * self.lanes.iter().map(|lane| lane.channels.len()).sum::<usize>())?;
+        let mut times = Vec::with_capacity(count);
+        for (first, count) in befores().zip(&occupied).map(stretch) {
+            times.extend((0..count).map(|index| first + index * step));
+        }
+        self.last = times.last().copied().or(self.last);
+        Ok(times)
+    }
+}
+
+/// Where each of `steps` lies in `times`. Both are sorted.
+fn places(steps: &[Time], times: &[Time]) -> Vec<usize> {
+    let mut place = 0;
+    let find = |step: &Time| {
+        place += times[place..].iter().take_while(|time| *time < step).count();
+        place
+    };
+    steps.iter().map(find).collect()
+}
+
+/// How many readings a channel gives in a whole step.
+fn expected(times: &[Time], values: &[f64], step: i64) -> f64 {
+    let present = times.iter().zip(values).filter(|pair| !pair.1.is_nan()).map(|pair| *pair.0);
+    own_step(&present.take(HEAD).collect::<Vec<_>>()).map_or(1.0, |own| step as f64 / own as f64)
+}
+
+impl Track {
+    fn gather(
+        &self,
+        times: &[Time],
+        values: &[f64],
+        places: &[usize],
+        length: usize,
+        needed: f64,
+    ) -> Vec<f64> {
+        let mut column = vec![f64::NAN; length];
+        let mut row = 0;
+        for together in places.chunk_by(|a, b| a == b) {
+            let rows = row..row + together.len();
+            row = rows.end;
+            if together.len() == 1 && needed <= 1.0 {
+                column[together[0]] = values[rows.start];
+                continue;
+            }
+            // Exports that overlap give a reading twice, and it counts once.
+            let is_copy = |row: usize| {
+                row > rows.start && times[row] == times[row - 1] && values[row] == values[row - 1]
+            };
+            let mut mean = Mean::new(self.average);
+            rows.clone().filter(|&row| !is_copy(row)).for_each(|row| mean.add(values[row], 1.0));
+            if mean.weight >= needed {
+                column[together[0]] = mean.value();
+            }
+        }
+        column
+    }
+
+    /// Weighs each value by how long it was in force within the step.
+    fn hold(&mut self, times: &[Time], values: &[f64], steps: &[Time], step: i64) -> Vec<f64> {
+        let mut changes = times.iter().zip(values).peekable();
+        let average = |(index, &start): (usize, &Time)| {
+            let end = steps.get(index + 1).map_or(start + step, |&next| next.min(start + step));
+            let (mut mean, mut since) = (Mean::new(self.average), start);
+            while let Some((&time, &value)) = changes.next_if(|change| *change.0 < end) {
+                mean.add(self.carried, (time - since) as f64);
+                (self.carried, since) = (value, time);
+            }
+            mean.add(self.carried, (end - since) as f64);
+            mean.value()
+        };
+        steps.iter().enumerate().map(average).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Average {
+    Arithmetic,
+    Circular,
+    /// Classes have no mean, so the last one stands.
+    Last,
+}
+
+impl Average {
+    fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Number => Self::Arithmetic,
+            Kind::Direction => Self::Circular,
+            Kind::Classes(_) => Self::Last,
+        }
+    }
+}
+
+/// A running mean that gives back equal values exactly.
+struct Mean {
+    average: Average,
+    weight: f64,
+    first: f64,
+    /// Of the differences from the first value: their sum, or the sums of their sines and cosines.
+    sums: (f64, f64),
+}
+
+impl Mean {
+    fn new(average: Average) -> Self {
+        Self { average, weight: 0.0, first: f64::NAN, sums: (0.0, 0.0) }
+    }
+
+    fn add(&mut self, value: f64, weight: f64) {
+        if value.is_nan() || weight <= 0.0 {
+            return;
+        }
+        if self.weight == 0.0 || self.average == Average::Last {
+            self.first = value;
+        }
+        let difference = value - self.first;
+        let (along, across) = if self.average == Average::Circular {
+            difference.to_radians().sin_cos()
+        } else {
+            (difference, 0.0)
+        };
+        self.sums = (self.sums.0 + weight * along, self.sums.1 + weight * across);
+        self.weight += weight;
+    }
+
+    fn value(&self) -> f64 {
+        match self.average {
+            Average::Circular if self.sums.0 != 0.0 => {
+                (self.first + self.sums.0.atan2(self.sums.1).to_degrees()).rem_euclid(360.0)
+            }
+            _ => self.first + self.sums.0 / self.weight,
+        }
+    }
+}

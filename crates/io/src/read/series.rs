@@ -1,0 +1,151 @@
+//! Readings that share their stamps: a wide file, one station of it, or one sensor of a long one.
+
+use std::collections::HashMap;
+
+use sensemble_engine::Time;
+
+use super::sentinel::Sentinels;
+use super::{Kind, Summary};
+
+#[derive(Clone, Default)]
+pub(super) struct Series {
+    /// What its station columns say; empty without any.
+    pub station: String,
+    /// The name that its channels go by, once the files are joined.
+    pub source: String,
+    pub times: Vec<Time>,
+    pub columns: Vec<Column>,
+    /// Whether a value holds until the next.
+    pub held: bool,
+    pub course: Course,
+}
+
+/// One quantity of a series.
+#[derive(Clone, Default)]
+pub(super) struct Column {
+    pub quantity: String,
+    pub unit: Option<String>,
+    pub kind: Kind,
+    /// One for each of the series' times.
+    pub values: Vec<f64>,
+    pub summary: Summary,
+    pub sentinels: Sentinels,
+    /// Whether it becomes a channel.
+    pub is_channel: bool,
+}
+
+/// How time has run from row to row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Course {
+    pub previous: Option<Time>,
+    /// The earliest and the latest.
+    pub span: (Time, Time),
+    pub rises: u64,
+    pub falls: u64,
+    pub repeats: u64,
+}
+
+impl Course {
+    #[inline]
+    pub fn add(&mut self, time: Time) {
+        match self.previous.replace(time) {
+            None => self.span = (time, time),
+            Some(previous) if time > previous => self.rises += 1,
+            Some(previous) if time < previous => self.falls += 1,
+            Some(_) => self.repeats += 1,
+        }
+        self.span = (self.span.0.min(time), self.span.1.max(time));
+    }
+
+    pub fn is_descending(&self) -> bool {
+        self.falls > self.rises
+    }
+
+    /// Whether `time` would break a run that has so far kept to one direction.
+    pub fn is_broken_by(&self, time: Time) -> bool {
+        let orderly = self.rises.min(self.falls) * 10 <= self.rises.max(self.falls);
+        orderly
+            && self.previous.is_some_and(|previous| {
+                if self.is_descending() { time >= previous } else { time <= previous }
+            })
+    }
+}
+
+impl Series {
+    pub fn channels(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| column.is_channel)
+    }
+
+    /// Whether `other` can continue this series without mixing units or kinds of value.
+    pub fn can_take(&self, other: &Self) -> bool {
+        let own: HashMap<&str, &Column> =
+            self.channels().map(|column| (column.quantity.as_str(), column)).collect();
+        other.channels().filter_map(|column| Some((own.get(column.quantity.as_str())?, column))).all(
+            |(a, b)| {
+                let is_classes = |column: &Column| matches!(column.kind, Kind::Classes(_));
+                (a.unit.is_none() || b.unit.is_none() || a.unit == b.unit) && is_classes(a) == is_classes(b)
+            },
+        )
+    }
+
+    /// Adds the rows of `other`, with missing values in the columns that either lacks.
+    pub fn append(&mut self, other: Self) {
+        self.columns.retain(|column| column.is_channel);
+        let places: HashMap<String, usize> =
+            self.columns.iter().map(|column| column.quantity.clone()).zip(0..).collect();
+        for mut column in other.columns.into_iter().filter(|column| column.is_channel) {
+            if let Some(own) = places.get(&column.quantity).map(|&place| &mut self.columns[place]) {
+                own.values.append(&mut column.values);
+                own.summary.merge(column.summary);
+                own.unit = own.unit.take().or(column.unit);
+                if column.kind == Kind::Direction {
+                    own.kind = Kind::Direction;
+                }
+            } else {
+                column.values.splice(..0, std::iter::repeat_n(f64::NAN, self.times.len()));
+                self.columns.push(column);
+            }
+        }
+        self.times.extend(other.times);
+        self.columns.iter_mut().for_each(|column| column.values.resize(self.times.len(), f64::NAN));
+        self.course.span =
+            (self.course.span.0.min(other.course.span.0), self.course.span.1.max(other.course.span.1));
+    }
+
+    /// Puts the rows in order of time. Rows with one stamp keep their order.
+    pub fn sort(&mut self) {
+        if self.times.is_sorted() {
+            return;
+        }
+        let mut order: Vec<usize> = (0..self.times.len()).collect();
+        order.sort_by_key(|&row| self.times[row]);
+        self.times = order.iter().map(|&row| self.times[row]).collect();
+        for column in self.columns.iter_mut().filter(|column| column.is_channel) {
+            column.values = order.iter().map(|&row| column.values[row]).collect();
+        }
+        self.course.repeats = self.times.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64;
+    }
+
+    pub fn shift(&mut self, by: i64) {
+        self.times.iter_mut().for_each(|time| *time += by);
+        self.course.span = (self.course.span.0 + by, self.course.span.1 + by);
+    }
+
+    /// Takes the rows before `time` out of a sorted series.
+    pub fn take_before(&mut self, time: Time) -> Rows {
+        let count = self.times.partition_point(|&other| other < time);
+        fn front<T>(all: &mut Vec<T>, count: usize) -> Vec<T> {
+            let rest = all.split_off(count.min(all.len()));
+            std::mem::replace(all, rest)
+        }
+        let columns = self.columns.iter_mut().map(|column| front(&mut column.values, count)).collect();
+        Rows { times: front(&mut self.times, count), columns }
+    }
+}
+
+/// Consecutive rows of a series.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub times: Vec<Time>,
+    pub columns: Vec<Vec<f64>>,
+}

@@ -1,0 +1,330 @@
+//! Gives each column its part: a key that says whose row this is, a value, or neither.
+//!
+//! Wide and long tables differ only in their keys. A wide one has none, or a station; a long one
+//! also has a key for the quantity.
+
+use std::collections::{HashMap, HashSet};
+
+use super::cells::Row;
+use super::header::Header;
+use super::look::Look;
+use super::names::{Kept, Name};
+use super::number;
+use super::options::LayoutDecisions;
+use super::time::{Axis, TimeFormat};
+
+#[derive(Clone, Default)]
+pub(super) struct Shape {
+    pub stations: Vec<usize>,
+    pub quantities: Vec<usize>,
+    pub unit: Option<usize>,
+    pub values: Vec<usize>,
+    /// Whether the one value column is just called `value` or the like, and adds nothing to a name.
+    pub bare: bool,
+    pub aside: Vec<(usize, String)>,
+    /// Labels that never change in the sample. They may yet turn out to be keys.
+    pub watched: Vec<usize>,
+}
+
+/// The sample of a table, and all that bears on its shape.
+pub(super) struct Evidence<'a> {
+    pub header: &'a Header,
+    pub names: &'a [Name],
+    /// Rows of readings.
+    pub rows: &'a [Row<'a>],
+    pub looks: &'a [Looks],
+    pub time: &'a TimeFormat,
+    pub other_times: &'a [usize],
+    pub kept: Kept<'a>,
+    pub earlier: &'a LayoutDecisions,
+}
+
+/// How many of a column's cells in the sample are numbers, and how many words.
+#[derive(Clone, Copy)]
+pub(super) struct Looks {
+    pub numbers: usize,
+    pub words: usize,
+}
+
+impl Looks {
+    pub fn of(column: usize, rows: &[Row]) -> Self {
+        let mut counts = [0; 4];
+        rows.iter().for_each(|row| counts[Look::of(row.get(column)) as usize] += 1);
+        Self {
+            numbers: counts[Look::Number as usize],
+            words: counts[Look::Text as usize] + counts[Look::Stamp as usize],
+        }
+    }
+
+    pub fn is_text(self) -> bool {
+        self.words > self.numbers
+    }
+}
+
+impl Evidence<'_> {
+    /// `keys` are columns that are known to tell stations apart.
+    pub fn shape(&self, keys: &[String]) -> Shape {
+        let time = self.time.columns();
+        let mut free: Vec<usize> = (0..self.names.len()).filter(|column| !time.contains(column)).collect();
+        let mut shape = Shape::default();
+        let value = free.iter().copied().filter(|&column| self.names[column].is_value());
+        let value =
+            value.max_by_key(|&column| (self.looks[column].numbers, !self.names[column].is("result")));
+        if self.time.axis != Axis::Rows {
+            let keys = self.keys(&free, keys, value);
+            free.retain(|column| !keys.contains(column));
+            shape.unit = free
+                .iter()
+                .copied()
+                .find(|&column| self.names[column].is_unit() && self.looks[column].numbers == 0);
+            free.retain(|&column| Some(column) != shape.unit);
+            (shape.quantities, shape.stations) =
+                keys.iter().partition(|&&column| self.names[column].is_quantity());
+            shape.quantities.sort_by_key(|&column| !self.names[column].is("measurement"));
+        }
+        let long_value = value.filter(|_| !shape.quantities.is_empty());
+        let has_position = self.names.iter().any(Name::is_coordinate);
+        for column in free {
+            let reason = self.reason_to_set_aside(column, long_value, has_position);
+            let is_label = reason.is_some() || self.looks[column].is_text();
+            let could_be_key = is_label && !self.is_named(column) && !self.names[column].is_quality_code();
+            if could_be_key
+                && self.time.axis != Axis::Rows
+                && !self.rows.is_empty()
+                && !self.rows[0].get(column).is_empty()
+                && self.is_constant(column)
+            {
+                shape.watched.push(column);
+            }
+            match reason {
+                Some(reason) => shape.aside.push((column, reason)),
+                None => shape.values.push(column),
+            }
+        }
+        let mut numeric =
+            shape.values.iter().filter(|&&column| Some(column) == value || self.looks[column].numbers > 0);
+        let keyed = !shape.stations.is_empty() || !shape.quantities.is_empty();
+        shape.bare = keyed && value.is_some() && numeric.next().copied() == value && numeric.next().is_none();
+        if shape.bare {
+            let others = shape.values.extract_if(.., |column| Some(*column) != value);
+            shape.aside.extend(others.map(|column| (column, "text".into())));
+            if shape.quantities.is_empty() {
+                shape.quantities = std::mem::take(&mut shape.stations);
+            }
+        }
+        shape
+    }
+
+    fn keys(&self, free: &[usize], known: &[String], value: Option<usize>) -> Vec<usize> {
+        let mut keys = Keys { evidence: self, columns: Vec::new(), groups: vec![0; self.rows.len()] };
+        for name in known.iter().chain(&self.earlier.keys) {
+            if let Some(&column) = free.iter().find(|&&column| self.header.names[column] == *name) {
+                keys.add(column);
+            }
+        }
+        let influx = self.header.names.iter().any(|name| name == "_field");
+        for &column in free
+            .iter()
+            .filter(|&&column| ["_tags", "_measurement", "_field"].contains(&&*self.header.names[column]))
+        {
+            keys.add(column);
+        }
+        let is_free = |&column: &usize| {
+            let name = &self.names[column];
+            let other_part = Some(column) == value
+                || name.is_unit()
+                || name.is_quality_code()
+                || name.is("result table status");
+            !(other_part || self.is_named(column) || self.other_times.contains(&column))
+        };
+        let (words, numbers): (Vec<usize>, Vec<usize>) =
+            free.iter().copied().filter(is_free).partition(|&column| self.looks[column].is_text());
+        let whole: Vec<usize> = numbers.into_iter().filter(|&column| self.is_whole(column)).collect();
+        let repeats = |column: usize| self.variety(column) * 2 <= self.rows.len();
+        for &column in words.iter().filter(|&&column| self.names[column].is_quantity()) {
+            keys.add_unless_implied(column, Name::is_quantity);
+        }
+        for &column in words.iter().chain(&whole) {
+            let (name, is_text) = (&self.names[column], self.looks[column].is_text());
+            let suggested = if is_text { name.is_station() || influx } else { name.is_id() };
+            if name.is_surely_station() || (suggested && repeats(column)) {
+                keys.add_unless_implied(column, |name| !name.is_quantity());
+            }
+        }
+        keys.separate_repeated_stamps(&words, &whole);
+        // Sensors with clocks of their own repeat no stamps, but a lone `value` has to be of something.
+        if keys.columns.is_empty()
+            && value.is_some()
+            && free.iter().filter(|&&column| self.looks[column].numbers > 0).count() == 1
+        {
+            keys.columns.extend(words.iter().find(|&&column| {
+                repeats(column) && (self.names[column].is_label() || keys.alternates(column))
+            }));
+        }
+        keys.columns
+    }
+
+    fn reason_to_set_aside(
+        &self,
+        column: usize,
+        long_value: Option<usize>,
+        has_position: bool,
+    ) -> Option<String> {
+        let (name, looks) = (&self.names[column], self.looks[column]);
+        let timed = self.time.axis != Axis::Rows;
+        if self.is_named(column)
+            || Some(column) == long_value
+            || (self.kept.covers(&self.header.names[column]) && !looks.is_text())
+        {
+            return None;
+        }
+        if let Some(reason) = self.earlier.aside.get(&self.header.names[column]) {
+            return Some(reason.clone());
+        }
+        let reason = match () {
+            () if self.other_times.contains(&column) || (timed && name.is_calendar()) => "another time",
+            () if (name.is_counter() || (column == 0 && !self.header.named[0]))
+                && self.counts_rows(column) =>
+            {
+                "a row counter"
+            }
+            () if column == 0 && !self.header.named[0] && self.header.line.is_some() && self.is_whole(0) => {
+                "a row counter"
+            }
+            () if name.is_id() && (looks.is_text() || (timed && self.is_whole(column))) => "an id",
+            () if timed
+                && (name.is_coordinate() || (has_position && name.is("altitude elevation alt elev"))) =>
+            {
+                "a coordinate"
+            }
+            () if timed && name.is_uptime() => "uptime",
+            () if timed && name.is_quality_code() => "a quality code",
+            () if long_value.is_some() => "describes the readings",
+            () if looks.is_text() && self.is_free_text(column) => "text",
+            () => return None,
+        };
+        Some(reason.into())
+    }
+
+    fn is_named(&self, column: usize) -> bool {
+        self.kept.names(&self.header.names[column])
+    }
+
+    /// A few words may be a historian's errors, with numbers to come. Many are no sensor.
+    fn is_free_text(&self, column: usize) -> bool {
+        let is_word = |text: &str| number::compass(text).or(number::switch(text)).is_none();
+        let cells = self
+            .rows
+            .iter()
+            .map(|row| row.get(column))
+            .filter(|cell| matches!(Look::of(*cell), Look::Text | Look::Stamp));
+        let words: HashSet<_> = cells.map(|cell| cell.text()).filter(|text| is_word(text)).collect();
+        words.len() > 3
+            || (self.looks[column].numbers > 0
+                && self.names[column].is("status comment comments note notes remarks"))
+    }
+
+    /// Only the first rows decide, so that later ones cannot change how earlier ones are read.
+    fn first_numbers(&self, column: usize) -> impl Iterator<Item = Option<f64>> {
+        self.rows.iter().take(32).map(move |row| number::of_cell(row.get(column)))
+    }
+
+    fn is_whole(&self, column: usize) -> bool {
+        self.looks[column].numbers > 0
+            && self.first_numbers(column).all(|number| number.is_some_and(|number| number.fract() == 0.0))
+    }
+
+    fn counts_rows(&self, column: usize) -> bool {
+        let numbers: Vec<f64> = self.first_numbers(column).flatten().collect();
+        let steps = |by: f64| numbers.windows(2).filter(|pair| pair[1] - pair[0] == by).count();
+        numbers.len() > 1 && steps(1.0).max(steps(-1.0)) * 10 >= (numbers.len() - 1) * 9
+    }
+
+    fn is_constant(&self, column: usize) -> bool {
+        self.rows.windows(2).all(|pair| pair[0].get(column) == pair[1].get(column))
+    }
+
+    fn variety(&self, column: usize) -> usize {
+        count(&groups(self.rows.iter().map(|row| row.get(column).text())))
+    }
+}
+
+/// The keys chosen so far, and the group into which they put each row of the sample.
+struct Keys<'a> {
+    evidence: &'a Evidence<'a>,
+    columns: Vec<usize>,
+    groups: Vec<usize>,
+}
+
+impl Keys<'_> {
+    fn refined(&self, coarse: &[usize], column: usize) -> Vec<usize> {
+        groups(coarse.iter().zip(self.evidence.rows).map(|(group, row)| (*group, row.get(column).text())))
+    }
+
+    fn add(&mut self, column: usize) {
+        if !self.columns.contains(&column) {
+            self.groups = self.refined(&self.groups, column);
+            self.columns.push(column);
+        }
+    }
+
+    /// A station's number adds nothing to its name. The first key of a kind is always taken.
+    fn add_unless_implied(&mut self, column: usize, same_kind: impl Fn(&Name) -> bool) {
+        let is_first = !self.columns.iter().any(|&key| same_kind(&self.evidence.names[key]));
+        if is_first || count(&self.refined(&self.groups, column)) > count(&self.groups) {
+            self.add(column);
+        }
+    }
+
+    /// Where many stamps repeat, adds the labels that tell their rows apart, whatever they are called.
+    fn separate_repeated_stamps(&mut self, words: &[usize], whole: &[usize]) {
+        let Evidence { rows, time, .. } = self.evidence;
+        let stamps =
+            groups(rows.iter().map(|row| time.read(*row).map_or(-(row.line as i64), |stamp| stamp.local)));
+        let mut crowd = vec![0; count(&stamps)];
+        stamps.iter().for_each(|&stamp| crowd[stamp] += 1);
+        let most_labels = crowd.into_iter().max().unwrap_or(0) * 3 / 2;
+        let mut apart = groups(stamps.iter().zip(&self.groups));
+        while count(&apart) * 5 < rows.len() * 4 {
+            let refine = |&column: &usize| (column, self.refined(&apart, column));
+            let is_label = |column: &&usize| self.evidence.variety(**column) <= most_labels;
+            let by_word = words
+                .iter()
+                .filter(is_label)
+                .map(refine)
+                .filter(|pair| count(&pair.1) * 4 > count(&apart) * 5);
+            // A measurement in whole numbers also differs from row to row, so a number has to explain everything.
+            let several_numbers = self.evidence.looks.iter().filter(|looks| looks.numbers > 0).count() > 1;
+            let by_number = whole
+                .iter()
+                .filter(|_| several_numbers)
+                .filter(is_label)
+                .map(refine)
+                .filter(|pair| count(&pair.1) == rows.len());
+            let Some((column, finer)) = by_word.chain(by_number).next() else { break };
+            apart = finer;
+            self.add(column);
+        }
+    }
+
+    /// Whether a label changes from most rows to the next, as a status would not.
+    fn alternates(&self, column: usize) -> bool {
+        let rows = self.evidence.rows;
+        rows.windows(2).filter(|pair| pair[0].get(column) != pair[1].get(column)).count() * 3 > rows.len()
+    }
+}
+
+/// Numbers equal items alike, from 0 in order of appearance.
+fn groups<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    items
+        .map(|item| {
+            let next = numbers.len();
+            *numbers.entry(item).or_insert(next)
+        })
+        .collect()
+}
+
+fn count(groups: &[usize]) -> usize {
+    groups.iter().max().map_or(0, |last| last + 1)
+}

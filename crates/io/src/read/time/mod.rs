@@ -1,0 +1,209 @@
+//! From a row to its time.
+
+mod find;
+mod order;
+mod stamp;
+mod words;
+mod zone;
+
+pub(super) use find::find;
+pub(super) use order::Orders;
+use sensemble_engine::Clock;
+use stamp::{Fields, HOUR, Letters, SECOND, full_year, midnight};
+pub(super) use stamp::{Stamp, micros_of};
+pub(super) use zone::Zone;
+
+use super::DateOrder;
+use super::cells::{Cell, Row};
+use super::number;
+
+pub(super) fn is_stamp(text: &str) -> bool {
+    let in_some_order = |mut fields: Fields| {
+        // An unknown word after a time of day may turn out to mean "afternoon".
+        fields.unknown = fields.unknown.filter(|_| !text.contains(':'));
+        DateOrder::ALL.into_iter().any(|order| fields.stamp(order).is_some())
+    };
+    stamp::iso(text).is_some() || Fields::of_stamp(text).is_some_and(in_some_order)
+}
+
+pub(super) fn is_time_of_day(cell: Cell<'_>) -> bool {
+    let Cell::Text(text) = cell else { return false };
+    Fields::of_clock(text).is_some_and(|mut fields| {
+        fields.unknown = None;
+        fields.since_midnight().is_some()
+    })
+}
+
+/// One column's share in a row's time. The shares are added up in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Part {
+    /// A written date, with or without a time of day.
+    Stamp,
+    /// With the columns of the month, and of the day if there is one.
+    Year(usize, Option<usize>),
+    /// With the column of the day of the year.
+    YearAndDay(usize),
+    TimeOfDay,
+    /// `1330` for half past one.
+    HourMinute,
+    /// A number of units of this many microseconds.
+    Count(f64),
+    /// Days as spreadsheets count them.
+    Serial,
+    /// AM or PM in a column of its own.
+    HalfOfDay,
+    /// An abbreviation such as `EST`.
+    Zone,
+}
+
+/// What the times of a file count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Axis {
+    Rows,
+    Elapsed,
+    Calendar,
+}
+
+/// How a file writes its time.
+#[derive(Clone, Debug)]
+pub(super) struct TimeFormat {
+    parts: Vec<(usize, Part)>,
+    pub axis: Axis,
+    pub order: DateOrder,
+    /// The form, for the account.
+    pub form: &'static str,
+    /// The words for morning and afternoon, learnt from the file.
+    halves: Option<[Letters; 2]>,
+}
+
+impl TimeFormat {
+    fn new(parts: Vec<(usize, Part)>, axis: Axis, form: &'static str) -> Self {
+        Self { parts, axis, order: DateOrder::Dmy, form, halves: None }
+    }
+
+    /// The columns that it reads.
+    pub fn columns(&self) -> Vec<usize> {
+        let columns = self.parts.iter().flat_map(|&(column, part)| match part {
+            Part::Year(month, day) => [Some(column), Some(month), day],
+            Part::YearAndDay(day) => [Some(column), Some(day), None],
+            _ => [Some(column), None, None],
+        });
+        columns.flatten().collect()
+    }
+
+    /// Whether it counts from 1970 in UTC.
+    pub fn is_epoch(&self) -> bool {
+        self.axis == Axis::Calendar && matches!(self.parts[0].1, Part::Count(_))
+    }
+
+    /// Whether it has a time of day and no date, so that it starts again at midnight.
+    pub fn wraps(&self) -> bool {
+        matches!(self.parts[..], [(_, Part::TimeOfDay)])
+    }
+
+    #[inline]
+    pub fn read(&self, row: Row<'_>) -> Option<Stamp> {
+        self.read_as(row, self.order)
+    }
+
+    pub fn read_as(&self, row: Row<'_>, order: DateOrder) -> Option<Stamp> {
+        /// Years 1600 to 2400, so that sums of times cannot overflow.
+        const SANE: std::ops::Range<i64> = -135_140 * Clock::DAY..157_054 * Clock::DAY;
+        let whole = |column| {
+            number::of_cell(row.get(column)).filter(|n| *n == f64::from(*n as i32)).map(|n| n as i64)
+        };
+        let mut sum = Stamp { local: 0, offset: self.is_epoch().then_some(0) };
+        for &(column, part) in &self.parts {
+            let cell = row.get(column);
+            let share = match part {
+                Part::Stamp => {
+                    sum = self.stamp(cell, order)?;
+                    0
+                }
+                Part::Year(month, day) => {
+                    midnight(full_year(whole(column)?), whole(month)?, day.map_or(Some(1), whole)?)?
+                }
+                Part::YearAndDay(day) => {
+                    midnight(whole(column)?, 1, 1)?
+                        + (whole(day).filter(|day| (1..=366).contains(day))? - 1) * Clock::DAY
+                }
+                Part::TimeOfDay => {
+                    let fields = self.with_halves(Fields::of_clock(&cell.text())?);
+                    sum.offset = fields.offset.or(sum.offset);
+                    fields.since_midnight()?
+                }
+                Part::HourMinute => {
+                    let packed =
+                        whole(column).filter(|packed| (0..=2400).contains(packed) && packed % 100 < 60)?;
+                    packed / 100 * HOUR + packed % 100 * 60 * SECOND
+                }
+                Part::Count(unit) => (number::of_cell(cell)? * unit).round() as i64,
+                // Spreadsheets show too few digits of a day for anything finer than a second.
+                Part::Serial => (((number::of_cell(cell)? - 25_569.0) * 86_400.0).round() * 1e6) as i64,
+                Part::HalfOfDay => {
+                    let words::Word::Afternoon(afternoon) = word_in(cell) else { return None };
+                    (i64::from(afternoon) - sum.local.rem_euclid(Clock::DAY) / (12 * HOUR)) * 12 * HOUR
+                }
+                Part::Zone => {
+                    if let words::Word::Zone(offset) = word_in(cell) {
+                        sum.offset = Some(offset);
+                    }
+                    0
+                }
+            };
+            sum.local = sum.local.checked_add(share).filter(|local| SANE.contains(local))?;
+        }
+        Some(sum)
+    }
+
+    #[inline]
+    fn stamp(&self, cell: Cell<'_>, order: DateOrder) -> Option<Stamp> {
+        if let Cell::Time(local, utc) = cell {
+            return Some(Stamp { local, offset: utc.then_some(0) });
+        }
+        let text = cell.text();
+        stamp::iso(&text).or_else(|| self.with_halves(Fields::of_stamp(&text)?).stamp(order))
+    }
+
+    fn with_halves(&self, mut fields: Fields) -> Fields {
+        if let Some(half) = self.halves.iter().flatten().position(|word| Some(*word) == fields.unknown) {
+            (fields.afternoon, fields.unknown) = (Some(half == 1), None);
+        }
+        fields
+    }
+
+    /// The row's written parts, taken apart.
+    fn fields<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = Fields> + 'a {
+        self.parts.iter().filter_map(move |&(column, part)| match (part, row.get(column)) {
+            (Part::Stamp, Cell::Text(text)) => Fields::of_stamp(text),
+            (Part::TimeOfDay, Cell::Text(text)) => Fields::of_clock(text),
+            _ => None,
+        })
+    }
+
+    /// Whether the row names its zone by an abbreviation that several zones share.
+    pub fn has_shared_zone(&self, row: Row<'_>) -> bool {
+        let in_column = |&(column, part): &(usize, Part)| {
+            part == Part::Zone && word_in(row.get(column)) == words::Word::SharedZone
+        };
+        self.fields(row).any(|fields| fields.shared_zone) || self.parts.iter().any(in_column)
+    }
+
+    /// The row's time as it is written, for messages.
+    pub fn text(&self, row: Row<'_>) -> String {
+        self.columns()
+            .into_iter()
+            .map(|column| row.get(column).text())
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim()
+            .into()
+    }
+}
+
+/// The meaning of a cell that holds one word.
+fn word_in(cell: Cell<'_>) -> words::Word {
+    let Cell::Text(mut text) = cell else { return words::Word::Unknown };
+    let word = stamp::take_word(&mut text).filter(|_| matches!(text, "" | "."));
+    word.map_or(words::Word::Unknown, |word| words::meaning(&word))
+}

@@ -1,0 +1,196 @@
+//! From a cell to a value, keeping count of all that was not a plain number.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::cells::{Cell, Row};
+use super::error::{ReadError, Result};
+use super::limits::CLASSES;
+use super::number::{self, Mark};
+use super::{ReadOptions, units};
+
+/// How many cells were of some kind, and the first of them.
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    pub count: u64,
+    pub line: u64,
+    pub example: String,
+}
+
+impl Tally {
+    pub fn add(&mut self, line: u64, example: impl FnOnce() -> String) {
+        if self.count == 0 {
+            (self.line, self.example) = (line, shortened(&example()));
+        }
+        self.count += 1;
+    }
+}
+
+/// Short enough for a message.
+pub(super) fn shortened(text: &str) -> String {
+    let kept = text.chars().take(40).map(|letter| if letter.is_control() { ' ' } else { letter });
+    kept.chain(text.chars().nth(40).map(|_| '…')).collect()
+}
+
+/// The words and numbers that mean "no reading" in one file, and how often each was met.
+#[derive(Default)]
+pub(super) struct Markers {
+    words: Vec<String>,
+    pub numbers: Vec<f64>,
+    pub met: IndexMap<String, u64>,
+}
+
+impl Markers {
+    pub fn new(options: &ReadOptions) -> Self {
+        let value = |text: &String| {
+            number::written(text, options.decimal_comma.unwrap_or(false)).map(|number| number.value)
+        };
+        Self {
+            words: options.missing.clone(),
+            numbers: options.missing.iter().filter_map(value).collect(),
+            met: IndexMap::new(),
+        }
+    }
+
+    pub fn count(&mut self, text: &str) {
+        const MOST: usize = 64;
+        if let Some(count) = self.met.get_mut(text) {
+            *count += 1;
+        } else {
+            *self.met.entry(if self.met.len() < MOST { text } else { "others" }.into()).or_default() += 1;
+        }
+    }
+
+    pub fn count_number(&mut self, number: f64) {
+        self.count(&if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") });
+    }
+
+    fn take(&mut self, text: &str, is_known: impl Fn(&str) -> bool) -> bool {
+        let is_marker = self.words.iter().any(|word| word.eq_ignore_ascii_case(text)) || is_known(text);
+        if is_marker {
+            self.count(text);
+        }
+        is_marker
+    }
+}
+
+/// The decimal mark that a column's first cells show, if they show one.
+pub(super) fn shows_decimal_comma(column: usize, rows: &[Row]) -> Option<bool> {
+    let texts =
+        rows.iter().filter_map(|row| if let Cell::Text(text) = row.get(column) { Some(text) } else { None });
+    let marks =
+        texts.filter(|text| text.contains(['.', ','])).filter_map(|text| number::written(text, false));
+    let commas: Vec<bool> = marks
+        .filter(|n| matches!(n.mark, Mark::Point | Mark::Comma))
+        .map(|n| n.mark == Mark::Comma)
+        .take(9)
+        .collect();
+    majority(commas.into_iter())
+}
+
+pub(super) fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
+    let (all, ayes) = votes.fold((0, 0), |(all, ayes), vote| (all + 1, ayes + usize::from(vote)));
+    (all > 0).then_some(ayes * 2 > all)
+}
+
+/// Reads one column of one series.
+#[derive(Clone, Default)]
+pub(super) struct Values {
+    /// The file's column.
+    pub column: usize,
+    /// Unknown until a number shows it.
+    pub decimal_comma: Option<bool>,
+    /// What `1,234` is taken for while that is unknown.
+    pub likely_comma: Option<bool>,
+    pub compass: bool,
+    /// Whether words become classes if they come before any number.
+    pub may_be_classes: bool,
+    pub classes: Option<IndexSet<String>>,
+    /// The unit of the first cell that had one.
+    pub unit: Option<String>,
+    /// Words that were read as numbers, such as `on` or `NNW`.
+    pub translated: Tally,
+    pub unreadable: Tally,
+    /// Numbers such as `1,234` that were read as thousands.
+    pub grouped: Tally,
+}
+
+impl Values {
+    /// The value of a plain number, without looking further.
+    #[inline]
+    pub fn plain(&self, cell: Cell<'_>) -> Option<f64> {
+        match cell {
+            _ if self.classes.is_some() || self.may_be_classes => None,
+            Cell::Text("") => Some(f64::NAN),
+            Cell::Text(text) => {
+                number::plain(text, if self.decimal_comma == Some(true) { b',' } else { b'.' })
+            }
+            Cell::Number(number) if number.is_infinite() => None,
+            Cell::Number(number) => Some(number),
+            Cell::Time(..) => None,
+        }
+    }
+
+    /// The value of any cell; NaN if it has none.
+    #[cold]
+    pub fn read(&mut self, cell: Cell<'_>, line: u64, markers: &mut Markers) -> Result<f64> {
+        let text = cell.text();
+        let text = text.trim();
+        if let Some(classes) = &mut self.classes {
+            // `bad`, `none` and `unknown` are fair names for a class.
+            let is_absent = |text: &str| {
+                ["na", "nan", "null", "n/a", "#n/a"].iter().any(|word| word.eq_ignore_ascii_case(text))
+            };
+            if text.is_empty() || markers.take(text, is_absent) {
+                return Ok(f64::NAN);
+            }
+            let index = classes.get_index_of(text).unwrap_or_else(|| classes.insert_full(text.into()).0);
+            return CLASSES.check(classes.len()).map(|()| index as f64);
+        }
+        if let Some(degrees) = self.compass.then(|| number::compass(text)).flatten() {
+            self.translated.add(line, || text.into());
+            return Ok(degrees);
+        }
+        if text.is_empty() || (text != self.unreadable.example && markers.take(text, number::is_marker)) {
+            return Ok(f64::NAN);
+        }
+        if let Some(value) = self.number(cell, text, line)? {
+            self.may_be_classes = false;
+            return Ok(value);
+        }
+        if self.may_be_classes {
+            self.classes = Some(IndexSet::new());
+            return self.read(cell, line, markers);
+        }
+        let state = number::switch(text);
+        if state.is_some() { &mut self.translated } else { &mut self.unreadable }.add(line, || text.into());
+        Ok(state.unwrap_or(f64::NAN))
+    }
+
+    fn number(&mut self, cell: Cell<'_>, text: &str, line: u64) -> Result<Option<f64>> {
+        if let Cell::Number(number) = cell {
+            return Ok(Some(number));
+        }
+        let guess = self.likely_comma.filter(|_| text.contains(','));
+        let decimal_comma = self.decimal_comma.or(guess);
+        let Some(written) = number::written(text, decimal_comma.unwrap_or(false)) else { return Ok(None) };
+        match (written.mark, decimal_comma) {
+            (Mark::Either(b','), None) => {
+                let cause = format!("`{text}` may have a decimal comma or a thousands separator");
+                return Err(ReadError::new(cause, "give --decimal comma or --decimal point"));
+            }
+            (Mark::Either(mark), Some(comma)) if comma != (mark == b',') => {
+                self.grouped.add(line, || text.into())
+            }
+            (Mark::Comma | Mark::Point, _) => {
+                _ = self.decimal_comma.get_or_insert(written.mark == Mark::Comma)
+            }
+            _ => {}
+        }
+        if written.unit.is_empty() {
+            return Ok(Some(written.value));
+        }
+        let unit = self.unit.get_or_insert_with(|| written.unit.into());
+        let factor = if written.unit == unit { Some(1.0) } else { units::factor(written.unit, unit) };
+        Ok(factor.map(|factor| written.value * factor).filter(|value| value.is_finite()))
+    }
+}
