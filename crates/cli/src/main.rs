@@ -9,6 +9,10 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
 
+/// The system's allocator hands large buffers back at once, and faulting them in again is a quarter of a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What a command gives back: text for standard output, or the reason it stopped.
 type Outcome = Result<String, Box<dyn std::error::Error>>;
 

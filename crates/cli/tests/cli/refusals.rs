@@ -3,7 +3,6 @@
 use crate::support::{Desk, plant};
 
 #[test]
-#[ignore = "needs the full reader"]
 fn bad_input_and_bad_options() {
     let desk = Desk::new();
     desk.call("run plant.csv --out out --state model --target yield");
@@ -41,7 +40,6 @@ fn results_that_cannot_be_written() {
 }
 
 #[test]
-#[ignore = "needs the full reader"]
 fn results_never_replace_an_input() {
     let desk = Desk::new();
     desk.call("run plant.csv --out out");

@@ -26,7 +26,6 @@ fn same_as_one_run(parts: &[(usize, usize)], timed: bool) {
 }
 
 #[test]
-#[ignore = "needs the full reader"]
 fn a_split_run_equals_one_run() {
     for timed in [true, false] {
         same_as_one_run(&[(0, 137), (137, 138), (138, 402), (402, 408), (408, 600)], timed);
@@ -60,7 +59,6 @@ fn channels_may_come_and_go_between_runs() {
 }
 
 #[test]
-#[ignore = "needs the full reader"]
 fn what_conflicts_with_the_state_is_explained() {
     let desk = Desk::new();
     desk.call("run plant.csv --out out --state model --target yield");

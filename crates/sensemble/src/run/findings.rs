@@ -15,6 +15,7 @@ impl Summary {
             ("Faults".into(), self.faults_found()),
             ("Fills".into(), self.fills_made()),
         ];
+        findings.extend(self.clock_offsets.iter().map(|offset| ("Clock".into(), offset.clone())));
         findings.extend(self.targets.iter().map(|target| (target.target.clone(), target.verdict())));
         findings
     }

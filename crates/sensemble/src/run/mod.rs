@@ -15,15 +15,12 @@ mod page;
 mod pass;
 mod record;
 mod select;
+mod source;
 mod summarise;
 mod summary;
 mod tables;
 
-use sensemble_io::{
-    read::{ReadOptions, read},
-    results::Folder,
-    state::StateFile,
-};
+use sensemble_io::{results::Folder, state::StateFile};
 use sensemble_report::Section;
 
 pub use explain::Explained;
@@ -34,7 +31,7 @@ pub use summary::{
     TargetSummary,
 };
 
-use self::{model::Model, pass::Pass, record::Record};
+use self::{model::Model, page::page, pass::Pass, record::Record, source::Source, summarise::summarise};
 use crate::{Error, Progress};
 
 /// Runs the job. On an error, earlier results and the state are as they were.
@@ -56,43 +53,38 @@ pub(crate) fn run_with(
     if let Some(saved) = &saved {
         options.learning.agree_with(&saved.learning, saved.clock())?;
     }
-    let mut table = read(&options.files, &read_options(options, saved.as_ref()))?;
-    let mut model = saved.map_or_else(|| Model::new(&options.learning, &table), Ok)?;
-    if state.is_some() {
-        overlap::renumber(&mut table, &mut model);
+    let mut source = Source::open(options, saved.as_ref())?;
+    let mut model = saved.map_or_else(|| Model::new(&options.learning, source.table()), Ok)?;
+    if let (Some(_), Source::Whole(table)) = (&state, &mut source) {
+        overlap::renumber(table, &mut model);
     }
-    let wiring = model.connect(&table)?;
-
-    let inputs = table.account.files.iter().map(|file| file.path.clone().into());
+    let wiring = model.connect(source.table())?;
+    let inputs = source.table().account.files.iter().map(|file| file.path.clone().into());
     let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
-    let mut pass = Pass::new(&mut model, wiring, folder, table.notation, options)?;
-    pass.take(&table.block(), &mut |done| progress(Progress { stage: "Learning", done: Some(done) }))?;
 
+    let mut pass = Pass::new(&mut model, wiring, folder, source.table().notation, options)?;
+    let steps = source.steps() as f64;
+    let clock_offsets = source.pour(|block| {
+        pass.take(block, &mut |stage, done| {
+            progress(Progress { stage, done: done.map(|done| done as f64 / steps) })
+        })
+    })?;
     progress(Progress { stage: "Writing", done: None });
     let (mut folder, record) = pass.finish()?;
-    let mut summary = summarise::summarise(&model, &table, &record, options.causal);
+    let table = source.table();
+    let mut summary = Summary { clock_offsets, ..summarise(&model, table, &record, options.causal) };
+
     // The state is staged first and committed last: after a crash, the same command gives the same results.
     let state = state.filter(|_| record.steps + record.late_labels > 0);
-    model.decisions = std::mem::take(&mut table.decisions);
+    model.decisions = table.decisions.clone();
     state.iter().try_for_each(|state| state.stage(&model))?;
     if record.steps > 0 {
         let preface = preface(&summary, &record.faults.listed);
-        folder.write("report.html", page::page(&summary, record, &table, preface).into_html())?;
-        folder.write(
-            "summary.json",
-            serde_json::to_string_pretty(&summary).expect("every key is a string") + "\n",
-        )?;
+        folder.write("report.html", page(&summary, record, table.notation, preface).into_html())?;
+        let json = serde_json::to_string_pretty(&summary).expect("every key is a string");
+        folder.write("summary.json", json + "\n")?;
         summary.files = folder.commit()?;
     }
     state.map(StateFile::commit).transpose()?;
     Ok(summary)
-}
-
-fn read_options(options: &RunOptions, saved: Option<&Model>) -> ReadOptions {
-    let learning = saved.map_or(&options.learning, |saved| &saved.learning);
-    let mut reading = options.reading.clone();
-    reading.keep.extend(learning.targets.iter().cloned());
-    reading.keep.extend(select::patterns(&learning.inputs).map(String::from));
-    reading.earlier = saved.map(|saved| saved.decisions.clone());
-    reading
 }

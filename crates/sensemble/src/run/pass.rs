@@ -1,7 +1,7 @@
 //! One pass of a table through the engine.
 
 use rayon::prelude::*;
-use sensemble_engine::{Block, Outcome, Time};
+use sensemble_engine::{Block, Outcome, Time, network::Episode};
 use sensemble_io::{read::Notation, results::Folder};
 
 use super::{
@@ -33,8 +33,7 @@ struct Sink {
 }
 
 impl Sink {
-    fn take(&mut self, block: &Block, outcome: &mut Outcome) -> Result<(), Error> {
-        outcome.checked.episodes.sort_by_key(|episode| (episode.start, episode.channel));
+    fn take(&mut self, block: &Block, outcome: &Outcome) -> Result<(), Error> {
         Ok(rayon::join(|| self.tables.write(block, outcome), || self.record.take(block, outcome)).0?)
     }
 }
@@ -57,7 +56,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Takes the table's next steps. Hindsight sees no further than one such block.
-    pub fn take(&mut self, block: &Block, progress: &mut dyn FnMut(f64)) -> Result<(), Error> {
+    /// `progress` hears of each stage, with the number of the table's steps that are done.
+    pub fn take(
+        &mut self,
+        block: &Block,
+        progress: &mut dyn FnMut(&'static str, Option<u64>),
+    ) -> Result<(), Error> {
         let Self { model, wiring, sink, notation, causal, requests } = self;
         let learned = model.already_learned(block.times);
         sink.record.skipped += learned as u64;
@@ -69,13 +73,14 @@ impl<'a> Pass<'a> {
             .min(PIECE_PREDICTIONS.checked_div(engine.targets().len()).unwrap_or(usize::MAX))
             .max(1);
 
+        let before = sink.record.skipped + sink.record.steps;
         let (mut done, mut whole) = (0, None);
         while done < rows {
-            progress(done as f64 / rows as f64);
+            progress("Learning", Some(before + done as u64));
             let step_of = |time: Time| block.times.partition_point(|&step| step < time);
             let asked = requests.last().map_or(rows, |request| step_of(request.time).max(done) + 1);
             let piece = block.rows(done..asked.min(done + piece_rows).min(rows));
-            let mut outcome = engine.advance(&piece)?;
+            let outcome = engine.advance(&piece)?;
             done += piece.times.len();
 
             let now = block.times[done - 1];
@@ -87,17 +92,22 @@ impl<'a> Pass<'a> {
                 sink.record.explained_last = Explained::all(engine, &outcome, *notation);
             }
             match &mut whole {
-                _ if *causal => sink.take(&piece, &mut outcome)?,
+                _ if *causal => sink.take(&piece, &outcome)?,
                 None => whole = Some(outcome),
                 Some(whole) => append(whole, outcome),
             }
         }
 
         let Some(Outcome { checked, predictions }) = whole else { return Ok(()) };
+        progress("Looking back", None);
         let network = engine.network();
         let mut outcome = Outcome { checked: network.hindsight(&block, checked), predictions };
-        sink.record.self_tests = network.self_test(&block, &outcome.checked);
-        sink.take(&block, &mut outcome)
+        progress("Writing", None);
+        sort(&mut outcome.checked.episodes);
+        let (taken, self_tests) =
+            rayon::join(|| sink.take(&block, &outcome), || network.self_test(&block, &outcome.checked));
+        sink.record.self_tests = self_tests;
+        taken
     }
 
     /// Completes the tables.
@@ -108,11 +118,15 @@ impl<'a> Pass<'a> {
         }
         // Hindsight has already given the faults that still last.
         let mut open = if self.causal { self.model.engine.network().open_episodes() } else { Vec::new() };
-        open.sort_by_key(|episode| (episode.start, episode.channel));
+        sort(&mut open);
         tables.write_episodes(&open)?;
         record.take_faults(&open, None);
         Ok((tables.finish()?, record))
     }
+}
+
+fn sort(episodes: &mut [Episode]) {
+    episodes.sort_by_key(|episode| (episode.start, episode.channel));
 }
 
 /// Joins the outcomes of consecutive pieces, for hindsight, which makes its own fused series.

@@ -51,6 +51,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         targets: engine.targets().iter().enumerate().map(target).collect(),
         reading: table.account.clone(),
         notes: table.account.brief().into_iter().chain(overlap_note(model, table, record)).collect(),
+        clock_offsets: Vec::new(),
         files: Vec::new(),
     }
 }

@@ -37,6 +37,8 @@ pub struct Summary {
     pub targets: Vec<TargetSummary>,
     /// How the files were read.
     pub reading: Account,
+    /// A sentence for each source whose clock seems off, with the option that corrects it.
+    pub clock_offsets: Vec<String>,
     /// The short of the reading, in sentences.
     #[serde(skip)]
     pub notes: Vec<String>,

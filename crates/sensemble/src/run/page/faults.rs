@@ -1,7 +1,7 @@
 //! The list of faults.
 
 use sensemble_engine::network::Fault;
-use sensemble_io::read::Table as Readings;
+use sensemble_io::read::Notation;
 use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number};
 
 use super::readable;
@@ -9,12 +9,12 @@ use crate::run::{Listed, Summary, faults::LISTED_PER_KIND, kind_name};
 
 const WITNESSES_SHOWN: usize = 2;
 
-pub(super) fn section(summary: &Summary, listed: &[Listed], readings: &Readings) -> Section {
+pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) -> Section {
     let section = Section::new("Faults");
     if listed.is_empty() {
         return section.text("No fault was found.");
     }
-    let stamp = |time| readable(&readings.notation.text(time));
+    let stamp = |time| readable(&notation.text(time));
     let row = |Listed { episode, steps, span, .. }: &Listed| {
         let size = match episode.kind {
             Fault::Gain => format!("× {}", number(episode.size)),

@@ -4,7 +4,7 @@ mod faults;
 mod groups;
 mod predictions;
 
-use sensemble_io::read::{Account, FileAccount, Notation, Table as Readings};
+use sensemble_io::read::{Account, FileAccount, Notation};
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
 use super::{ChannelSummary, Record, Summary, Tally};
@@ -13,7 +13,7 @@ use super::{ChannelSummary, Record, Summary, Tally};
 const FILES_SHOWN: usize = 200;
 
 /// Channels' traces come first among the page's, in the summary's order, and then the targets'.
-pub(super) fn page(summary: &Summary, record: Record, readings: &Readings, preface: Option<Section>) -> Page {
+pub(super) fn page(summary: &Summary, record: Record, notation: Notation, preface: Option<Section>) -> Page {
     let Record { mut traces, forecasts, faults, .. } = record;
     for (trace, channel) in traces.iter_mut().zip(&summary.channels) {
         describe(trace, channel, summary.steps);
@@ -27,13 +27,13 @@ pub(super) fn page(summary: &Summary, record: Record, readings: &Readings, prefa
         predictions::section(summary, &forecasts),
         Some(channels(summary)),
         Some(groups::section(summary)),
-        Some(faults::section(summary, &faults.listed, readings)),
+        Some(faults::section(summary, &faults.listed, notation)),
         Some(fills(summary)),
         Some(reading(&summary.reading)),
     ];
     traces.extend(forecasts.into_iter().map(|forecast| forecast.trace));
     let page = Page::new(title(&summary.reading), subtitle(summary));
-    sections.into_iter().flatten().fold(page, Page::with).with_traces(axis(readings.notation), traces)
+    sections.into_iter().flatten().fold(page, Page::with).with_traces(axis(notation), traces)
 }
 
 fn axis(notation: Notation) -> Axis {
@@ -106,6 +106,8 @@ fn overview(summary: &Summary) -> Section {
             format!("of {} missing or failed", count(gaps)),
         ),
     ]);
+    let section =
+        summary.clock_offsets.iter().fold(section, |section, text| section.note(Tone::Warning, text));
     // The first note is the subtitle's.
     match summary.notes.get(1..).unwrap_or_default() {
         [] => section,
