@@ -174,13 +174,31 @@ impl Agent {
         let regression = Regression::fit(sheet, channel, testimony, &[-1], &weights);
         let residuals =
             kernels::zip(scores, &regression.predict(sheet), move |score, expected| score - expected);
-        let (wander, norms) = (Wander::fit(&residuals), Norms::of(&residuals));
+        let peers: Vec<u32> = links.peers(channel).iter().map(|peer| peer.other).collect();
+        let (wander, norms) = (Wander::fit(&residuals), Norms::of(&residuals, peers.len()));
         let judged = profile.shape == Shape::Level && *count >= 48 && !regression.terms.is_empty();
         let standing = if judged { Standing::of(links, channel) } else { Standing::Alone };
         let twin = |other: u32| {
+            // An exact function does not need fitting again for as long as it holds.
+            let holds = |conversion: &Conversion| {
+                let pairs = all[other as usize].readings.iter().zip(readings).rev().take(64);
+                pairs
+                    .map(|(&from, &to)| profile.score(conversion.apply(from)) - profile.score(to))
+                    .all(|e| e.is_nan() || e.abs() < 0.002)
+            };
+            if let Some(known) = self.model.twins.iter().find(|twin| twin.0 == other && holds(&twin.1)) {
+                return Some(*known);
+            }
             let conversion = Conversion::fit(&all[other as usize].readings, readings, None)?;
             (conversion.correlation.abs() > 0.9995).then_some((other, conversion))
         };
+        let twins = links
+            .of(channel)
+            .iter()
+            .filter(|link| link.copy)
+            .take(3)
+            .filter_map(|link| twin(link.other))
+            .collect();
         let first_fit = !self.model.profile.shape.is_linear();
         self.model = Model {
             profile: *profile,
@@ -189,14 +207,8 @@ impl Agent {
             norms,
             habit: Habit::of(readings, profile),
             standing,
-            peers: links.peers(channel).iter().map(|peer| peer.other).collect(),
-            twins: links
-                .of(channel)
-                .iter()
-                .filter(|link| link.copy)
-                .take(3)
-                .filter_map(|link| twin(link.other))
-                .collect(),
+            peers,
+            twins,
             step_variance: kernels::step_variance(scores).min(profile.variance),
         };
 

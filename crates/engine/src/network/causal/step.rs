@@ -168,7 +168,7 @@ impl Table {
     /// Estimates the absent channels from position `first` on. They may be each other's witnesses, so it takes sweeps.
     fn complete(&mut self, agents: &[Agent], audiences: &[Audience], first: usize) {
         let absent = &mut self.absent[first..];
-        for sweep in 0..=2 {
+        for sweep in 0..=3 {
             for (channel, score) in absent.iter_mut().filter(|_| sweep > 0) {
                 let agent = &agents[*channel];
                 // Estimates that rest only on each other must not run away.
@@ -292,7 +292,7 @@ impl Agent {
         self.stretch = (self.stretch * (0.998 + 0.02 * missed)).clamp(0.3, 10.0);
         (self.score, self.blindness) = (seat.own, 0.0);
         model.wander.observe(&mut self.belief, residual, 1.0);
-        cell.trust = (254.0 * robust_weight(residual, 1.5 * model.norms.residual)) as u8 + 1;
+        cell.trust = (254.0 * robust_weight(residual, 1.2 * model.norms.residual)) as u8 + 1;
         let judged = model.standing != Standing::Alone && peers().any(|peer| !peer.absent);
         cell.flag = if judged { Flag::Good } else { Flag::NotJudged };
         (cell, 0)

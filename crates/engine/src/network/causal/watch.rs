@@ -45,6 +45,8 @@ struct Case {
     readings: usize,
     /// The evidence that it is over.
     calm: f32,
+    /// Whether it began with a jump. The world drifts apart smoothly.
+    abrupt: bool,
     /// The recent error, in tolerances.
     severity: f32,
 }
@@ -63,6 +65,7 @@ pub struct Watch {
     trails: [Trail; Symptom::GRADUAL.len()],
     run: FlatRun,
     run_trail: Trail,
+    last_jump: Option<u64>,
     last_score: f32,
     last_residual: f32,
     case: Option<Case>,
@@ -136,7 +139,7 @@ impl Watch {
             self.tally = Tally::default();
         }
         // Without the steps that follow to check against, a verdict needs a wider margin.
-        let ratios = if judged { ratios(unrest()).map(|ratio| ratio / 1.25) } else { [0.0; 3] };
+        let ratios = if judged { ratios(unrest()).map(|ratio| ratio / 1.7) } else { [0.0; 3] };
         self.proceed(seen, model, here, ratios, stuck, to_blame, &mut report)
     }
 
@@ -152,6 +155,7 @@ impl Watch {
         report: &mut impl FnMut(Episode),
     ) -> Outcome {
         let mut outcome = Outcome::default();
+        self.last_jump = if seen.jump > 0.0 { Some(seen.step) } else { self.last_jump };
         if let Some(case) = &mut self.case {
             let ratio = if case.symptom == Symptom::Rough { ratios[2] } else { ratios[0].abs() };
             case.severity += 0.125 * (ratio.min(20.0) - case.severity);
@@ -204,8 +208,17 @@ impl Watch {
                 }
                 outcome.retracted = (seen.step - trail.first_step) as usize;
                 let (detected, last) = (seen.time, seen.time);
-                self.case =
-                    Some(Case { symptom, trail, detected, last, readings: 0, calm: 0.0, severity: 1.0 });
+                let abrupt = self.last_jump.is_some_and(|step| step + 2 >= trail.first_step);
+                self.case = Some(Case {
+                    symptom,
+                    trail,
+                    detected,
+                    last,
+                    readings: 0,
+                    calm: 0.0,
+                    abrupt,
+                    severity: 1.0,
+                });
             }
         }
         let calm = self.case.as_ref().map_or(0.0, |case| case.calm);
@@ -215,7 +228,9 @@ impl Watch {
         outcome.flag = self.case.as_mut().map(|case| {
             case.readings += 1;
             case.last = if calm == 0.0 { seen.time } else { case.last };
-            let proven = model.standing == Standing::Vouched && case.severity.min(ratios[0].abs()) >= 3.0;
+            let proven = model.standing == Standing::Vouched
+                && case.abrupt
+                && case.severity.min(ratios[0].abs()) >= 3.0;
             match case.symptom {
                 Symptom::Spike
                     if seen.jump > if model.standing == Standing::Vouched { 3.0 } else { 20.0 } =>

@@ -50,7 +50,7 @@ impl Regression {
         for k in 1..size {
             let variance = matrix[k * stride + k] - matrix[k] * matrix[k] / total;
             matrix[k * stride + k] +=
-                penalty * if k < sheet.daily.len() { 1.0 * total } else { variance.max(0.01 * total) };
+                penalty * if k < sheet.daily.len() { 5.0 * total } else { variance.max(0.01 * total) };
         }
         let right = matrix[size * stride..][..size].to_vec();
         let solution = algebra::solve(&mut matrix, stride, right);

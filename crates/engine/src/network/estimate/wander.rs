@@ -55,7 +55,7 @@ impl Wander {
             });
             let ([white, quick, slow], misfit) = positive_mix(&terms);
             // Relations always shift a little more than their own past shows.
-            let slow = slow.max(0.1 * (white + quick));
+            let slow = slow.max(0.05 * (white + quick));
             (
                 Self {
                     white: white.max(0.02 * observed[0]).max(1e-5 * (quick + slow)),

@@ -48,19 +48,22 @@ pub struct Norms {
     pub residual: f32,
     /// The usual change of the residual from step to step.
     pub step: f32,
+    /// How many usual residuals it takes to doubt a reading: more, the fewer peers there are to ask.
+    caution: f32,
 }
 
 impl Norms {
-    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0 };
+    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0, caution: 1.0 };
 
     /// Means that count no value for much more than twice the mean, so that faults hardly move them.
-    pub fn of(residuals: &[f32]) -> Self {
+    pub fn of(residuals: &[f32], peers: usize) -> Self {
         let usual = |capped_mean: &dyn Fn(f32) -> f32| {
             let mean = (0..4).fold(1.0, |mean, _| capped_mean(2.5 * mean));
             if mean.is_nan() { 1.0 } else { mean.max(1e-4) }
         };
         let residual = usual(&|cap| kernels::mean_size(residuals, cap));
-        Self { residual, step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0) }
+        let caution = 1.0 + 0.15 * 6usize.saturating_sub(peers) as f32;
+        Self { residual, step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0), caution }
     }
 
     /// A residual as its peers hear of it: one is usual, and no single peer counts for much more.
@@ -75,14 +78,14 @@ impl Norms {
     /// `expected` score is so extreme that the regression has seen few like it.
     #[inline(always)]
     pub fn tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        let usual = 1.2 * self.residual * (0.6 * unrest + 1.0 - 0.6);
+        let usual = 0.95 * self.caution * self.residual * (0.8 * unrest + 1.0 - 0.8);
         usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
     }
 
     /// The same for the change of the residual.
     #[inline(always)]
     pub fn step_tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        let usual = 1.3 * self.step * (0.6 * unrest + 1.0 - 0.6);
+        let usual = 1.2 * self.step * (0.8 * unrest + 1.0 - 0.8);
         usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
     }
 }
@@ -96,5 +99,5 @@ pub fn support(ratio: f32) -> f32 {
 /// The jump beyond which a reading is a spike, where jumps are usually of this size.
 #[inline(always)]
 pub fn spike_limit(usual: f32) -> f32 {
-    0.6 + 6.0 * usual
+    0.6 + 5.0 * usual
 }

@@ -6,4 +6,4 @@ mod flat;
 
 pub use diagnosis::{Symptom, Tally};
 pub use evidence::{ABSENT, ENOUGH, LONGEST_SPIKE, Norms, SETTLING, Standing, spike_limit, support};
-pub use flat::{FlatRun, Habit};
+pub use flat::{FlatRun, Habit, flat_runs};

@@ -134,7 +134,7 @@ impl Comparison {
         let residuals = kernels::zip(&track.scores, &expected, move |score, e| score.clamp(-FAR, FAR) - e);
         let trusted =
             kernels::zip(&residuals, &track.trusted, move |r, score| if score.is_nan() { score } else { r });
-        let norms = Norms::of(&trusted);
+        let norms = Norms::of(&trusted, peers.witnesses.len());
         let weights = kernels::map(&residuals, move |residual| robust_weight(residual, 1.5 * norms.residual));
         Self { regression, expected, residuals, norms, weights, unrest: Vec::new(), blind: Vec::new() }
     }

@@ -45,7 +45,9 @@ pub fn fill(
     let models: Vec<Model> = (0..tracks.len()).into_par_iter().filter(|&c| counts[c] >= 8).map(fit).collect();
 
     // Channels that are missing together first pass their estimates to each other.
-    for _ in 0..1 {
+    let heard = counts.iter().zip(identities).filter(|&(&count, identity)| count > 0 && identity.testifies);
+    let (present, all) = heard.fold((0, 0), |sums, (count, _)| (sums.0 + count, sums.1 + sheet.rows()));
+    for _ in 0..if 20 * present < 19 * all { 3 } else { 1 } {
         let completed =
             smooth_all(&models, &sheet, |model, mut scores, _| {
                 kernels::update(&mut scores, &model.track.trusted, |estimate, score| {

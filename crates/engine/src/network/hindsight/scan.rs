@@ -6,7 +6,7 @@ use super::{detect::Comparison, spikes::spikes, track::Track};
 use crate::network::{
     Flag,
     estimate::Shape,
-    faults::{ENOUGH, FlatRun, Standing, Symptom, support},
+    faults::{ENOUGH, FlatRun, SETTLING, Standing, Symptom, support},
     kernels,
     sample::Sample,
 };
@@ -67,17 +67,13 @@ pub fn scan(track: &Track, comparison: &Comparison) -> Vec<Finding> {
 }
 
 fn stuck(track: &Track, comparison: &Comparison) -> Vec<Finding> {
-    let judge = |rows: &Range<usize>| {
-        let present = rows.clone().filter(|&row| !track.readings[row].is_nan());
+    let judge = |(rows, run): &(Range<usize>, FlatRun)| {
         let expected = Sample::of(&comparison.expected[rows.clone()], 256);
-        let run = FlatRun {
-            value: track.readings[rows.start],
-            length: present.clone().count() as u32,
-            expected: [0.0, 1.0].map(|share| expected.quantile(share) as f32),
-        };
+        let run = FlatRun { expected: [0.0, 1.0].map(|share| expected.quantile(share) as f32), ..*run };
         let norms = (track.standing != Standing::Alone).then_some(&comparison.norms);
         let flag = track.habit.judge(&run, &track.profile, norms)?;
-        let detected = present.zip(1..).find(|&(_, length)| track.habit.is_exceeded_by(length))?.0;
+        let mut present = rows.clone().filter(|&row| !track.readings[row].is_nan());
+        let detected = present.nth(track.habit.limit(run.value, &track.profile) as usize - 1)?;
         Some(Finding { rows: rows.clone(), symptom: Symptom::Flat, detected, severity: f32::MAX, flag })
     };
     track.flat_runs.iter().filter_map(judge).collect()
@@ -122,15 +118,19 @@ fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<
                 side(row..(row + 3).min(residuals.len())) - side(row.saturating_sub(3)..row)
             };
             let size = kernels::mean(&errors[kept]);
-            let abrupt = (sign * step(rows.start)).max(-sign * step(rows.end)) / size;
+            let edges = [sign * step(rows.start), -sign * step(rows.end)]
+                .map(|step| if step.is_nan() { 1.0 } else { step / size });
+            let abrupt = edges[0].max(edges[1]);
             let evidence = (severity.min(3.0) - 1.0) * rows.len() as f32;
-            if abrupt < 0.0 && evidence < 100.0 {
+            if severity + 0.5 * (edges[0] + edges[1] + abrupt).min(3.0) < 2.7 {
                 continue;
             }
             let proven = track.standing == Standing::Vouched
                 && severity >= 2.0
                 && abrupt >= 0.6
                 && evidence >= 2.0 * ENOUGH;
+            // What lasts this long may be the process itself, unless it is out of all proportion.
+            let proven = proven && (rows.len() <= SETTLING || size > 3.0);
             let flag = if proven { Flag::Failed } else { Flag::Suspect };
             findings.push(Finding { rows, symptom, detected, severity, flag });
         }

@@ -6,7 +6,7 @@ use super::scan::Finding;
 use crate::network::{
     Flag,
     estimate::{Profile, Shape},
-    faults::{Habit, Standing},
+    faults::{FlatRun, Habit, Standing, flat_runs},
     kernels,
 };
 
@@ -19,7 +19,7 @@ pub struct Track {
     pub trusted: Vec<f32>,
     pub habit: Habit,
     /// The runs of equal readings that are too long for the habit.
-    pub flat_runs: Vec<Range<usize>>,
+    pub flat_runs: Vec<(Range<usize>, FlatRun)>,
     pub standing: Standing,
     pub findings: Vec<Finding>,
 }
@@ -45,20 +45,9 @@ impl Track {
         }
         let habit = Habit::of(&readings, &profile);
 
-        let mut flat_runs = Vec::new();
-        if profile.shape == Shape::Level {
-            let (mut first, mut last, mut length, mut value) = (0, 0, 0, f64::NAN);
-            let present = readings.iter().copied().enumerate().filter(|(_, reading)| !reading.is_nan());
-            for (row, reading) in present.chain([(readings.len(), f64::NAN)]) {
-                let repeats = reading == value;
-                if habit.is_exceeded_by(length) && !repeats && !profile.may_rest_at(value) {
-                    flat_runs.push(first..last + 1);
-                    trusted[first..=last].fill(f32::NAN);
-                }
-                first = if repeats { first } else { row };
-                (last, length, value) = (row, length * u32::from(repeats) + 1, reading);
-            }
-        }
+        let too_long = |(_, run): &(_, FlatRun)| run.length >= habit.limit(run.value, &profile);
+        let flat_runs: Vec<_> = flat_runs(&readings).filter(too_long).collect();
+        flat_runs.iter().for_each(|(rows, _)| trusted[rows.clone()].fill(f32::NAN));
         Self {
             readings,
             profile,
