@@ -7,7 +7,10 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::table::{Cells, Column, Kind};
+use super::{
+    decimal::push_number,
+    table::{Cells, Column, Kind},
+};
 use crate::read::Notation;
 
 /// Cells per task: few enough for the columns and their text to stay in a core's cache.
@@ -72,15 +75,6 @@ fn push_row<T>(cells: &[T], text: &mut Vec<u8>, mut push: impl FnMut(&T, &mut Ve
     text.push(b'\n');
 }
 
-/// The shortest text that reads back as the same number.
-fn push_number(value: f64, text: &mut Vec<u8>) {
-    if value.is_finite() {
-        let mut buffer = zmij::Buffer::new();
-        let digits = buffer.format_finite(value);
-        text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
-    }
-}
-
 fn push_text(name: &str, text: &mut Vec<u8>) {
     let is_formula =
         name.trim_start().starts_with(['=', '+', '-', '@']) && !name.parse().is_ok_and(f64::is_finite);
@@ -96,37 +90,20 @@ fn push_text(name: &str, text: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use sensemble_learn::Random;
-
     use super::*;
 
-    fn text_of(push: impl Fn(&mut Vec<u8>)) -> String {
+    fn written(name: &str) -> String {
         let mut text = Vec::new();
-        push(&mut text);
+        push_text(name, &mut text);
         String::from_utf8(text).unwrap()
     }
 
     #[test]
     fn formulas_become_text_and_other_names_are_unchanged() {
-        let written = |name| text_of(|text| push_text(name, text));
         for name in ["PM2.5", "CO(GT)", "Außen °C", "-5", "001001", "a-b=c"] {
             assert_eq!(written(name), name);
         }
         assert_eq!(["=1+1", " @A1", "-2+3", "+inf"].map(written), ["'=1+1", "' @A1", "'-2+3", "'+inf"]);
         assert_eq!(["=F(\"x\")", "a,b", "\t=1"].map(written), [r#""'=F(""x"")""#, "\"a,b\"", "\"'\t=1\""]);
-    }
-
-    #[test]
-    fn numbers_read_back_exactly_and_stay_short() {
-        let written = |value| text_of(|text| push_number(value, text));
-        assert_eq!([4.0, -2.3, 1020.8, 0.001, f64::NAN].map(written), ["4", "-2.3", "1020.8", "0.001", ""]);
-        let mut random = Random::new(1);
-        for _ in 0..100_000 {
-            let decimal = (random.below(20_000_000) as f64 - 1e7) / 10f64.powi(random.below(9) as i32);
-            for value in [f64::from_bits(random.bits()), decimal, -0.0].into_iter().filter(|v| v.is_finite())
-            {
-                assert_eq!(written(value).parse::<f64>().unwrap().to_bits(), value.to_bits());
-            }
-        }
     }
 }

@@ -4,6 +4,7 @@
 //! [`TableWriter`] fills one of them with successive blocks of rows, as CSV or Parquet.
 
 mod csv;
+mod decimal;
 mod digits;
 mod folder;
 mod parquet;
