@@ -42,6 +42,14 @@ function unpack({ first, tick, step, stretch, exponent, packed }) {
   return points;
 }
 
+// Lines that are there to be compared start on their last few hundred readings, if all would be a blur.
+function latest(points, page) {
+  const read = points.filter((point) => point.reading != null);
+  if (read.length < 2000) return { hint: "" };
+  const span = [read.at(-400), read.at(-1)].map((point) => toChart(page.axis, point.time));
+  return { span, hint: " It starts on the latest part." };
+}
+
 function column(points, pick) {
   return points.map((point) => pick(point) ?? null);
 }
@@ -53,11 +61,13 @@ function rangeOfLines(plot, low, high) {
   const [min, max] = [Math.min(...lines.map((line) => line.min)), Math.max(...lines.map((line) => line.max))];
   const room = max > min ? (max - min) / 4 : Infinity;
   const [from, to] = room < Infinity ? [Math.max(low, min - room), Math.min(high, max + room)] : [low, high];
-  return uPlot.rangeNum(from, to, 0.04, true);
+  const margin = (to - from) / 25 || Math.abs(to) / 10 || 1;
+  return [from - margin, to + margin];
 }
 
 function traceChart(trace, page, [readingName, estimateName], options) {
   const points = unpack(trace);
+  const { hint = "", ...start } = options ?? latest(points, page);
   const flagged = (flag) => (point) => (point.flag === flag ? point.reading : null);
   const size = points.filter((point) => point.flag >= SUSPECT && point.reading != null).length > 100 ? 3.5 : 7;
   const edge = (label) => ({ label, stroke: ink("band"), fill: null, width: 0, points: { show: false } });
@@ -73,13 +83,13 @@ function traceChart(trace, page, [readingName, estimateName], options) {
   ];
   const detail = trace.stretch > 1 ? `Lowest and highest of every ${formatNumber(trace.stretch)} steps. ` : "";
   return zoomable({
-    title: el("span.hint", {}, `${detail}Drag to zoom.`),
+    title: el("span.hint", {}, `${detail}Drag to zoom.${hint}`),
     x: page.axis,
     data: [points.map((point) => toChart(page.axis, point.time)), ...layers.map(([, pick]) => column(points, pick))],
     series: layers.map(([series]) => series),
     yScale: { range: rangeOfLines },
     bands: [{ series: [2, 1], fill: ink("band") }],
-    ...options,
+    ...start,
   });
 }
 
@@ -95,6 +105,7 @@ function drawOverlay(members, page) {
     return [points.map((point) => toChart(page.axis, point.time)), column(points, usable)];
   });
   const series = members.map(([index], at) => lineSeries(page.traces[index].name, seriesInk(at), { width: 1 }));
-  const title = el("span.hint", {}, `Converted to ${series[0].label}, without failed readings.`);
-  return el("div.card", {}, zoomable({ title, x: page.axis, data: uPlot.join(tables), series, height: 240 }));
+  const { span, hint } = latest(unpack(page.traces[members[0][0]]), page);
+  const title = el("span.hint", {}, `Converted to ${series[0].label}, without failed readings.${hint}`);
+  return el("div.card", {}, zoomable({ title, x: page.axis, data: uPlot.join(tables), series, span, height: 260 }));
 }

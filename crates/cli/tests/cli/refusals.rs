@@ -9,7 +9,7 @@ fn bad_input_and_bad_options() {
     desk.write("empty.csv", "");
     desk.write("rows.csv", plant(0..50, false));
     desk.refuses("run empty.csv --out out --state model", &["empty"]);
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 15] = [
         ("absent.csv", &["absent.csv"]),
         ("plant.csv --target yeild", &["'yeild' matches no channel", "closest are 'yield'"]),
         ("plant.csv --target yield --inputs flow,wets", &["--inputs 'wets'"]),
@@ -22,6 +22,7 @@ fn bad_input_and_bad_options() {
         ("plant.csv --target yield --memory 10", &["memory"]),
         ("plant.csv --target yield --explain 2031-01-01", &["after the last step"]),
         ("plant.csv --target yield --explain 2001-01-01", &["before the next step"]),
+        ("plant.csv --target yield --explain 2023-11-15", &["too early"]),
         ("plant.csv --step 0s", &["--step", "10min"]),
         ("rows.csv --target yield --label-delay 1h", &["no time column", "number of rows"]),
     ];

@@ -64,7 +64,9 @@ fn a_model_no_better_than_the_last_label_says_so() {
 fn explaining_a_step_names_its_inputs_and_changes_no_result() {
     let desk = Desk::new();
     desk.call("run plant.csv --out plain --target yield --inputs n*,flow");
-    desk.call("run plant.csv --out cut --target yield --inputs n*,flow --explain 2023-12-05T06:00");
+    let said =
+        desk.call("run plant.csv --out cut --target yield --inputs n*,flow --explain 2023-12-05T06:00");
+    assert!(said.contains("At 2023-12-05T06:00:00: "), "{said}");
     for table in ["predictions", "cleaned", "flags", "episodes"] {
         assert!(
             desk.read(&format!("plain/{table}.csv")) == desk.read(&format!("cut/{table}.csv")),

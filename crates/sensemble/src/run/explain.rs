@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, civil::DateTime};
 use sensemble_engine::{
-    Clock, Engine, Outcome, Time,
+    Engine, Outcome, Time,
     targets::{Prediction, Target},
 };
 use sensemble_io::read::Notation;
@@ -16,6 +16,9 @@ use crate::Error;
 pub struct Explained {
     /// Its step.
     pub time: String,
+    /// Whether `--explain` named it. Otherwise it is the last of the run.
+    #[serde(skip)]
+    pub asked: bool,
     /// Its value.
     pub prediction: f64,
     /// The members, inputs and contexts behind it.
@@ -25,11 +28,17 @@ pub struct Explained {
 
 impl Explained {
     /// The latest prediction of each target, unless it had none. `outcome` must be the engine's latest.
-    pub(super) fn all(engine: &Engine, outcome: &Outcome, notation: Notation) -> Vec<Option<Self>> {
+    pub(super) fn all(
+        engine: &Engine,
+        outcome: &Outcome,
+        notation: Notation,
+        asked: bool,
+    ) -> Vec<Option<Self>> {
         let explain = |(target, predictions): (&Target, &Vec<Prediction>)| {
             let prediction = predictions.last().map(|last| last.value).filter(|value| value.is_finite())?;
             Some(Self {
                 time: notation.text(engine.last_time()?),
+                asked,
                 prediction,
                 parts: engine.explain(target)?,
             })
@@ -66,15 +75,27 @@ pub(super) fn requests(
 }
 
 impl Request {
-    /// Refuses a request that is no nearer to the table than the step at `now`.
-    pub fn check(&self, now: Time, clock: Clock, notation: Notation) -> Result<(), Error> {
-        let is_near = now.saturating_sub(self.time) < clock.step();
-        if is_near { Ok(()) } else { Err(self.refusal("before the next step of this run", now, notation)) }
+    /// Explains the engine's latest step, which is the first at or after the time asked for.
+    pub fn answer(
+        &self,
+        engine: &Engine,
+        outcome: &Outcome,
+        notation: Notation,
+    ) -> Result<Vec<Option<Explained>>, Error> {
+        let now = engine.last_time().unwrap_or(self.time);
+        if now.saturating_sub(self.time) >= engine.settings().clock.step() {
+            return Err(self.refusal("before the next step of this run", now, notation));
+        }
+        let explained = Explained::all(engine, outcome, notation, true);
+        if explained.iter().all(Option::is_none) {
+            return Err(self.refusal("too early: few labels had arrived by that step", now, notation));
+        }
+        Ok(explained)
     }
 
     pub fn refusal(&self, place: &str, step: Time, notation: Notation) -> Error {
         let (text, step) = (&self.text, notation.text(step));
-        Error::Option(format!("--explain {text} is {place}, {step}. Give a time that has a prediction"))
+        Error::Option(format!("--explain {text} is {place}, {step}. Give a time at which the model predicts"))
     }
 }
 

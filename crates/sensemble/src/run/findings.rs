@@ -2,7 +2,7 @@
 
 use sensemble_report::{count, number, percent, plural};
 
-use super::{Summary, Tally, TargetSummary};
+use super::{Explained, Summary, Tally, TargetSummary};
 
 const NAMES_SHOWN: usize = 6;
 
@@ -16,7 +16,11 @@ impl Summary {
             ("Fills".into(), self.fills_made()),
         ];
         findings.extend(self.clock_offsets.iter().map(|offset| ("Clock".into(), offset.clone())));
-        findings.extend(self.targets.iter().map(|target| (target.target.clone(), target.verdict())));
+        for target in &self.targets {
+            findings.push((target.target.clone(), target.verdict()));
+            let asked = target.explanations.iter().filter(|explained| explained.asked);
+            findings.extend(asked.map(|explained| (String::new(), explained.in_brief())));
+        }
         findings
     }
 
@@ -102,8 +106,18 @@ impl TargetSummary {
     }
 }
 
+impl Explained {
+    /// The prediction and the inputs that moved it most.
+    pub fn in_brief(&self) -> String {
+        let effects =
+            self.parts.inputs.iter().map(|input| format!("{} ({})", input.input, number(input.effect)));
+        let effects = if self.parts.inputs.is_empty() { "no input".into() } else { some_of(effects) };
+        format!("At {}: {}, moved by {effects}", self.time, number(self.prediction))
+    }
+}
+
 /// A list for a sentence, cut off after a few names.
-pub(super) fn some_of(mut names: impl Iterator<Item = String>) -> String {
+fn some_of(mut names: impl Iterator<Item = String>) -> String {
     let shown = names.by_ref().take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
     match names.count() {
         0 => shown,

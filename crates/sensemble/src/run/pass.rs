@@ -85,11 +85,10 @@ impl<'a> Pass<'a> {
 
             let now = block.times[done - 1];
             while let Some(request) = requests.pop_if(|request| request.time <= now) {
-                request.check(now, engine.settings().clock, *notation)?;
-                sink.record.explained.push(Explained::all(engine, &outcome, *notation));
+                sink.record.explained.push(request.answer(engine, &outcome, *notation)?);
             }
             if done == rows {
-                sink.record.explained_last = Explained::all(engine, &outcome, *notation);
+                sink.record.explained_last = Explained::all(engine, &outcome, *notation, false);
             }
             match &mut whole {
                 _ if *causal => sink.take(&piece, &outcome)?,

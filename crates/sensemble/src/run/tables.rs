@@ -37,7 +37,7 @@ impl Destination {
         names: impl Iterator<Item = &'a String>,
         kind: Kind,
     ) -> Result<TableWriter, WriteError> {
-        let names = names.map(|name| (if name == "time" { "time (channel)" } else { name }, kind));
+        let names = names.map(|name| (name.as_str(), kind));
         self.table(stem, [("time", Kind::Time)].into_iter().chain(names))
     }
 }

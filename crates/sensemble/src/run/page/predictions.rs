@@ -17,7 +17,7 @@ pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Secti
     };
     let section = Section::new("Predictions").text(
         "Each prediction was made from the inputs up to its own step and the labels that had arrived by then, \
-         and is scored as it was issued.",
+         and is scored as it was issued. To see what any one came from, run with --explain TIME.",
     );
     (!forecasts.is_empty())
         .then(|| section.folds(summary.targets.iter().zip(forecasts).enumerate().map(fold)))
@@ -54,7 +54,7 @@ fn comparisons(pairs: &[(f64, f64)]) -> Option<[Chart; 2]> {
     Some([scatter, sizes.with(Series::line("Error at most", within))])
 }
 
-fn explanation(Explained { time, prediction, parts }: &Explained) -> Section {
+fn explanation(Explained { time, prediction, parts, .. }: &Explained) -> Section {
     let all_effects: f64 = parts.inputs.iter().map(|input| input.effect.abs()).sum();
     let input = |InputEffect { input, effect }: &InputEffect<String>| {
         vec![
