@@ -152,6 +152,8 @@ pub struct Member {
     pub offset: f64,
     /// Its correlation with the first member.
     pub correlation: f64,
+    /// The standard deviation of its own noise, in the first member's unit.
+    pub noise: f64,
     /// The member of which it is an exact function.
     pub copy_of: Option<usize>,
     /// The conversion's name, when it is a known one such as "°F to °C".

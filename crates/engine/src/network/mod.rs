@@ -14,12 +14,12 @@ mod groups;
 mod hindsight;
 mod identity;
 mod kernels;
+pub mod luda;
 mod sample;
 
 use std::ops::Range;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Flag, Fused, Group, Member, SelfTest};
-pub use groups::Conversion;
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
 

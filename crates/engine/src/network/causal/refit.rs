@@ -79,12 +79,10 @@ impl Network {
         self.agents.iter_mut().for_each(|agent| agent.history.slide(WINDOW, period as usize));
 
         let prepared = self.prepare();
-        if steps - self.schedule.surveyed
-            >= (age / 3).min(2 * WINDOW as u64).max(steps / 16).min(2 * WINDOW as u64)
-        {
+        if steps - self.schedule.surveyed >= (age / 3).max(steps / 16).min(WINDOW as u64) {
             (self.links, self.schedule.surveyed) = (self.survey(&prepared), steps);
             let readings: Vec<&[f64]> = prepared.iter().map(|channel| &channel.readings[..]).collect();
-            let groups = groups::form(&self.links, &self.identities, &readings);
+            let groups = groups::form(&self.links, &self.identities, &readings, 256);
             self.pools =
                 groups.iter().filter_map(|group| group.pool(&self.links, &self.identities)).collect();
         }
@@ -138,7 +136,7 @@ impl Network {
         let prepared = self.prepare();
         let links = self.survey(&prepared);
         let readings: Vec<&[f64]> = prepared.iter().map(|channel| &channel.readings[..]).collect();
-        let groups = groups::form(&links, &self.identities, &readings);
+        let groups = groups::form(&links, &self.identities, &readings, WINDOW);
         (links, groups)
     }
 }
@@ -189,7 +187,7 @@ impl Agent {
             if let Some(known) = self.model.twins.iter().find(|twin| twin.0 == other && holds(&twin.1)) {
                 return Some(*known);
             }
-            let conversion = Conversion::fit(&all[other as usize].readings, readings, None)?;
+            let conversion = Conversion::fit(&all[other as usize].readings, readings, None, 256)?;
             (conversion.correlation.abs() > 0.9995).then_some((other, conversion))
         };
         let twins = links

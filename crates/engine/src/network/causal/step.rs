@@ -15,6 +15,9 @@ use crate::{
     },
 };
 
+/// How often absent channels revise their estimates in the light of each other's.
+const SWEEPS: usize = 3;
+
 /// The channels that have a given one as their witness, each with its factor, for this step and for the next.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Audience([Vec<(u32, f32)>; 2]);
@@ -168,7 +171,7 @@ impl Table {
     /// Estimates the absent channels from position `first` on. They may be each other's witnesses, so it takes sweeps.
     fn complete(&mut self, agents: &[Agent], audiences: &[Audience], first: usize) {
         let absent = &mut self.absent[first..];
-        for sweep in 0..=3 {
+        for sweep in 0..=SWEEPS {
             for (channel, score) in absent.iter_mut().filter(|_| sweep > 0) {
                 let agent = &agents[*channel];
                 // Estimates that rest only on each other must not run away.

@@ -34,7 +34,7 @@ impl Regression {
     /// Fits `channel` over the steps with a positive weight, hearing witnesses now and `shifts` steps away.
     pub fn fit(sheet: &Sheet, channel: usize, testimony: &Testimony, shifts: &[i8], weights: &[f32]) -> Self {
         let heard = |shift: i8| {
-            let witnesses = testimony.witnesses.iter().take(if shift == 0 { usize::MAX } else { 8 });
+            let witnesses = testimony.witnesses.iter().take(if shift == 0 { usize::MAX } else { SHIFTED });
             witnesses.map(move |&witness| Term { witness, shift, factor: 0.0 })
         };
         let mut terms: Vec<Term> = [0].iter().chain(shifts).copied().flat_map(heard).collect();

@@ -83,7 +83,7 @@ impl Pool {
         let (mut shared, mut left) = (row(own).to_vec(), total);
         let (mut witnesses, mut factors) = (Vec::new(), Vec::<Vec<f32>>::new());
         let mut unexplained = 1.0f32;
-        while witnesses.len() < 16 {
+        while witnesses.len() < MOST {
             let gains = kernels::zip(&shared, &open, |shared, open| shared * shared / open);
             // The bits of positive numbers are in the numbers' order, and integers are quicker to compare.
             let most = gains.iter().map(|gain| gain.to_bits() as i32).max();

@@ -6,7 +6,7 @@ use super::{Link, Links};
 use crate::network::identity::Identity;
 
 /// How many of a channel's links count towards its group.
-const NEIGHBOURS: usize = 10;
+const NEIGHBOURS: usize = 9;
 /// Two groups merge when this share of the smaller one's ties lead to the other.
 const MERGE: f32 = 0.04;
 
@@ -66,7 +66,7 @@ fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
 
 fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
     // Different quantities at one place share their quick changes; one quantity at two places, its slow ones.
-    let likeness = |link: &Link| link.level.abs() - 0.35 * link.change * link.level.signum();
+    let likeness = |link: &Link| link.level.abs() - 0.45 * link.change * link.level.signum();
     // Channels near everything would otherwise draw all outlying ones to themselves.
     let centrality = |links: &Vec<Link>| {
         let best = links.iter().take(NEIGHBOURS);
@@ -106,7 +106,7 @@ fn merge(ties: &[Ties]) -> Vec<usize> {
     let mut parent: Vec<usize> = (0..ties.len()).collect();
     loop {
         let choice = |a: usize| {
-            let offers = between[a].iter().filter(|&(&b, &tie)| tie > 0.04 * volume[a].min(volume[b]));
+            let offers = between[a].iter().filter(|&(&b, &tie)| tie > MERGE * volume[a].min(volume[b]));
             let density = |(&b, &tie): (&usize, &f32)| (tie / (volume[a] * volume[b]), a.min(b), a.max(b));
             offers.map(density).max_by(|x, y| x.0.total_cmp(&y.0))
         };

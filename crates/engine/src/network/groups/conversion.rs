@@ -46,10 +46,12 @@ impl Conversion {
     /// Least squares would shrink the gain by the noise in `from`. A `third` sensor of the same quantity
     /// removes that bias, and so does the previous step of a slow signal. With neither, the two are taken
     /// to be equally noisy.
-    pub fn fit(from: &[f64], to: &[f64], third: Option<&[f64]>) -> Option<Self> {
+    ///
+    /// At most `effort` steps are used, evenly spread.
+    pub fn fit(from: &[f64], to: &[f64], third: Option<&[f64]>, effort: usize) -> Option<Self> {
         let joint: Vec<usize> =
             (0..from.len().min(to.len())).filter(|&r| (from[r] + to[r]).is_finite()).collect();
-        let rows: Vec<usize> = sample::positions(joint.len(), 384).map(|at| joint[at]).collect();
+        let rows: Vec<usize> = sample::positions(joint.len(), effort).map(|at| joint[at]).collect();
         let standard = |series: &[f64]| {
             let sample = Sample::new(sample::positions(rows.len(), 96).map(|at| series[rows[at]]));
             let spread = [sample.deviation(), (sample.quantile(1.0) - sample.quantile(0.0)) / 4.0];
@@ -98,6 +100,11 @@ impl Conversion {
         let (now, before): (Vec<_>, Vec<_>) =
             inliers[1..].iter().map(|p| (error(p.row), error(p.row - 1))).unzip();
         fitted.persistence = kernels::correlation(&now, &before).0.into();
+        if fitted.persistence > 0.3 {
+            // An error that lasts is a real difference between two places, and no more one's than the other's.
+            let both = fitted.noise[0] + fitted.noise[1];
+            fitted.noise = fitted.noise.map(|noise| 0.5 * noise + 0.25 * both);
+        }
         Some(fitted)
     }
 

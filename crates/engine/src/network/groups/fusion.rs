@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Conversion;
 use crate::{
     Block,
-    network::{CheckedChannel, Flag, Fused, sample::Sample},
+    network::{CheckedChannel, Flag, Fused},
 };
 
 /// Interchangeable channels, weighted by the inverse of their noise.
@@ -21,17 +21,16 @@ pub struct Pool {
 struct Voice {
     channel: usize,
     to_lead: Conversion,
-    noise: f64,
+    weight: f64,
 }
 
 impl Pool {
     /// `members` are channels with their conversions to the first.
     pub(crate) fn new(members: Vec<(usize, Conversion)>) -> Option<Self> {
-        let lead_noise = Sample::new(members.iter().map(|(_, conversion)| conversion.noise[1])).median();
         let voice = |(channel, to_lead): (usize, Conversion)| Voice {
             channel,
             to_lead,
-            noise: if to_lead.noise[0].is_nan() { lead_noise } else { to_lead.noise[0] },
+            weight: to_lead.noise[0].recip(),
         };
         let mut voices: Vec<Voice> = members.into_iter().map(voice).collect();
         voices.sort_by_key(|voice| (voice.to_lead.curve.is_some(), voice.channel));
@@ -46,8 +45,8 @@ impl Pool {
 
     /// The members and their weights, with `values` as the series.
     pub fn describe(&self, values: Vec<f64>) -> Fused {
-        let total: f64 = self.voices.iter().map(|voice| voice.noise.recip()).sum();
-        let (members, weights) = self.voices.iter().map(|v| (v.channel, v.noise.recip() / total)).unzip();
+        let total: f64 = self.voices.iter().map(|voice| voice.weight).sum();
+        let (members, weights) = self.voices.iter().map(|v| (v.channel, v.weight / total)).unzip();
         Fused { members, weights, values }
     }
 
@@ -57,7 +56,7 @@ impl Pool {
     /// so the result does not jump when it drops out.
     pub fn fuse(&self, block: &Block, channels: &[CheckedChannel], first: usize, out: &mut [f64]) {
         let members =
-            self.voices.iter().map(|v| (v, v.noise.recip(), block.columns[v.channel], &channels[v.channel]));
+            self.voices.iter().map(|v| (v, v.weight, block.columns[v.channel], &channels[v.channel]));
         let members: Vec<_> = members.collect();
         let mut heard = Vec::with_capacity(members.len());
         for (row, out) in (first..).zip(out) {
@@ -80,13 +79,8 @@ impl Pool {
 
 /// The mean of values weighted by the inverse of their noise, without those that the majority contradicts.
 pub fn consensus(heard: &mut Vec<(f64, f64)>) -> f64 {
-    let mean = |heard: &[(f64, f64)]| {
-        let (total, weight) =
-            heard.iter().fold((0.0, 0.0), |sums, (value, weight)| (sums.0 + value * weight, sums.1 + weight));
-        total / weight
-    };
     let is_outlier = |(value, weight): (f64, f64), centre: f64| (value - centre).powi(2) * weight > 25.0;
-    let all = mean(heard);
+    let all = weighted_mean(heard);
     if !heard.iter().fold(false, |any, &voice| any | is_outlier(voice, all)) {
         return all;
     }
@@ -99,5 +93,12 @@ pub fn consensus(heard: &mut Vec<(f64, f64)>) -> f64 {
     heard.retain(|&(value, weight)| {
         !is_outlier((value, weight * median_weight / (weight + median_weight)), median)
     });
-    mean(heard)
+    weighted_mean(heard)
+}
+
+/// The mean of values, each with its weight.
+pub fn weighted_mean(heard: &[(f64, f64)]) -> f64 {
+    let (total, weight) =
+        heard.iter().fold((0.0, 0.0), |sums, (value, weight)| (sums.0 + value * weight, sums.1 + weight));
+    total / weight
 }

@@ -67,7 +67,7 @@ impl Links {
         let mut peers: Vec<Link> = Vec::new();
         for link in self.certain(channel).filter(|link| !link.copy && link.level.abs() >= 0.55) {
             let repeats = |peer: &Link| self.are_copies(link.other as usize, peer.other as usize);
-            if peers.len() < 8 && !peers.iter().any(repeats) {
+            if peers.len() < PEERS && !peers.iter().any(repeats) {
                 peers.push(*link);
             }
         }

@@ -9,12 +9,12 @@ mod signal;
 mod units;
 
 pub use conversion::Conversion;
-pub use fusion::Pool;
+pub use fusion::{Pool, consensus, weighted_mean};
 pub use links::{Link, Links, Window};
 use rayon::prelude::*;
 pub use units::Unit;
 
-use super::{Group, Member, identity::Identity};
+use super::{Group, Member, identity::Identity, sample::Sample};
 
 /// A group, with what is known of each member's conversion.
 pub struct Formed {
@@ -23,7 +23,7 @@ pub struct Formed {
 }
 
 /// Forms the groups and fits their conversions. `readings` has each channel's trusted readings, else NaN.
-pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]]) -> Vec<Formed> {
+pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort: usize) -> Vec<Formed> {
     let convert = |channels: Vec<usize>| {
         let lead = channels[0];
         let members = channels.iter().map(|&channel| {
@@ -36,11 +36,15 @@ pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]]) -> Vec<
             let conversion = if channel == lead {
                 Some(Conversion::IDENTITY)
             } else {
-                Conversion::fit(readings[channel], readings[lead], third.map(|c| readings[c]))
+                Conversion::fit(readings[channel], readings[lead], third.map(|c| readings[c]), effort)
             };
             Some((channel, conversion?))
         });
-        Formed { members: members.flatten().collect() }
+        let mut members: Vec<_> = members.flatten().collect();
+        // Every other member has measured the lead's noise.
+        members[0].1.noise[0] =
+            Sample::new(members.iter().map(|(_, conversion)| conversion.noise[1])).median();
+        Formed { members }
     };
     let groups = communities::find(links, identities).into_par_iter().map(convert);
     groups.filter(|group| group.members.len() > 1).collect()
@@ -60,6 +64,7 @@ impl Formed {
             gain: conversion.gain,
             offset: conversion.offset,
             correlation: conversion.correlation,
+            noise: conversion.noise[0].sqrt(),
             copy_of: self.original(links, position),
             conversion: units::name(&conversion, identities[channel].unit, to),
             curve: conversion.curve,

@@ -13,6 +13,8 @@ use crate::network::{
     kernels,
 };
 
+/// The second round sees the peers without the faults that the first one found.
+const ROUNDS: usize = 2;
 /// A score further out than this says no more, to a peer, than one at this distance.
 const FAR: f32 = 8.0;
 
@@ -46,7 +48,7 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
     sheet.channels = tracks.par_iter().map(near).collect();
 
     let mut comparisons: Vec<Comparison> = Vec::new();
-    for round in 1..=2 {
+    for round in 1..=ROUNDS {
         let compare = |(channel, track): (usize, &Track)| {
             let earlier = comparisons.get(channel).map(|comparison| &comparison.weights[..]);
             Comparison::new(sheet, channel, track, &testimonies[channel], earlier)
@@ -60,7 +62,7 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
             candidates[channel].iter().filter(own).cloned().collect()
         };
         let findings: Vec<Vec<Finding>> = (0..tracks.len()).into_par_iter().map(blame).collect();
-        let limit = if round == 2 { f32::MAX } else { FAR };
+        let limit = if round == ROUNDS { f32::MAX } else { FAR };
         let renew =
             |((track, comparison), findings): ((&mut Track, &mut Comparison), Vec<Finding>)| {
                 track.conclude(findings);

@@ -47,7 +47,7 @@ pub fn fill(
     // Channels that are missing together first pass their estimates to each other.
     let heard = counts.iter().zip(identities).filter(|&(&count, identity)| count > 0 && identity.testifies);
     let (present, all) = heard.fold((0, 0), |sums, (count, _)| (sums.0 + count, sums.1 + sheet.rows()));
-    for _ in 0..if 20 * present < 19 * all { 3 } else { 1 } {
+    for _ in 0..if 20 * present < 19 * all { 5 } else { 1 } {
         let completed =
             smooth_all(&models, &sheet, |model, mut scores, _| {
                 kernels::update(&mut scores, &model.track.trusted, |estimate, score| {

@@ -85,11 +85,11 @@ fn stretches(evidence: &[f32]) -> Vec<(Range<usize>, usize)> {
     while let Some(skipped) = evidence[start..].iter().position(|&e| e > 0.0) {
         start += skipped;
         let (mut sum, mut peak, mut end, mut detected, mut row) = (0.0, 0.0, start, None, start);
-        while row < evidence.len() && sum >= 0.0 && sum > peak - 24.0 {
+        while row < evidence.len() && sum >= 0.0 && sum > peak - ENOUGH {
             sum += evidence[row];
             if sum > peak {
                 (peak, end) = (sum, row + 1);
-                detected = detected.or((sum >= 24.0).then_some(row));
+                detected = detected.or((sum >= ENOUGH).then_some(row));
             }
             row += 1;
         }
