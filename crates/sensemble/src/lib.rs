@@ -15,6 +15,7 @@
 pub mod demo;
 mod error;
 mod inspect;
+pub mod reproduce;
 pub mod run;
 
 pub use demo::demo;

@@ -2,6 +2,7 @@
 
 mod demo;
 mod inspect;
+mod reproduce;
 mod run;
 
 use std::path::PathBuf;
@@ -16,6 +17,8 @@ pub enum Command {
     Demo(demo::Demo),
     /// Show how files are read: layout, time, missing markers and channels
     Inspect(Box<inspect::Inspect>),
+    /// Run a paper's experiment, with its rule beside our default
+    Reproduce(reproduce::Reproduce),
     /// Find groups and faults, fill gaps, and predict targets
     Run(Box<run::Run>),
 }
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Demo(command) => command.call(),
             Self::Inspect(command) => command.call(),
+            Self::Reproduce(command) => command.call(),
             Self::Run(command) => command.call(),
         }
     }

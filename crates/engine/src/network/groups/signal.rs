@@ -50,7 +50,9 @@ impl Signal {
 
     /// How many consecutive steps of the two channels are worth one independent observation.
     pub fn redundancy(&self, other: &Self) -> f32 {
-        let shared = |k: usize| (self.memory[k] * other.memory[k]).max(0.0);
+        // Short series remember a little by chance.
+        let chance = 2.0 / self.levels.len() as f32;
+        let shared = |k: usize| (self.memory[k] * other.memory[k] - chance).max(0.0);
         let near: f32 = (0..LAGS.len()).map(|k| shared(k) * LAGS[k] as f32).sum();
         // What is still remembered at the last lag lasts about as long again.
         1.0 + 2.0 * near / (1.0 - shared(LAGS.len() - 1)).max(0.1)

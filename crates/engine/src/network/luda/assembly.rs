@@ -4,7 +4,7 @@ use super::morph::Morph;
 use crate::network::{Group, Member};
 
 /// The criticality below which a link is good enough to hold a group together: the paper's δ.
-const WILL: f64 = 0.25;
+const WILL: f64 = 0.28;
 /// The criticality above which a link gives up, if its creator has a good one.
 const HOPELESS: f64 = 0.4;
 /// Any line fits a few points, so links are not judged before this many cycles.

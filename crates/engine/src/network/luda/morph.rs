@@ -26,26 +26,20 @@ impl Morph {
             return;
         }
         self.seen += 1;
-        let mildest = (0..3).min_by(|&a, &b| self.error(self.worst[a]).total_cmp(&self.error(self.worst[b])));
-        match mildest {
-            _ if self.seen <= 3 => self.worst[self.seen - 1] = observation,
-            Some(at) if self.error(observation) > self.error(self.worst[at]) => self.worst[at] = observation,
-            _ => {}
+        if self.seen <= 3 {
+            self.worst[self.seen - 1] = observation;
+        } else if self.error(observation) > self.criticality * range / 2.0 {
+            // Of the four observations, keep the three that are hardest to satisfy at once.
+            let exchange =
+                |at: usize| std::array::from_fn(|k| if k == at { observation } else { self.worst[k] });
+            let misfit = |points: &[[f64; 2]; 3]| best_line(*points).map_or(0.0, |line| line[2]);
+            let choices = (0..=3).map(exchange).map(|points| (misfit(&points), points));
+            self.worst = choices.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(self.worst, |hardest| hardest.1);
         }
-        if self.seen < 3 {
-            return;
-        }
-
-        // The line with the smallest largest error is parallel to the outer two, and half way to the third.
-        self.worst.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        let [left, middle, right] = self.worst;
-        let gain = (right[1] - left[1]) / (right[0] - left[0]);
-        if gain.is_finite() {
-            let offset = (left[1] + middle[1] - gain * (left[0] + middle[0])) / 2.0;
-            let omega = if self.seen == 3 { 1.0 } else { OMEGA };
-            self.gain += omega * (gain - self.gain);
-            self.offset += omega * (offset - self.offset);
-        }
+        let Some([gain, offset, _]) = best_line(self.worst).filter(|_| self.seen >= 3) else { return };
+        let omega = if self.seen == 3 { 1.0 } else { OMEGA };
+        self.gain += omega * (gain - self.gain);
+        self.offset += omega * (offset - self.offset);
         self.criticality =
             (self.worst.iter().map(|&worst| self.error(worst)).fold(0.0, f64::max) / range).min(1.0);
     }
@@ -53,4 +47,14 @@ impl Morph {
     fn error(&self, [from, to]: [f64; 2]) -> f64 {
         (self.gain * from + self.offset - to).abs()
     }
+}
+
+/// The gain, offset and error of the line with the smallest largest error: parallel to the outer two points, and
+/// half way to the third.
+fn best_line(mut points: [[f64; 2]; 3]) -> Option<[f64; 3]> {
+    points.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+    let [left, middle, right] = points;
+    let gain = (right[1] - left[1]) / (right[0] - left[0]);
+    let [outer, inner] = [left, middle].map(|point| point[1] - gain * point[0]);
+    gain.is_finite().then_some([gain, outer.midpoint(inner), (outer - inner).abs() / 2.0])
 }

@@ -1,0 +1,3 @@
+//! The papers' experiments, with each paper's rule beside our default.
+
+pub mod luda;
