@@ -3,16 +3,17 @@
 use indexmap::IndexSet;
 use sensemble_engine::{Clock, Time};
 
-use super::cells::{Page, Row};
+use super::cells::Row;
+use super::digest::Digest;
 use super::error::{ReadError, Refusal, Result};
+use super::growing::Growing;
 use super::limits::{CHANNELS, VALUES};
 use super::look::Look;
-use super::names::{Kept, Name};
+use super::names::Name;
 use super::plan::Plan;
-use super::series::{Column, Series};
 use super::time::{Axis, Stamp};
-use super::values::{Markers, Tally, Values, shortened};
-use super::{DateOrder, Kind, ReadOptions, Summary};
+use super::values::{Markers, Tally, shortened};
+use super::{DateOrder, ReadOptions};
 
 /// The rows that gave no readings, by cause.
 #[derive(Default)]
@@ -27,16 +28,6 @@ pub(super) struct Skipped {
     pub too_short: Tally,
 }
 
-/// A series while it is being read.
-pub(super) struct Growing {
-    pub series: Series,
-    pub readers: Vec<Values>,
-    /// How many of its last rows have yet to be cleared of sentinels and counted.
-    fresh: usize,
-    /// The last value of each column, if values hold.
-    last: Vec<f64>,
-}
-
 pub(super) struct Extractor {
     pub plan: Plan,
     pub options: ReadOptions,
@@ -44,6 +35,8 @@ pub(super) struct Extractor {
     keys: IndexSet<String, foldhash::fast::RandomState>,
     pub growing: Vec<Growing>,
     key: String,
+    /// For the page in hand.
+    series_by_labels: Vec<Option<usize>>,
     /// The last labels in the shape's watched columns.
     labels: Vec<String>,
     pub markers: Markers,
@@ -68,6 +61,7 @@ impl Extractor {
             keys: IndexSet::default(),
             growing: Vec::new(),
             key: String::new(),
+            series_by_labels: Vec::new(),
             markers: Markers::new(options),
             skipped: Skipped::default(),
             rows: 0,
@@ -80,10 +74,24 @@ impl Extractor {
     }
 
     /// Reads a page's rows from `first` on.
-    pub fn take(&mut self, page: &Page, first: usize) -> Result<()> {
-        page.broken.iter().for_each(|&line| self.skipped.broken.add(line, String::new));
-        for row in page.rows(first) {
-            self.row(row).map_err(|error| error.on_line(row.line))?;
+    pub fn take(&mut self, digest: &Digest, first: usize) -> Result<()> {
+        digest.page.broken.iter().for_each(|&line| self.skipped.broken.add(line, String::new));
+        self.series_by_labels.clear();
+        // Rows that follow each other into one series are copied together.
+        let (mut current, mut since): (Option<usize>, usize) = (None, first);
+        for (at, row) in (first..).zip(digest.page.rows(first)) {
+            let series = self
+                .row(row, &digest.stamps[at], digest.labels[at] as usize)
+                .map_err(|error| error.on_line(row.line))?;
+            if series != current {
+                if let Some(index) = current {
+                    self.growing[index].add_values(digest, since..at, &mut self.markers)?;
+                }
+                (current, since) = (series, at);
+            }
+        }
+        if let Some(index) = current {
+            self.growing[index].add_values(digest, since..digest.page.len(), &mut self.markers)?;
         }
         let mut held_values = 0;
         for growing in &mut self.growing {
@@ -93,51 +101,50 @@ impl Extractor {
         VALUES.check(held_values)
     }
 
-    #[inline]
-    fn row(&mut self, row: Row<'_>) -> Result<()> {
-        let stamp =
-            if self.plan.time.axis == Axis::Rows { self.row_number(row) } else { self.plan.time.read(row) };
-        let Some(stamp) = stamp.filter(|_| !row.is_comment()) else { return self.skip(row) };
+    /// Adds a row's time to its series, and says which series that is.
+    #[inline(always)]
+    fn row(&mut self, row: Row<'_>, stamp: &Option<Stamp>, labels: usize) -> Result<Option<usize>> {
+        let stamp = match stamp {
+            Some(stamp) => *stamp,
+            None if self.plan.time.axis == Axis::Rows
+                && let Some(local) = self.row_number(row) =>
+            {
+                Stamp { local, offset: None }
+            }
+            None => return self.skip(row).map(|()| None),
+        };
         let width = self.plan.header.names.len();
         if row.len() > width && row.used() > width {
             self.skipped.too_long.add(row.line, || row.text());
-            return Ok(());
+            return Ok(None);
         }
         if row.len() < self.plan.header.least_width {
             self.skipped.too_short.add(row.line, || row.text());
         }
-        let index = self.series_of(row)?;
+        let index = match self.series_by_labels.get(labels) {
+            Some(&Some(index)) => index,
+            _ => {
+                let index = self.series_of(row)?;
+                self.series_by_labels.resize(self.series_by_labels.len().max(labels + 1), None);
+                *self.series_by_labels[labels].insert(index)
+            }
+        };
         let time = self.resolve(stamp, index, row)?;
-        self.watch(row, index, time)?;
+        if !self.labels.is_empty() {
+            self.watch(row, index, time)?;
+        }
         self.sorted &= time >= self.latest;
         self.latest = self.latest.max(time);
         self.rows += 1;
-        let Growing { series, readers, last, fresh } = &mut self.growing[index];
-        *fresh += 1;
+        let series = &mut self.growing[index].series;
         series.course.add(time);
         series.times.push(time);
-        for (at, (reader, column)) in readers.iter_mut().zip(&mut series.columns).enumerate() {
-            let cell = row.get(reader.column);
-            let mut value = match reader.plain(cell) {
-                Some(value) => value,
-                None => reader.read(cell, row.line, &mut self.markers)?,
-            };
-            if let Some(last) = last.get_mut(at) {
-                value = if cell.is_empty() { *last } else { value };
-                *last = value;
-            }
-            column.values.push(value);
-        }
-        Ok(())
+        Ok(Some(index))
     }
 
     /// Without time a row's place is its meaning, so every row counts, even one of empty cells.
-    fn row_number(&mut self, row: Row<'_>) -> Option<Stamp> {
-        let readers = &self.plan.values;
-        let leads_with_number = readers
-            .first()
-            .is_some_and(|reader| reader.plain(row.get(0)).is_some_and(|value| !value.is_nan()));
-        if !leads_with_number {
+    fn row_number(&mut self, row: Row<'_>) -> Option<Time> {
+        if !row.plain(0, b'.').is_some_and(|value| !value.is_nan()) {
             let is_blank_line = row.len() <= 1 && row.used() == 0 && self.plan.header.names.len() > 1;
             if is_blank_line || row.is_comment() || self.repeats_header(row) || self.is_summary(row) {
                 return None;
@@ -145,7 +152,7 @@ impl Extractor {
         }
         self.next_row += 1;
         // Empty rows give no readings, so those at the very end vanish.
-        (row.used() > 0).then_some(Stamp { local: self.next_row - 1, offset: None })
+        (row.used() > 0).then_some(self.next_row - 1)
     }
 
     fn repeats_header(&self, row: Row<'_>) -> bool {
@@ -202,16 +209,8 @@ impl Extractor {
         Ok(())
     }
 
-    #[inline]
     fn series_of(&mut self, row: Row<'_>) -> Result<usize> {
         let shape = &self.plan.shape;
-        if shape.stations.is_empty()
-            && shape.quantities.is_empty()
-            && shape.unit.is_none()
-            && !self.growing.is_empty()
-        {
-            return Ok(0);
-        }
         self.key.clear();
         for &column in shape.stations.iter().chain(&shape.quantities) {
             self.key.push_str(&row.get(column).text());
@@ -232,7 +231,6 @@ impl Extractor {
         Ok(index)
     }
 
-    #[inline]
     fn find_or_begin(&mut self, row: Row<'_>) -> Result<usize> {
         if let Some(index) = self.keys.get_index_of(&self.key) {
             return Ok(index);
@@ -243,7 +241,7 @@ impl Extractor {
     }
 
     /// The moment that a stamp stands for.
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, stamp: Stamp, index: usize, row: Row<'_>) -> Result<Time> {
         let course = &self.growing[index].series.course;
         let in_zone = || {
@@ -273,7 +271,6 @@ impl Extractor {
     }
 
     /// A label that changes just as time starts again names a station, though the sample could not show it.
-    #[inline]
     fn watch(&mut self, row: Row<'_>, index: usize, time: Time) -> Result<()> {
         for (&column, last) in self.plan.shape.watched.iter().zip(&mut self.labels) {
             let label = row.get(column).text();
@@ -291,80 +288,4 @@ impl Extractor {
         }
         Ok(())
     }
-}
-
-impl Growing {
-    fn new(plan: &Plan, row: Row<'_>, options: &ReadOptions) -> Self {
-        let joined = |columns: &[usize]| dotted(columns.iter().map(|&column| row.get(column).text()));
-        let (station, key) = (joined(&plan.shape.stations), joined(&plan.shape.quantities));
-        let mut readers = plan.values.clone();
-        let column = |reader: &mut Values| {
-            let name = &plan.header.names[reader.column];
-            let quantity =
-                if plan.shape.bare && !key.is_empty() { key.clone() } else { dotted([&key, name]) };
-            reader.compass |= Name::new(&quantity).is_direction();
-            reader.may_be_classes &= !reader.compass && Kept(&options.keep).names(&quantity);
-            let earlier = options.earlier.as_ref();
-            if let Some(classes) = earlier.and_then(|earlier| earlier.classes.get(&quantity)) {
-                reader.classes = Some(classes.iter().cloned().collect());
-            }
-            let sentinels = earlier.and_then(|earlier| earlier.sentinels.get(&dotted([&station, &quantity])));
-            let unit = plan.header.units[reader.column].clone().filter(|_| plan.shape.unit.is_none());
-            Column { quantity, unit, sentinels: sentinels.cloned().unwrap_or_default(), ..Column::default() }
-        };
-        let columns = readers.iter_mut().map(column).collect();
-        let last = vec![f64::NAN; if plan.held { readers.len() } else { 0 }];
-        Self {
-            series: Series { station, columns, held: plan.held, ..Series::default() },
-            readers,
-            fresh: 0,
-            last,
-        }
-    }
-
-    /// Clears the new rows of sentinels, and counts what remains.
-    fn judge(&mut self, markers: &mut Markers, options: &ReadOptions) {
-        let fresh = std::mem::take(&mut self.fresh);
-        if fresh == 0 {
-            return;
-        }
-        for (column, reader) in self.series.columns.iter_mut().zip(&self.readers) {
-            let from = column.values.len() - fresh;
-            let values = &mut column.values[from..];
-            if reader.classes.is_none() {
-                for marker in markers.numbers.clone() {
-                    for value in values.iter_mut().filter(|value| **value == marker) {
-                        markers.count_number(std::mem::replace(value, f64::NAN));
-                    }
-                }
-                if reader.compass && column.summary.count == 0 {
-                    column.kind = if are_degrees(values) { Kind::Direction } else { Kind::Number };
-                }
-                if !options.keep_sentinels {
-                    column
-                        .sentinels
-                        .remove(values, column.kind == Kind::Direction, |value| markers.count_number(value));
-                }
-            }
-            column.summary.merge(Summary::of(values));
-        }
-    }
-}
-
-/// Whether a direction's first values are degrees, rather than radians or something else again.
-fn are_degrees(values: &[f64]) -> bool {
-    let first =
-        || values.iter().filter(|value| !value.is_nan() && !super::sentinel::is_customary(**value)).take(32);
-    first().all(|value| (-180.0..=360.0).contains(value))
-        && first().any(|value| value.abs() > 7.0 || *value == 0.0)
-        && !(first().all(|value| value.abs() < 7.0) && first().any(|value| value.fract() != 0.0))
-}
-
-/// The parts that are not empty, joined by dots.
-pub(super) fn dotted(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    parts.into_iter().fold(String::new(), |joined, part| match (joined.is_empty(), part.as_ref()) {
-        (_, "") => joined,
-        (true, part) => part.into(),
-        (false, part) => joined + "." + part,
-    })
 }

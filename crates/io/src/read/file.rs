@@ -1,11 +1,15 @@
 //! Reads one file from end to end, and accounts for everything in it.
 
+use rayon::prelude::*;
+
 use super::account::{Marker, Note, SetAside, counted};
 use super::cells::{self, Page, Pages};
+use super::digest::{Digest, Digester};
 use super::error::{ReadError, Refusal, Result};
-use super::extract::{Extractor, Growing, dotted};
+use super::extract::Extractor;
+use super::growing::Growing;
 use super::input::Input;
-use super::names::Kept;
+use super::names::{Kept, dotted};
 use super::options::LayoutDecisions;
 use super::plan::{Hints, Plan};
 use super::series::{Column, Series};
@@ -31,8 +35,9 @@ pub(super) struct File {
 pub(super) struct Reader {
     input: Input,
     pages: Box<dyn Pages>,
-    /// The page to read next, and the one that is filled meanwhile.
-    buffers: [Page; 2],
+    digester: Digester,
+    /// The pages to read next, and those that are made ready meanwhile.
+    batches: [Vec<Digest>; 2],
     first_row: usize,
     more: bool,
     pub extractor: Extractor,
@@ -70,12 +75,17 @@ impl Reader {
         let open = || {
             let ((mut pages, format), mut page) = (cells::open(input, options)?, Page::default());
             let more = pages.fill(&mut page)?;
+            page.complete()?;
             let plan = Plan::new(input, format, &page, options, hints)?;
+            let (digester, mut digest) = (Digester::new(&plan), Digest::default());
+            digest.page = page;
+            digester.digest(&mut digest);
             let (first_row, extractor) = (plan.header.body, Extractor::new(plan, options));
             Ok(Self {
                 input: input.clone(),
                 pages,
-                buffers: [page, Page::default()],
+                digester,
+                batches: [vec![digest], Vec::new()],
                 first_row,
                 more,
                 extractor,
@@ -84,18 +94,29 @@ impl Reader {
         open().map_err(|error: ReadError| error.in_file(&input.name))
     }
 
-    /// Reads one page while another core splits the next. Says whether there is more.
+    /// Reads a few pages while the other cores digest the next. Says whether there is more.
     pub fn advance(&mut self) -> Result<bool> {
-        let Self { pages, buffers: [page, next], extractor, more, .. } = self;
-        let (first_row, had_more) = (std::mem::take(&mut self.first_row), *more);
-        next.clear();
-        let (taken, filled) = rayon::join(
-            || extractor.take(page, first_row),
-            || if had_more { pages.fill(next) } else { Ok(false) },
-        );
-        *more = taken.and(filled).map_err(|error| error.in_file(&self.input.name))?;
-        self.buffers.swap(0, 1);
-        Ok(had_more)
+        let Self { pages, digester, batches: [ready, next], first_row, extractor, more, .. } = self;
+        let take = || ready.iter().try_for_each(|digest| extractor.take(digest, std::mem::take(first_row)));
+        let prepare = || {
+            next.resize_with(2 * rayon::current_num_threads().min(8), Digest::default);
+            let mut filled = 0;
+            while *more && filled < next.len() {
+                next[filled].page.clear();
+                *more = pages.fill(&mut next[filled].page)?;
+                filled += 1;
+            }
+            next.truncate(filled);
+            let outcomes: Vec<_> = next
+                .par_iter_mut()
+                .map(|digest| digest.page.complete().map(|()| digester.digest(digest)))
+                .collect();
+            outcomes.into_iter().collect::<Result<()>>()
+        };
+        let (taken, prepared) = rayon::join(take, prepare);
+        taken.and(prepared).map_err(|error| error.in_file(&self.input.name))?;
+        self.batches.swap(0, 1);
+        Ok(!self.batches[0].is_empty())
     }
 
     fn finish(self) -> Result<File> {

@@ -1,5 +1,6 @@
 //! Chooses the steps that readings are put on.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use sensemble_engine::{Clock, Time};
@@ -11,7 +12,7 @@ use super::series::Series;
 use super::{Notation, duration_text};
 
 /// A series' step is judged from this many of its first rows, which streaming can afford to keep.
-pub(super) const HEAD: usize = 2048;
+pub(super) const HEAD: usize = 512;
 
 const SECOND: i64 = 1_000_000;
 
@@ -51,7 +52,7 @@ impl Grid {
             .filter(|series| own_step(&series.times).is_none_or(|own| own % step == 0) && !series.held);
         let mut phases: BTreeMap<i64, usize> = BTreeMap::new();
         on_step
-            .flat_map(|series| head(&series.times))
+            .flat_map(|series| head(&series.times).iter().take(64))
             .for_each(|time| *phases.entry(time.rem_euclid(step)).or_default() += 1);
         let stamps: usize = phases.values().sum();
         let (common, count) = phases.into_iter().rev().max_by_key(|pair| pair.1).unwrap_or_default();
@@ -86,6 +87,16 @@ impl Grid {
         }
     }
 
+    /// The step of each of the sorted `times`. Borrowed if they are all on the grid already.
+    pub fn steps_of<'a>(&self, times: &'a [Time], slack: i64) -> Cow<'a, [Time]> {
+        let is_on_grid = |time| self.step_of(time, 0) == time;
+        let follow = || times.windows(2).all(|pair| pair[1] - pair[0] == self.step || is_on_grid(pair[1]));
+        if times.first().is_none_or(|&first| is_on_grid(first) && follow()) {
+            return times.into();
+        }
+        times.iter().map(|&time| self.step_of(time, slack)).collect()
+    }
+
     /// Readings about a step apart go to the nearest step, since their stamps only jitter.
     /// Denser ones are averaged into the step that begins before them.
     pub fn slack(&self, series: &Series) -> i64 {
@@ -94,7 +105,7 @@ impl Grid {
     }
 
     fn fits(&self, series: &[Series]) -> bool {
-        series.iter().flat_map(|series| head(&series.times)).all(|&time| self.step_of(time, 0) == time)
+        series.iter().all(|series| matches!(self.steps_of(head(&series.times), 0), Cow::Borrowed(_)))
     }
 
     /// What the grid does to the stamps, if anything.
@@ -120,7 +131,7 @@ pub(super) fn own_step(times: &[Time]) -> Option<i64> {
     let gaps = gaps(head(times));
     let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
     let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();
-    if count(least) * 5 >= gaps.len() && gaps.iter().all(|gap| gap % least == 0) {
+    if count(least) * 5 >= gaps.len() && gaps.iter().all(|gap| *gap == least || gap % least == 0) {
         return Some(least);
     }
     let near = gaps.iter().filter(|&&gap| (gap - median).abs() <= median / 10).count();

@@ -36,7 +36,7 @@ pub(super) fn sample(page: &Page, first: usize) -> Vec<Row<'_>> {
     let mut cells = 0;
     let within_budget = |(index, row): &(usize, Row<'_>)| {
         cells += row.len();
-        *index < 64 || (*index < 2000 && cells < 16_000)
+        *index < 64 || (*index < 256 && cells < 2000)
     };
     page.rows(first).enumerate().take_while(within_budget).map(|pair| pair.1).collect()
 }
@@ -166,9 +166,11 @@ impl Body {
         }
         let width = widths.into_iter().max_by_key(|&(width, rows)| (rows, width))?.0;
         let count = |column: usize, look: Look| counts[column][look as usize];
+        let most =
+            counts.iter().map(|count| count[Look::Number as usize] + count[Look::Stamp as usize]).max()?;
         let is_valued = |&column: &usize| {
             let values = count(column, Look::Number) + count(column, Look::Stamp);
-            values > 0 && values >= count(column, Look::Text)
+            values * 8 >= most && values >= count(column, Look::Text)
         };
         let values: Vec<usize> = (0..width).filter(is_valued).collect();
         let stamps = values.iter().copied().rev().max_by_key(|&column| count(column, Look::Stamp));

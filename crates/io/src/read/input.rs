@@ -105,7 +105,8 @@ pub(super) struct Bytes {
     stream: Box<dyn Read + Send>,
     /// The size of the gzip file that it comes from.
     pub packed: Option<usize>,
-    given: usize,
+    /// The bytes read so far.
+    pub given: usize,
 }
 
 impl Bytes {
@@ -114,7 +115,9 @@ impl Bytes {
         buffer.clear();
         buffer.reserve(count);
         let read = self.stream.by_ref().take(count as u64).read_to_end(buffer);
-        let Some(packed) = self.packed else { return read.map(drop).map_err(unreadable) };
+        let Some(packed) = self.packed else {
+            return read.map(|count| self.given += count).map_err(unreadable);
+        };
         self.given += read.map_err(|error| ReadError::damaged("gzip", error))?;
         check_expansion(packed, self.given)
     }

@@ -7,11 +7,11 @@ use sensemble_engine::Clock;
 
 use super::account::{Note, counted, distinct, some_of};
 use super::error::{ReadError, Result};
-use super::extract::dotted;
 use super::file::File;
 use super::grid::Grid;
 use super::header::make_unique;
 use super::limits::CHANNELS;
+use super::names::dotted;
 use super::resample::Resampler;
 use super::series::{Column, Series};
 use super::time::Axis;

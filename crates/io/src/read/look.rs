@@ -21,6 +21,7 @@ impl Look {
             Cell::Time(..) => Self::Stamp,
             Cell::Text("") => Self::Missing,
             Cell::Text(text) if number::plain(text, b'.').is_some() => Self::Number,
+            Cell::Text(text) if time::is_iso(text) => Self::Stamp,
             Cell::Text(text) if number::is_marker(text) => Self::Missing,
             Cell::Text(text) if number::written(text, false).is_some() => Self::Number,
             Cell::Text(text) if time::is_stamp(text) => Self::Stamp,

@@ -7,17 +7,19 @@
 //! | bytes | `input` | files, folders, pipes and gzip as bytes |
 //! | cells | `cells` | any container as pages of cells |
 //! | plan | `plan`, with `header`, `time` and `shape` | from the first page: where the table is, its time, and each column's part |
-//! | readings | `extract` and `file`, with `values` and `sentinel` | series of numbers at their own stamps |
+//! | readings | `file`, with `digest`, `extract` and `growing` | series of numbers at their own stamps |
 //! | table | `join`, with `sources`, `grid` and `resample` | named channels on one step |
 //!
 //! Whatever is skipped, converted or assumed on the way goes into the table's [`Account`].
 
 mod account;
 mod cells;
+mod digest;
 mod error;
 mod extract;
 mod file;
 mod grid;
+mod growing;
 mod header;
 mod input;
 mod join;
@@ -55,7 +57,8 @@ pub use table::{Channel, Kind, Notation, Summary, Table, duration_text};
 
 /// Reads files and folders, or `-` for standard input, and joins them on time.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Table, ReadError> {
-    Readings::load(paths, options)?.into_table(options)
+    // Within the pool, handing work to another core wakes no thread from outside.
+    rayon::scope(|_| Readings::load(paths, options)?.into_table(options))
 }
 
 impl Readings {

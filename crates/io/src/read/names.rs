@@ -126,7 +126,7 @@ impl Name {
 }
 
 fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|listed| listed == word)
+    !word.is_empty() && list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 /// The names and globs that the user gave, with or without a source before the column.
@@ -147,4 +147,13 @@ impl Kept<'_> {
         self.names(column)
             || self.0.iter().any(|glob| matches(glob) || glob.strip_prefix("*.").is_some_and(matches))
     }
+}
+
+/// The parts that are not empty, joined by dots.
+pub(super) fn dotted(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    parts.into_iter().fold(String::new(), |joined, part| match (joined.is_empty(), part.as_ref()) {
+        (_, "") => joined,
+        (true, part) => part.into(),
+        (false, part) => joined + "." + part,
+    })
 }

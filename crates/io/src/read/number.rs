@@ -3,11 +3,36 @@
 use super::cells::Cell;
 use super::units::is_unit;
 
+const POWERS: [f64; 16] =
+    [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+/// [`plain`] for the last `length` of eight bytes, all at once: lengths vary from cell to cell, and
+/// a loop over them would spend its time on mispredicted branches.
+#[inline(always)]
+pub(super) fn short(bytes: u64, length: usize, mark: u8) -> Option<f64> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let first = 8 * (8 - length as u32);
+    let negative = (bytes >> first) as u8 == b'-';
+    // Digits become 0 to 9, and what comes before the first digit becomes zeros.
+    let digits = (bytes ^ (EACH * 0x30)) & (u64::MAX << first << (8 * u32::from(negative)));
+    let is_other = |digits: u64| (((digits & (EACH * 0x7f)) + EACH * 0x76) | digits) & (EACH * 0x80);
+    let other = is_other(digits) >> 7;
+    let is_sound =
+        other & other.wrapping_sub(1) == 0 && digits & (other * 0xff) == other * u64::from(mark ^ 0x30);
+    // The digits before the mark move up into its place.
+    let before = other.saturating_sub(1);
+    let digits = (digits & before) << 8 | digits & !(before | (other * 0xff));
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let whole = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
+    let size = whole as f64 / POWERS[other.leading_zeros() as usize / 8 % 8];
+    (is_sound && ((bytes >> 56) as u8).is_ascii_digit())
+        .then(|| f64::from_bits(size.to_bits() | u64::from(negative) << 63))
+}
+
 /// A number with nothing around it and `mark` before its decimals: nearly every cell of a file.
 #[inline]
 pub(super) fn plain(text: &str, mark: u8) -> Option<f64> {
-    const POWERS: [f64; 16] =
-        [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let general =
         || if mark == b'.' { text.parse().ok().filter(|number: &f64| number.is_finite()) } else { None };
     let (sign, bytes) = match text.as_bytes() {
@@ -79,7 +104,7 @@ pub(super) fn written(text: &str, decimal_comma: bool) -> Option<Written<'_>> {
         digits.push(byte)?;
         length = at + letter.len_utf8();
     }
-    let rest = &text[length..];
+    let rest = text.get(length..).filter(|_| length > 0)?;
     let exponent_length = rest.strip_prefix(['e', 'E']).map_or(0, |after| {
         let digits = after.strip_prefix(['+', '-']).unwrap_or(after);
         let unit = digits.trim_start_matches(|letter: char| letter.is_ascii_digit());
@@ -144,12 +169,59 @@ impl Digits {
 
 /// Whether `text` is a well-known way to say "no reading".
 pub(super) fn is_marker(text: &str) -> bool {
-    const MARKERS: &str = "na|nan|-nan|null|n/a|mq|none|nil|nat|<na>|n.a.|nd|n/d|\\n|unavailable|unknown|undefined|missing|\
-        no data|nodata|inf|-inf|+inf|infinity|-infinity|error|err|invalid|bad|bad data|bad input|i/o timeout|comm fail|\
-        shutdown|scan off|calc failed|pt created|not connect|intf shut|#n/a|#div/0!|#value!|#ref!|#num!|#name?|#null!";
-    static KNOWN: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| MARKERS.split('|').collect());
-    KNOWN.iter().any(|marker| marker.eq_ignore_ascii_case(text))
-        || text != "#" && text.chars().all(|letter| "-–—?*.#".contains(letter))
+    let Ok(mut word) = arrayvec::ArrayString::<12>::from(text) else { return false };
+    word.make_ascii_lowercase();
+    let is_known = matches!(
+        word.as_str(),
+        "na" | "nan"
+            | "-nan"
+            | "null"
+            | "n/a"
+            | "mq"
+            | "none"
+            | "nil"
+            | "nat"
+            | "<na>"
+            | "n.a."
+            | "nd"
+            | "n/d"
+            | "\\n"
+            | "unavailable"
+            | "unknown"
+            | "undefined"
+            | "missing"
+            | "no data"
+            | "nodata"
+            | "inf"
+            | "-inf"
+            | "+inf"
+            | "infinity"
+            | "-infinity"
+            | "error"
+            | "err"
+            | "invalid"
+            | "bad"
+            | "bad data"
+            | "bad input"
+            | "i/o timeout"
+            | "comm fail"
+            | "shutdown"
+            | "scan off"
+            | "calc failed"
+            | "pt created"
+            | "not connect"
+            | "intf shut"
+            | "#n/a"
+            | "#div/0!"
+            | "#value!"
+            | "#ref!"
+            | "#num!"
+            | "#name?"
+            | "#null!"
+    );
+    is_known
+        || (text != "#"
+            && text.chars().all(|letter| matches!(letter, '-' | '–' | '—' | '?' | '*' | '.' | '#')))
 }
 
 /// The value of a switch's state.
@@ -217,6 +289,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 4096, ..ProptestConfig::default() })]
+
+        #[test]
+        fn short_agrees_with_plain(before in "[ -~]{8}", text in r"[-0-9.,]{0,7}[0-9]|-?[0-9]{1,3}[.,e:/]?[0-9]{0,3}", mark in "[.,]") {
+            let bytes = u64::from_le_bytes(*(before + &text).as_bytes().last_chunk().unwrap());
+            let (short, plain) = (short(bytes, text.len(), mark.as_bytes()[0]), plain(&text, mark.as_bytes()[0]));
+            if !text.contains('e') && !text.ends_with('.') {
+                prop_assert_eq!(short.map(f64::to_bits), plain.map(f64::to_bits));
+            } else {
+                prop_assert!(short.is_none() || short == plain);
+            }
+        }
 
         #[test]
         fn plain_agrees_with_the_standard_library(text in r"-?[0-9]{0,12}\.?[0-9]{0,12}(e-?[0-9])?") {

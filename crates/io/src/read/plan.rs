@@ -155,6 +155,7 @@ fn date_order(
         while more && orders.settled().is_none() {
             page.clear();
             more = pages.fill(&mut page)?;
+            page.complete()?;
             orders.observe(time, page.rows(0));
         }
     }

@@ -1,5 +1,7 @@
 //! Puts sorted readings on a grid, all at once or a stretch at a time with the same result.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use sensemble_engine::Time;
 
@@ -49,26 +51,27 @@ impl Resampler {
     /// with a column for each channel.
     pub fn advance(&mut self, rows: Vec<Rows>) -> Result<(Vec<Time>, Vec<Vec<f64>>)> {
         let (grid, completeness) = (self.grid, self.completeness);
-        let steps_of = |(rows, lane): (&Rows, &Lane)| {
-            rows.times.iter().map(|&time| grid.step_of(time, lane.slack)).collect()
-        };
-        let steps: Vec<Vec<Time>> = rows.par_iter().zip(&self.lanes).map(steps_of).collect();
+        let (stamps, values): (Vec<_>, Vec<_>) =
+            rows.into_iter().map(|rows| (rows.times, rows.columns)).unzip();
+        let steps: Vec<_> = stamps
+            .par_iter()
+            .zip(&self.lanes)
+            .map(|(stamps, lane)| grid.steps_of(stamps, lane.slack))
+            .collect();
         let times = self.times(&steps)?;
-        let lanes = self.lanes.par_iter_mut().zip(rows).zip(steps);
-        let columns = lanes.flat_map(|((lane, mut rows), steps)| {
-            let values: Vec<Vec<f64>> = lane
-                .channels
-                .iter()
-                .map(|track| rows.columns.get_mut(track.column).map(std::mem::take).unwrap_or_default())
-                .collect();
-            let places = (steps != times && !lane.held).then(|| places(&steps, &times));
+        let lanes = self.lanes.par_iter_mut().zip(values).zip(&stamps).zip(&steps);
+        let columns = lanes.flat_map(|(((lane, mut columns), stamps), steps)| {
+            let take = |track: &Track| columns.get_mut(track.column).map(std::mem::take).unwrap_or_default();
+            let values: Vec<Vec<f64>> = lane.channels.iter().map(take).collect();
+            let places =
+                ((**steps != *times || completeness.is_some()) && !lane.held).then(|| places(steps, &times));
             let column = |(track, values): (&mut Track, Vec<f64>)| match &places {
-                _ if lane.held => track.hold(&rows.times, &values, &times, grid.step),
+                _ if lane.held => track.hold(stamps, &values, &times, grid.step),
                 None => values,
                 Some(places) => {
                     let needed =
-                        completeness.map_or(0.0, |share| share * expected(&rows.times, &values, grid.step));
-                    track.gather(&rows.times, &values, places, times.len(), needed)
+                        completeness.map_or(0.0, |share| share * expected(stamps, &values, grid.step));
+                    track.gather(stamps, &values, places, times.len(), needed)
                 }
             };
             lane.channels.par_iter_mut().zip(values).map(column).collect::<Vec<_>>()
@@ -78,17 +81,10 @@ impl Resampler {
     }
 
     /// The steps with readings, and those in the gaps between them that are not jumped.
-    fn times(&mut self, steps: &[Vec<Time>]) -> Result<Vec<Time>> {
-        let mut occupied: Vec<Time> = Vec::new();
-        for (index, own) in
-            steps.iter().enumerate().filter(|(index, _)| !self.lanes[*index].channels.is_empty())
-        {
-            if occupied.is_empty() || steps[index - 1] != *own || self.lanes[index - 1].channels.is_empty() {
-                occupied.extend(own);
-            }
-        }
-        occupied.sort();
-        occupied.dedup();
+    fn times(&mut self, steps: &[Cow<[Time]>]) -> Result<Vec<Time>> {
+        let lanes = steps.iter().zip(&self.lanes).filter(|(_, lane)| !lane.channels.is_empty());
+        let lanes: Vec<&[Time]> = lanes.map(|(steps, _)| &**steps).collect();
+        let occupied = lanes.into_par_iter().fold(Vec::new, union).reduce(Vec::new, |a, b| union(a, &b));
         let Grid { step, keeps_stamps, longest_gap, .. } = self.grid;
         let befores = || {
             self.last
@@ -100,7 +96,7 @@ impl Resampler {
             if keeps_stamps || time - before > longest_gap {
                 (time, 1)
             } else {
-                (before + step, (time - before) / step)
+                (before + step, if time - before == step { 1 } else { (time - before) / step })
             }
         };
         let count = befores().zip(&occupied).map(|pair| stretch(pair).1 as usize).sum();
@@ -113,6 +109,16 @@ impl Resampler {
         self.last = times.last().copied().or(self.last);
         Ok(times)
     }
+}
+
+/// Both are sorted, and the first has no repeats.
+fn union(mut steps: Vec<Time>, more: &[Time]) -> Vec<Time> {
+    if steps != more {
+        steps.extend(more);
+        steps.sort();
+        steps.dedup();
+    }
+    steps
 }
 
 /// Where each of `steps` lies in `times`. Both are sorted.

@@ -21,6 +21,16 @@ pub(super) struct Sentinels {
 }
 
 impl Sentinels {
+    /// Takes note of the next values by their range alone, if that shows that none is a sentinel.
+    pub fn passes(&mut self, least: f64, most: f64) -> bool {
+        let (low, high) = self.range.unwrap_or((least, most));
+        if could_be(least) || could_be(most) {
+            return self.range.is_some() && self.found.is_empty() && low <= least && most <= high;
+        }
+        self.range = Some((low.min(least), high.max(most))).filter(|range| range.0 <= range.1);
+        true
+    }
+
     /// Turns the sentinels among the next `values` into NaN, and tells `report` of each.
     pub fn remove(&mut self, values: &mut [f64], is_direction: bool, mut report: impl FnMut(f64)) {
         let (mut low, mut high) = self.range.unwrap_or_else(|| {
@@ -87,6 +97,9 @@ pub(super) fn is_customary(value: f64) -> bool {
         2147483647.0,
         2147483648.0,
     ];
-    let could_be = value <= -99.0 || value >= 999.0;
-    could_be && (value.abs() >= 1e20 || CUSTOMARY.contains(&value.abs()))
+    could_be(value) && (value.abs() >= 1e20 || CUSTOMARY.contains(&value.abs()))
+}
+
+fn could_be(value: f64) -> bool {
+    value <= -99.0 || value >= 999.0
 }

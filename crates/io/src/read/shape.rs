@@ -146,8 +146,9 @@ impl Evidence<'_> {
         }
         for &column in words.iter().chain(&whole) {
             let (name, is_text) = (&self.names[column], self.looks[column].is_text());
-            let suggested = if is_text { name.is_station() || influx } else { name.is_id() };
-            if name.is_surely_station() || (suggested && repeats(column)) {
+            let suggested =
+                if name.is_id() { repeats(column) } else { is_text && (name.is_station() || influx) };
+            if name.is_surely_station() || suggested {
                 keys.add_unless_implied(column, |name| !name.is_quantity());
             }
         }
@@ -158,7 +159,7 @@ impl Evidence<'_> {
             && free.iter().filter(|&&column| self.looks[column].numbers > 0).count() == 1
         {
             keys.columns.extend(words.iter().find(|&&column| {
-                repeats(column) && (self.names[column].is_label() || keys.alternates(column))
+                self.names[column].is_label() || (repeats(column) && keys.alternates(column))
             }));
         }
         keys.columns

@@ -10,8 +10,8 @@ use indexmap::IndexMap;
 
 use super::Decisions;
 use super::account::distinct;
-use super::extract::dotted;
 use super::file::File;
+use super::names::dotted;
 use super::series::{Column, Series};
 use super::time::Axis;
 

@@ -91,14 +91,24 @@ impl Default for Summary {
 
 impl Summary {
     pub(super) fn of(values: &[f64]) -> Self {
-        let (mut count, mut sum, mut min, mut max) = (0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
-        for &value in values.iter().filter(|value| !value.is_nan()) {
-            count += 1;
-            sum += value;
-            min = if value < min { value } else { min };
-            max = if value > max { value } else { max };
-        }
-        if count == 0 { Self::default() } else { Self { count, min, mean: sum / count as f64, max } }
+        // Four independent lanes, so that the loop becomes vector instructions.
+        const LANES: usize = 4;
+        let (mut count, mut sum) = ([0.0; LANES], [0.0; LANES]);
+        let (mut min, mut max) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+        let mut add = |values: &[f64; LANES]| {
+            for (lane, &value) in values.iter().enumerate() {
+                count[lane] += if value.is_nan() { 0.0 } else { 1.0 };
+                sum[lane] += if value.is_nan() { 0.0 } else { value };
+                min[lane] = if value < min[lane] { value } else { min[lane] };
+                max[lane] = if value > max[lane] { value } else { max[lane] };
+            }
+        };
+        let (whole, rest) = values.as_chunks();
+        whole.iter().for_each(&mut add);
+        add(&std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN)));
+        let (count, sum): (f64, f64) = (count.iter().sum(), sum.iter().sum());
+        let (min, max) = (min.into_iter().fold(f64::NAN, f64::min), max.into_iter().fold(f64::NAN, f64::max));
+        if count == 0.0 { Self::default() } else { Self { count: count as u64, min, mean: sum / count, max } }
     }
 
     pub(super) fn merge(&mut self, other: Self) {

@@ -36,7 +36,7 @@ pub(super) fn shortened(text: &str) -> String {
 pub(super) struct Markers {
     words: Vec<String>,
     pub numbers: Vec<f64>,
-    pub met: IndexMap<String, u64>,
+    pub met: IndexMap<String, u64, foldhash::fast::RandomState>,
 }
 
 impl Markers {
@@ -47,7 +47,7 @@ impl Markers {
         Self {
             words: options.missing.clone(),
             numbers: options.missing.iter().filter_map(value).collect(),
-            met: IndexMap::new(),
+            met: IndexMap::default(),
         }
     }
 
@@ -115,23 +115,14 @@ pub(super) struct Values {
 }
 
 impl Values {
-    /// The value of a plain number, without looking further.
+    /// Whether even plain numbers have to go through [`Self::read`], since they may be classes.
     #[inline]
-    pub fn plain(&self, cell: Cell<'_>) -> Option<f64> {
-        match cell {
-            _ if self.classes.is_some() || self.may_be_classes => None,
-            Cell::Text("") => Some(f64::NAN),
-            Cell::Text(text) => {
-                number::plain(text, if self.decimal_comma == Some(true) { b',' } else { b'.' })
-            }
-            Cell::Number(number) if number.is_infinite() => None,
-            Cell::Number(number) => Some(number),
-            Cell::Time(..) => None,
-        }
+    pub fn reads_all(&self) -> bool {
+        self.classes.is_some() || self.may_be_classes
     }
 
     /// The value of any cell; NaN if it has none.
-    #[cold]
+
     pub fn read(&mut self, cell: Cell<'_>, line: u64, markers: &mut Markers) -> Result<f64> {
         let text = cell.text();
         let text = text.trim();
@@ -150,7 +141,11 @@ impl Values {
             self.translated.add(line, || text.into());
             return Ok(degrees);
         }
-        if text.is_empty() || (text != self.unreadable.example && markers.take(text, number::is_marker)) {
+        if self.unreadable.count > 0 && text == self.unreadable.example {
+            self.unreadable.count += 1;
+            return Ok(f64::NAN);
+        }
+        if text.is_empty() || markers.take(text, number::is_marker) {
             return Ok(f64::NAN);
         }
         if let Some(value) = self.number(cell, text, line)? {
@@ -168,7 +163,7 @@ impl Values {
 
     fn number(&mut self, cell: Cell<'_>, text: &str, line: u64) -> Result<Option<f64>> {
         if let Cell::Number(number) = cell {
-            return Ok(Some(number));
+            return Ok(Some(number).filter(|number| number.is_finite()));
         }
         let guess = self.likely_comma.filter(|_| text.contains(','));
         let decimal_comma = self.decimal_comma.or(guess);

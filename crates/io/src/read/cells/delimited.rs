@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+
 use super::text::Text;
 use super::{Cell, Format, Opened, Page, Pages, separator};
 use crate::read::error::Result;
@@ -24,20 +26,29 @@ pub(super) fn open(text: Text) -> Result<Opened> {
         other => (format!("`{}`", other as char), None),
     };
     let format = Format { description: format!("text separated by {name}"), named: false, decimal_comma };
-    Ok((Box::new(Delimited { text, splitter: Splitter::new(separator) }), format))
+    Ok((Box::new(Delimited { text, separator }), format))
 }
 
 struct Delimited {
     text: Text,
-    splitter: Splitter,
+    separator: u8,
 }
 
 impl Pages for Delimited {
     fn fill(&mut self, page: &mut Page) -> Result<bool> {
         let Text { pending, ended, line, .. } = &mut self.text;
-        let taken = self.splitter.split(pending, *ended, line, page)?;
+        let count = |byte, text: &str| memchr::memchr_iter(byte, text.as_bytes()).count();
+        let mut taken = if *ended { pending.len() } else { pending.rfind('\n').map_or(0, |at| at + 1) };
+        // Splitting can wait for another core, unless only splitting can tell where a row ends.
+        if taken > 0 && count(b'"', &pending[..taken]).is_multiple_of(2) {
+            page.unsplit = Some((self.separator, *line));
+            *line += count(b'\n', &pending[..taken]) as u64;
+        } else {
+            taken = Splitter::new(self.separator).split(pending, *ended, line, page)?;
+        }
         std::mem::swap(pending, &mut page.source);
         pending.push_str(&page.source[taken..]);
+        page.source.truncate(taken);
         self.text.refill()
     }
 }
@@ -65,6 +76,12 @@ impl Splitter {
     pub fn split(&self, text: &str, ended: bool, line: &mut u64, page: &mut Page) -> Result<usize> {
         let mut taken = 0;
         while taken < text.len() {
+            if self.separator != SPACES {
+                taken = dispatch!(Level::new(), simd => self.simple_rows(simd, text.as_bytes(), taken, line, page));
+            }
+            if taken == text.len() {
+                break;
+            }
             let row = self.row(text, taken, ended, page);
             COLUMNS.check(page.open_cells()).map_err(|error| error.on_line(*line))?;
             let Some((end, lines)) = row else {
@@ -75,6 +92,52 @@ impl Splitter {
             (taken, *line) = (end, *line + lines);
         }
         Ok(taken)
+    }
+
+    /// Pushes rows from `from` on, finding their marks 64 bytes at a time, and stops before one that
+    /// needs care: a separator within quotes, a lone carriage return, or the end of the text.
+    #[inline(always)]
+    fn simple_rows<S: Simd>(
+        &self,
+        simd: S,
+        bytes: &[u8],
+        from: usize,
+        line: &mut u64,
+        page: &mut Page,
+    ) -> usize {
+        let (mut row_start, mut start) = (from, from);
+        'blocks: for (block, chunk) in (from..).step_by(64).zip(bytes[from..].as_chunks::<64>().0) {
+            let chunk = u8x64::from_slice(simd, chunk);
+            let separators = chunk.simd_eq(self.separator).to_bitmask();
+            let (feeds, returns) = (chunk.simd_eq(b'\n').to_bitmask(), chunk.simd_eq(b'\r').to_bitmask());
+            let next_is_feed = u64::from(bytes.get(block + 64) == Some(&b'\n'));
+            if returns & !(feeds >> 1 | next_is_feed << 63) != 0 {
+                break;
+            }
+            let mut marks = separators | feeds;
+            while marks != 0 {
+                let (end, ends_row) =
+                    (block + marks.trailing_zeros() as usize, feeds & marks & marks.wrapping_neg() != 0);
+                marks &= marks - 1;
+                if bytes[start] > b'"' && bytes[end.saturating_sub(1)] > b'"' {
+                    page.push_source(start..end);
+                } else if let Some(cell) = unwrapped(bytes, start..end) {
+                    page.push_source(cell);
+                } else {
+                    break 'blocks;
+                }
+                start = end + 1;
+                if ends_row {
+                    if page.open_cells() > COLUMNS.most {
+                        break 'blocks;
+                    }
+                    page.end_row(*line);
+                    (row_start, *line) = (start, *line + 1);
+                }
+            }
+        }
+        page.abandon_row();
+        row_start
     }
 
     /// Where the row that begins at `at` ends and how many lines it has, unless it needs more text.
@@ -135,6 +198,19 @@ impl Splitter {
             return if closes { Quoted::Cell(start..at - 1, doubled, end) } else { Quoted::Stray };
         }
         if ended || reach < bytes.len() { Quoted::Stray } else { Quoted::Unfinished }
+    }
+}
+
+/// A cell without its padding and quotes, unless its quotes are not a plain pair.
+#[inline]
+fn unwrapped(bytes: &[u8], cell: Range<usize>) -> Option<Range<usize>> {
+    let cell = trimmed(bytes, cell);
+    match &bytes[cell.clone()] {
+        [b'"', inside @ .., b'"'] if inside.iter().all(|&byte| byte != b'"') => {
+            Some(trimmed(bytes, cell.start + 1..cell.end - 1))
+        }
+        [b'"', ..] => None,
+        _ => Some(cell),
     }
 }
 

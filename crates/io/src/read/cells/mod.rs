@@ -18,7 +18,8 @@ use super::input::Input;
 
 /// A file's rows, a page at a time.
 pub(super) trait Pages: Send {
-    /// Adds the next rows to an empty page, and says whether more may follow.
+    /// Adds the next rows to an empty page, which [`Page::complete`] then makes readable,
+    /// and says whether more may follow.
     /// The first page is long enough to judge the layout from.
     fn fill(&mut self, page: &mut Page) -> Result<bool>;
 }

@@ -8,8 +8,9 @@ use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::input::{Bytes, Input};
 use crate::read::limits::LINE_BYTES;
 
-/// Small enough that a page stays in the processor's cache.
-const STRETCH: usize = 256 << 10;
+/// How much is read at a time: little at first, for small files, and never more than stays in the cache.
+const FIRST_STRETCH: usize = 64 << 10;
+const LONGEST_STRETCH: usize = 256 << 10;
 
 /// Decoded text, of which the caller takes whole records from the front.
 pub(super) struct Text {
@@ -19,6 +20,7 @@ pub(super) struct Text {
     pub ended: bool,
     /// The line on which `pending` begins.
     pub line: u64,
+    stretch: usize,
     bytes: Bytes,
     raw: Vec<u8>,
     decoder: Decoder,
@@ -29,13 +31,22 @@ impl Text {
     pub fn open(input: &Input) -> Result<Self> {
         const FIRST_LINES: usize = 128;
         let (mut bytes, mut raw) = (input.bytes()?, Vec::new());
-        bytes.read(STRETCH, &mut raw)?;
+        bytes.read(FIRST_STRETCH, &mut raw)?;
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        for line in raw.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()).take(64) {
+        let telling = if raw.is_ascii() { &[][..] } else { &raw };
+        for line in telling.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()).take(64) {
             detector.feed(line, false);
         }
         let decoder = detector.guess(None, Utf8Detection::Allow).new_decoder();
-        let mut text = Self { pending: String::new(), ended: false, line: 1, bytes, raw, decoder };
+        let mut text = Self {
+            pending: String::new(),
+            ended: false,
+            line: 1,
+            stretch: FIRST_STRETCH,
+            bytes,
+            raw,
+            decoder,
+        };
         text.decode();
         let head = text.pending.bytes().take(1024);
         if head.clone().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count() * 16
@@ -47,27 +58,33 @@ impl Text {
                 ReadError::new("this is neither text nor a known container", fix).of_kind(Refusal::NoTable)
             );
         }
-        let line_ends =
-            |text: &str| memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).take(FIRST_LINES).count();
-        while !text.ended && text.pending.len() <= LINE_BYTES.most && line_ends(&text.pending) < FIRST_LINES {
+        let lines = |text: &str| {
+            text.split(['\n', '\r'])
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .take(FIRST_LINES)
+                .count()
+        };
+        while !text.ended && text.pending.len() <= LINE_BYTES.most && lines(&text.pending) < FIRST_LINES {
             text.read_more()?;
         }
+        text.stretch = text.stretch.max(text.pending.len());
         Ok(text)
     }
 
     /// At least doubles what is pending, so that a very long record is not scanned over and over.
     pub fn read_more(&mut self) -> Result<()> {
-        for _ in 0..=self.pending.len() / STRETCH {
-            if !self.ended {
-                self.bytes.read(STRETCH, &mut self.raw)?;
-                self.decode();
+        if !self.ended {
+            if self.bytes.given > 16 * self.stretch && self.stretch < LONGEST_STRETCH {
+                self.stretch *= 2;
             }
+            self.bytes.read(self.stretch.max(self.pending.len()), &mut self.raw)?;
+            self.decode();
         }
         Ok(())
     }
 
     fn decode(&mut self) {
-        self.ended = self.raw.len() < STRETCH;
+        self.ended = self.raw.len() < self.stretch.max(self.pending.len());
         self.pending.reserve(self.decoder.max_utf8_buffer_length(self.raw.len()).unwrap_or(0));
         let _ = self.decoder.decode_to_string(&self.raw, &mut self.pending, self.ended);
     }

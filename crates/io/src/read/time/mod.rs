@@ -17,13 +17,17 @@ use super::DateOrder;
 use super::cells::{Cell, Row};
 use super::number;
 
+pub(super) fn is_iso(text: &str) -> bool {
+    stamp::iso(text).is_some()
+}
+
 pub(super) fn is_stamp(text: &str) -> bool {
     let in_some_order = |mut fields: Fields| {
         // An unknown word after a time of day may turn out to mean "afternoon".
         fields.unknown = fields.unknown.filter(|_| !text.contains(':'));
         DateOrder::ALL.into_iter().any(|order| fields.stamp(order).is_some())
     };
-    stamp::iso(text).is_some() || Fields::of_stamp(text).is_some_and(in_some_order)
+    text.bytes().filter(u8::is_ascii_digit).count() >= 4 && Fields::of_stamp(text).is_some_and(in_some_order)
 }
 
 pub(super) fn is_time_of_day(cell: Cell<'_>) -> bool {
@@ -103,7 +107,11 @@ impl TimeFormat {
 
     #[inline]
     pub fn read(&self, row: Row<'_>) -> Option<Stamp> {
-        self.read_as(row, self.order)
+        let quick = match (&self.parts[..], row.get(self.parts.first()?.0)) {
+            ([(_, Part::Stamp)], Cell::Text(text)) => stamp::iso(text),
+            _ => None,
+        };
+        quick.or_else(|| self.read_as(row, self.order))
     }
 
     pub fn read_as(&self, row: Row<'_>, order: DateOrder) -> Option<Stamp> {

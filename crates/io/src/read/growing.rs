@@ -1,0 +1,135 @@
+//! A series while it is being read: its cells become values, and its sentinels go.
+
+use std::ops::Range;
+
+use super::cells::Row;
+use super::digest::{Digest, UNREAD};
+use super::error::Result;
+use super::names::{Kept, Name, dotted};
+use super::plan::Plan;
+use super::sentinel::is_customary;
+use super::series::{Column, Series};
+use super::values::{Markers, Values};
+use super::{Kind, ReadOptions, Summary};
+
+pub(super) struct Growing {
+    pub series: Series,
+    pub readers: Vec<Values>,
+    /// How many of its last rows have yet to be cleared of sentinels and counted.
+    fresh: usize,
+    /// The last value of each column, if values hold.
+    last: Vec<f64>,
+}
+
+impl Growing {
+    pub fn new(plan: &Plan, row: Row<'_>, options: &ReadOptions) -> Self {
+        let joined = |columns: &[usize]| dotted(columns.iter().map(|&column| row.get(column).text()));
+        let (station, key) = (joined(&plan.shape.stations), joined(&plan.shape.quantities));
+        let mut readers = plan.values.clone();
+        let column = |reader: &mut Values| {
+            let name = &plan.header.names[reader.column];
+            let quantity =
+                if plan.shape.bare && !key.is_empty() { key.clone() } else { dotted([&key, name]) };
+            reader.compass |= Name::new(&quantity).is_direction();
+            reader.may_be_classes &= !reader.compass && Kept(&options.keep).names(&quantity);
+            let earlier = options.earlier.as_ref();
+            if let Some(classes) = earlier.and_then(|earlier| earlier.classes.get(&quantity)) {
+                reader.classes = Some(classes.iter().cloned().collect());
+            }
+            let sentinels = earlier.and_then(|earlier| earlier.sentinels.get(&dotted([&station, &quantity])));
+            let unit = plan.header.units[reader.column].clone().filter(|_| plan.shape.unit.is_none());
+            Column { quantity, unit, sentinels: sentinels.cloned().unwrap_or_default(), ..Column::default() }
+        };
+        let columns = readers.iter_mut().map(column).collect();
+        let last = vec![f64::NAN; if plan.held { readers.len() } else { 0 }];
+        Self {
+            series: Series { station, columns, held: plan.held, ..Series::default() },
+            readers,
+            fresh: 0,
+            last,
+        }
+    }
+
+    /// Adds the values of some rows, whose times are already there.
+    #[inline(always)]
+    pub fn add_values(&mut self, digest: &Digest, rows: Range<usize>, markers: &mut Markers) -> Result<()> {
+        self.fresh += rows.len();
+        for at in 0..self.readers.len() {
+            let (numbers, values) = (&digest.column(at)[rows.clone()], &mut self.series.columns[at].values);
+            match numbers {
+                [number] => values.push(*number),
+                _ => values.extend_from_slice(numbers),
+            }
+            let has_unread = numbers.iter().fold(false, |any, &number| any | (number == UNREAD));
+            if has_unread || self.series.held || self.readers[at].reads_all() {
+                self.look_again(at, digest, rows.clone(), markers)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Mends the values last added to a column where the digest could not know better.
+    fn look_again(
+        &mut self,
+        at: usize,
+        digest: &Digest,
+        rows: Range<usize>,
+        markers: &mut Markers,
+    ) -> Result<()> {
+        let (reader, values) = (&mut self.readers[at], &mut self.series.columns[at].values);
+        let from = values.len() - rows.len();
+        for (value, row) in values[from..].iter_mut().zip(digest.page.rows(rows.start)) {
+            if *value == UNREAD || reader.reads_all() {
+                *value = reader
+                    .read(row.get(reader.column), row.line, markers)
+                    .map_err(|error| error.on_line(row.line))?;
+            }
+            if let Some(last) = self.last.get_mut(at) {
+                *value = if row.get(reader.column).is_empty() { *last } else { *value };
+                *last = *value;
+            }
+        }
+        Ok(())
+    }
+
+    /// Clears the new rows of sentinels, and counts what remains.
+    pub fn judge(&mut self, markers: &mut Markers, options: &ReadOptions) {
+        let fresh = std::mem::take(&mut self.fresh);
+        if fresh == 0 {
+            return;
+        }
+        for (column, reader) in self.series.columns.iter_mut().zip(&self.readers) {
+            let from = column.values.len() - fresh;
+            let values = &mut column.values[from..];
+            if reader.classes.is_none() {
+                for marker in markers.numbers.clone() {
+                    for value in values.iter_mut().filter(|value| **value == marker) {
+                        markers.count_number(std::mem::replace(value, f64::NAN));
+                    }
+                }
+                if reader.compass && column.summary.count == 0 {
+                    column.kind = if are_degrees(values) { Kind::Direction } else { Kind::Number };
+                }
+            }
+            let mut summary = Summary::of(values);
+            if reader.classes.is_none()
+                && !options.keep_sentinels
+                && !column.sentinels.passes(summary.min, summary.max)
+            {
+                column
+                    .sentinels
+                    .remove(values, column.kind == Kind::Direction, |value| markers.count_number(value));
+                summary = Summary::of(values);
+            }
+            column.summary.merge(summary);
+        }
+    }
+}
+
+/// Whether a direction's first values are degrees, rather than radians or something else again.
+fn are_degrees(values: &[f64]) -> bool {
+    let first = || values.iter().filter(|value| !value.is_nan() && !is_customary(**value)).take(32);
+    first().all(|value| (-180.0..=360.0).contains(value))
+        && first().any(|value| value.abs() > 7.0 || *value == 0.0)
+        && !(first().all(|value| value.abs() < 7.0) && first().any(|value| value.fract() != 0.0))
+}
