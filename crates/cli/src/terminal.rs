@@ -13,6 +13,7 @@ use sensemble::Progress;
 use crate::Outcome;
 
 const BAR_STEPS: u64 = 1000;
+const NARROWEST: u16 = 40;
 
 /// Shows progress on standard error, if that is a terminal, until it is dropped.
 pub fn progress_bar() -> impl FnMut(Progress) {
@@ -21,6 +22,7 @@ pub fn progress_bar() -> impl FnMut(Progress) {
         if bar.is_hidden() {
             return;
         }
+        let done = done.filter(|done| *done > 0.0);
         let template = done.map_or("{spinner} {msg}", |_| "{spinner} {msg} {bar:40} {percent}%, {eta} left");
         bar.set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
         bar.set_message(stage);
@@ -32,7 +34,11 @@ pub fn progress_bar() -> impl FnMut(Progress) {
 /// Rows in aligned columns, wrapped to the terminal's width.
 pub fn table<Row: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = Row>) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.load_style(presets::NOTHING);
+    // The terminals of containers and CI jobs can claim a width of zero.
+    if table.width().is_some_and(|width| width >= NARROWEST) {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+    }
     table.add_rows(rows.into_iter().map(Vec::from_iter));
     table.trim_fmt()
 }
