@@ -30,7 +30,7 @@ impl<W: Write> CsvWriter<W> {
         let mut header = Vec::new();
         push_row(fields, &mut header, |(name, _), header| push_text(name, header));
         output.write_all(&header)?;
-        Ok(Self { output, width: fields.len(), times: times, buffers: vec![Vec::new(); TASKS_PER_WRITE] })
+        Ok(Self { output, width: fields.len(), times, buffers: vec![Vec::new(); TASKS_PER_WRITE] })
     }
 
     pub(super) fn write(&mut self, rows: usize, cells: &impl Cells) -> io::Result<()> {

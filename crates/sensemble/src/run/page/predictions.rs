@@ -8,6 +8,8 @@ use crate::run::{Explained, Summary, TargetSummary, record::Forecast};
 
 /// Beyond this many targets, scatter plots would crowd the traces out of the page's size.
 const MOST_SCATTERS: usize = 20;
+/// The strongest inputs of an explanation. `summary.json` has them all.
+const MOST_INPUTS: usize = 50;
 
 pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Section> {
     let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
@@ -84,7 +86,7 @@ fn explanation(Explained { time, prediction, parts, .. }: &Explained) -> Section
         number(parts.correction),
     ))
     .tables([
-        Table::new(["Input", "Effect", "Share"]).with(parts.inputs.iter().map(input)),
+        Table::new(["Input", "Effect", "Share"]).with(parts.inputs.iter().take(MOST_INPUTS).map(input)),
         Table::new(["Committee member", "Role", "Proposed", "Trust"]).with(parts.members.iter().map(member)),
     ]);
     let header = ["The context agents that answered, by where they hold", "Proposed", "Rows learned"];
