@@ -62,6 +62,7 @@ fn members(group: &Group, name: impl Fn(usize) -> String) -> Vec<MemberSummary> 
         gain: member.gain,
         offset: member.offset,
         correlation: member.correlation,
+        noise: member.noise,
         copy_of: member.copy_of.map(&name),
         conversion: member.conversion,
         curve: member.curve,

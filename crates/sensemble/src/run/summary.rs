@@ -127,6 +127,8 @@ pub struct MemberSummary {
     pub offset: f64,
     /// The channel's correlation with the first member.
     pub correlation: f64,
+    /// The standard deviation of its own noise, in the first member's unit.
+    pub noise: f64,
     /// The member of which it is an exact function.
     pub copy_of: Option<String>,
     /// The conversion's name, if it is a known one.

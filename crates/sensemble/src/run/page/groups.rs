@@ -27,18 +27,20 @@ pub(super) fn section(summary: &Summary) -> Section {
             Cell::trace(positions[&member.channel]),
             conversion.into(),
             remarks.join("; ").into(),
+            member.noise.into(),
             member.correlation.into(),
         ]
     };
     let fold = |group: &GroupSummary| {
-        let header = ["Channel (x)", "As the first member", "Remarks", "Correlation"];
+        let header = ["Channel (x)", "As the first member", "Remarks", "Noise", "Correlation"];
         let drawn = group.members.iter().take(MEMBERS_DRAWN);
         Section::new(format!("{} · {}", group.name, plural(group.members.len() as u64, "channel")))
             .table(Table::new(header).with(group.members.iter().enumerate().map(row)))
             .overlay(drawn.map(|member| (positions[&member.channel], polynomial(member))))
     };
     section
-        .text("Channels that measure the same kind of quantity, each with its conversion to the group's first member.")
+        .text("Channels that measure the same kind of quantity, each with its conversion to the group's first member, \
+             and its own noise in that member's unit.")
         .folds(summary.groups.iter().map(fold))
 }
 
