@@ -119,3 +119,20 @@ fn a_closed_pipe_is_no_failure() {
     assert!(output.status.success() && output.stderr.is_empty());
     assert!(desk.path("out/report.html").exists());
 }
+
+#[test]
+fn a_streamed_file_gives_what_it_gives_when_read_whole() {
+    let desk = Desk::new();
+    desk.write("exports/long.csv", plant(0..70_000, true));
+    desk.call("run exports/long.csv --causal --out streamed");
+    desk.call("run exports --causal --out whole");
+    for table in ["cleaned", "flags", "fused"] {
+        assert!(
+            desk.read(&format!("streamed/{table}.csv")) == desk.read(&format!("whole/{table}.csv")),
+            "{table}"
+        );
+    }
+    assert!(desk.read("streamed/fused.csv").starts_with("time,north\n"));
+    assert_eq!(desk.rows("streamed/fused.csv").len(), 70_000);
+    assert_eq!(desk.summary("streamed")["channels"], desk.summary("whole")["channels"]);
+}
