@@ -50,7 +50,7 @@ pub const REGISTRY: &[Entry] = &[
         lasting: &[
             Recipe {
                 name: "linear with history",
-                design: Linear { memory: 4000, caution: 10 },
+                design: Linear { memory: 3000, caution: 10 },
                 clues: &[],
                 traces: HISTORY,
             },
@@ -88,14 +88,14 @@ pub const REGISTRY: &[Entry] = &[
             },
             Recipe {
                 name: "contexts with history",
-                design: Contexts { populations: 2, litter: 96 },
+                design: Contexts { populations: 1, litter: 96 },
                 clues: &[FirstOpinion],
                 traces: &[Now, Earlier],
             },
         ],
         fresh: &[Recipe {
             name: "context correction",
-            design: Contexts { populations: 2, litter: 128 },
+            design: Contexts { populations: 1, litter: 128 },
             clues: LABELS.split_at(5).0,
             traces: &[Change, Now],
         }],
@@ -104,7 +104,7 @@ pub const REGISTRY: &[Entry] = &[
         name: "neural",
         summary: "small neural networks that rehearse remembered rows",
         lasting: &[
-            Recipe { name: "neural", design: Neural { pace: 8 }, clues: &[], traces: &[Now] },
+            Recipe { name: "neural", design: Neural { pace: 12 }, clues: &[], traces: &[Now] },
             Recipe {
                 name: "neural with history",
                 design: Neural { pace: 16 },
@@ -114,7 +114,7 @@ pub const REGISTRY: &[Entry] = &[
         ],
         fresh: &[Recipe {
             name: "neural correction",
-            design: Neural { pace: 12 },
+            design: Neural { pace: 10 },
             clues: LABELS,
             traces: &[Now, Change],
         }],

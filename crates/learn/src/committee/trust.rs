@@ -20,6 +20,7 @@ pub type Proposals = [f32; SEATS];
 /// Errors are measured against the typical one of this many labels, so that neither the large errors of
 /// youth nor one bad day outweigh the rest.
 const SCALE_MEMORY: f32 = 200.0;
+const MOST_REDUNDANT: f32 = 50.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trust {
@@ -28,13 +29,17 @@ pub struct Trust {
     #[serde(with = "packed")]
     products: Vec<Lanes>,
     scale: Running,
+    /// The blend's last error, and the mean squares of its errors and of their steps, all in that scale.
+    last_error: f32,
+    power: Running,
+    roughness: Running,
     count: f32,
     memory: f32,
     patience: f32,
 }
 
 impl Trust {
-    /// Equal trust in `seats` proposals, which it takes about `patience` labels to move away from.
+    /// Equal trust in `seats` proposals, which it takes about `patience` independent labels to move away from.
     pub fn new(seats: usize, memory: f32, patience: f32) -> Self {
         let mut weights = Proposals::default();
         weights[..seats].fill(1.0 / seats as f32);
@@ -42,6 +47,9 @@ impl Trust {
             weights,
             products: vec![Lanes::ZERO; seats],
             scale: Running::default(),
+            last_error: 0.0,
+            power: Running::default(),
+            roughness: Running::default(),
             count: 0.0,
             memory,
             patience,
@@ -64,7 +72,11 @@ impl Trust {
         self.scale.add(square, SCALE_MEMORY);
         self.count = (self.count + 1.0).min(self.memory);
         let (rate, errors) = (1.0 / self.count, Lanes::starting_with(&errors));
-        let weight = rate / (self.scale.mean + 0.1 * square + 1e-12);
+        let inverse = 1.0 / (self.scale.mean + 0.1 * square + 1e-12);
+        let (weight, error) = (rate * inverse, (self.combine(proposals) - label) * inverse.sqrt());
+        self.power.add(error * error, self.memory);
+        self.roughness.add((error - self.last_error).powi(2), self.memory);
+        self.last_error = error;
         let gradient = vectorised!(simd => {
             let mut gradient = Lanes::ZERO.load(simd);
             for seat in 0..self.products.len() {
@@ -77,13 +89,19 @@ impl Trust {
         self.shift(&gradient);
     }
 
+    /// How many labels it takes to tell as much as one independent label would. It is `(1 + ρ) / (1 - ρ)` for
+    /// errors whose correlation from one label to the next is `ρ`.
+    fn redundancy(&self) -> f32 {
+        (4.0 * self.power.mean / (self.roughness.mean + 1e-12) - 1.0).clamp(1.0, MOST_REDUNDANT)
+    }
+
     /// Moves trust from the member that adds most to the error to the one that adds least. One such step
     /// for each label keeps up with the exact solution.
     fn shift(&mut self, gradient: &[f32]) {
         let product = |a: usize, b: usize| self.products[a].0[b];
         let seats = 0..self.products.len();
         let least = seats.clone().map(|seat| product(seat, seat)).fold(f32::MAX, f32::min);
-        let evenness = least * self.patience / self.count + 1e-12;
+        let evenness = least * self.patience * self.redundancy() / self.count + 1e-12;
         let (mut to, mut from, mut lowest, mut highest) = (0, 0, f32::MAX, f32::MIN);
         for seat in seats {
             let slope = gradient[seat] + evenness * self.weights[seat];

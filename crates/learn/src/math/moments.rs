@@ -44,7 +44,7 @@ pub fn add<S: Simd>(
 
 /// `triangle = keep * triangle + scale * vector * vectorᵀ` over the first `width` lines.
 #[inline(always)]
-pub fn add_outer<S: Simd>(
+fn add_outer<S: Simd>(
     simd: S,
     triangle: &mut [Lanes],
     width: usize,
@@ -114,5 +114,60 @@ pub fn forget(mean: &mut [Lanes], triangle: &mut [Lanes], width: usize, lane: us
     triangle[start(lane)..start(lane + 1)].fill(Lanes::ZERO);
     for line in lane..width {
         flat_mut(&mut triangle[start(line)..])[lane] = 0.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Random;
+
+    /// Fits `label = 3 + Σ slope(lane) * input` on correlated inputs, pulled towards weights of one.
+    fn fit(level: Level, width: usize, pull: f32, seed: u64) -> (Vec<f32>, f32) {
+        let (blocks, mut random) = (width.div_ceil(LANES), Random::new(seed));
+        let (mut mean, mut triangle) = (vec![Lanes::ZERO; blocks], vec![Lanes::ZERO; start(width)]);
+        for count in 1..=600 {
+            let (mut row, common) = (vec![Lanes::ZERO; blocks], random.normal());
+            for lane in 1..width {
+                let input = (common + random.normal()) as f32;
+                flat_mut(&mut row)[lane] = input;
+                row[0].0[0] += slope(lane) * input;
+            }
+            row[0].0[0] += 3.0;
+            dispatch!(level, simd => add(simd, &mut mean, &mut triangle, width, &mut row, 1.0 / count as f32));
+        }
+        let (mut work, penalty) = (triangle.clone(), vec![Lanes([pull; LANES]); blocks]);
+        let mut weights = vec![Lanes::ZERO; blocks];
+        flat_mut(&mut weights)[1..width].fill(1.0);
+        dispatch!(level, simd => solve(simd, &mut triangle, &mut work, width, &penalty, &mut weights));
+        (flat(&weights)[..width].to_vec(), dispatch!(level, simd => intercept(simd, &mean, &weights)))
+    }
+
+    fn slope(lane: usize) -> f32 {
+        (lane % 5) as f32 - 2.0
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_exact_line_is_recovered(width in 2..=MAX_BLOCKS * LANES, seed: u64) {
+            let (weights, intercept) = fit(Level::new(), width, 1e-6, seed);
+            prop_assert!((intercept - 3.0).abs() < 0.01);
+            prop_assert!((1..width).all(|lane| (weights[lane] - slope(lane)).abs() < 0.01));
+        }
+
+        #[test]
+        fn a_strong_pull_keeps_the_prior(width in 2..40usize, seed: u64) {
+            prop_assert!(fit(Level::new(), width, 1e6, seed).0[1..].iter().all(|weight| (weight - 1.0).abs() < 0.01));
+        }
+
+        #[test]
+        fn vector_width_changes_no_bit(width in 2..70usize, seed: u64) {
+            prop_assert_eq!(fit(Level::baseline(), width, 0.1, seed), fit(Level::new(), width, 0.1, seed));
+        }
     }
 }

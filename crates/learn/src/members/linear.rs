@@ -10,9 +10,7 @@ use crate::packed;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Linear {
-    /// How many labels it remembers.
     memory: f32,
-    /// How many labels' worth of evidence says that every weight is zero.
     caution: f32,
     count: f32,
     until_refit: u32,
@@ -29,6 +27,7 @@ pub struct Linear {
 }
 
 impl Linear {
+    /// It remembers about `memory` labels, and `caution` labels' worth of evidence says that every weight is zero.
     pub fn new(memory: f32, caution: f32) -> Self {
         Self { memory, caution, ..Self::default() }
     }

@@ -16,8 +16,8 @@ use crate::registry::Recipe;
 const BIAS_RATES: [f32; 4] = [1.0, 0.3, 0.04, 0.004];
 const ANCHOR_MEMORY: f32 = 2000.0;
 const ANCHOR_PATIENCE: f32 = 3.0;
-const FRESH_MEMORY: f32 = 1000.0;
-const FRESH_PATIENCE: f32 = 60.0;
+const FRESH_MEMORY: f32 = 500.0;
+const FRESH_PATIENCE: f32 = 10.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fresh {

@@ -21,6 +21,8 @@ pub struct Interval {
     typical: Running,
     lately: f32,
     multiple: f32,
+    heard: u64,
+    pending: f32,
 }
 
 /// The interval of one step, and what it was made from.
@@ -34,7 +36,7 @@ impl Default for Interval {
     fn default() -> Self {
         let mut size = Linear::new(2000.0, 20.0);
         size.widen(4);
-        Self { size, typical: Running::default(), lately: 0.0, multiple: GAUSSIAN }
+        Self { size, typical: Running::default(), lately: 0.0, multiple: GAUSSIAN, heard: 0, pending: 1.0 }
     }
 }
 
@@ -44,13 +46,16 @@ impl Interval {
     pub fn width(&self, level: f32, dissent: f32, spread: f32) -> Width {
         let signs = [level, dissent, self.lately];
         let size = self.size.propose(&row(0.0, signs)).max(0.25 * self.typical.mean);
-        let known = self.typical.count / (self.typical.count + 4.0);
-        let unknown = (1.0 - known) * (1.0 - known);
-        Width { half: self.multiple * (size + unknown * spread), signs }
+        // While few errors have been heard of against those still pending, lean on their mean, and widen.
+        let unheard = self.pending / (self.pending + self.heard as f32);
+        let size = (size + unheard * (self.typical.mean - size).max(0.0)) * (1.0 + unheard);
+        let unknown = 4.0 / (4.0 + self.heard as f32);
+        Width { half: self.multiple * (size + unknown * unknown * spread), signs }
     }
 
     /// Learns the `error` of a step, `pending` labels before its lesson can show.
     pub fn learn(&mut self, issued: &Width, error: f32, pending: f32) {
+        (self.heard, self.pending) = (self.heard + 1, pending);
         let size = error.abs();
         self.size.learn(&mut row(size, issued.signs));
         self.typical.add(size, 500.0);

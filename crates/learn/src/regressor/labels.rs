@@ -6,7 +6,7 @@ use super::gauge::Gauge;
 use crate::Prediction;
 
 /// Members may answer this far beyond the labels seen, as a share of their range.
-const OVERREACH: f32 = 0.5;
+const OVERREACH: f32 = 0.3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Labels {

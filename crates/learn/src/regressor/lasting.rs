@@ -17,7 +17,7 @@ use crate::{Random, packed};
 const HOLD_SHARE: u64 = 16;
 const LONGEST_HOLD: u64 = 160;
 const LASTING_MEMORY: f32 = 2000.0;
-const LASTING_PATIENCE: f32 = 100.0;
+const LASTING_PATIENCE: f32 = 30.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lasting {

@@ -30,6 +30,8 @@ use staleness::Staleness;
 
 /// The most labels that are kept while the gauge is still finding their unit.
 const EARLY_LABELS: usize = 8;
+/// The deviations either side that hold 90% of a normal distribution.
+const GAUSSIAN_REACH: f32 = 1.645;
 
 /// Predicts a number from a row of inputs and the rows before it, with a 90% interval.
 ///
@@ -194,8 +196,8 @@ impl Regressor {
                 let answer = lasting + fade * self.staleness.correction;
                 let mut width = self.fresh_interval.width(answer, 0.0, spread);
                 let faded = (1.0 - fade * fade) * lasting_width.half * lasting_width.half;
-                width.half =
-                    (fade * fade * width.half * width.half + faded).sqrt() * self.staleness.doubt(missed);
+                let drift = GAUSSIAN_REACH.powi(2) * self.staleness.drift(missed, spread * spread);
+                width.half = (fade * fade * width.half * width.half + faded + drift).sqrt();
                 (None, answer, width)
             }
         };

@@ -15,6 +15,11 @@ const FURTHEST: usize = 1 << (HORIZONS - 1);
 const STALENESS_MEMORY: f32 = 4000.0;
 /// The last label may be this many times its usual age.
 const GRACE: f32 = 1.5;
+/// The horizon at which an error counts as lingering: four labels.
+const LINGERING: usize = 2;
+/// Drift at its full size, as multiples of the error's variance and of the target's.
+const DRIFT_ERRORS: f32 = 2.0;
+const DRIFT_SHARE: f32 = 0.5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Staleness {
@@ -28,7 +33,9 @@ pub struct Staleness {
     #[serde(with = "packed")]
     past: Vec<f32>,
     next: usize,
+    /// The mean squares of the corrections, and of the lasting answer's errors.
     power: Running,
+    error: Running,
     /// The mean product of the lasting answer's error and the correction made each horizon before.
     products: [f32; HORIZONS],
 }
@@ -54,10 +61,14 @@ impl Staleness {
         held * near / missed
     }
 
-    /// How much to widen intervals after `missed` labels. Sensors drift, so a model errs more when it has
-    /// gone unchecked for as long as it was checked.
-    pub fn doubt(&self, missed: f32) -> f32 {
-        1.0 + missed / (missed + self.power.count + 1.0)
+    /// The variance that drift may have added after `missed` labels, for a target of this `variance`.
+    ///
+    /// Errors that linger are the sign of a relation that wanders. With none there is none, and otherwise it
+    /// nears its full size once the model has gone unchecked for as long as it was checked.
+    pub fn drift(&self, missed: f32, variance: f32) -> f32 {
+        let lingering = (self.products[LINGERING] / (self.error.mean + 1e-12)).clamp(0.0, 1.0);
+        let unchecked = missed / (missed + self.error.count + 1.0);
+        unchecked * lingering * (DRIFT_ERRORS * self.error.mean + DRIFT_SHARE * variance)
     }
 
     /// How many labels usually come in so many `steps`, and at least one.
@@ -74,6 +85,7 @@ impl Staleness {
     /// Notes the `correction` that was made on time to a lasting answer that was short by `error`.
     pub fn learn(&mut self, correction: f32, error: f32) {
         self.past.resize(FURTHEST, 0.0);
+        self.error.add(error * error, STALENESS_MEMORY);
         let rate = self.power.add(correction * correction, STALENESS_MEMORY);
         for (horizon, product) in self.products.iter_mut().enumerate() {
             let earlier = self.past[(self.next + FURTHEST - (1 << horizon)) % FURTHEST];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::features::{Clue, Trace};
+use super::features::Trace;
 use crate::Random;
 use crate::committee::{Row, Seat, Trust};
 use crate::registry::Recipe;
@@ -23,7 +23,7 @@ impl Tier {
         let seat = |recipe: &&Recipe| {
             let member = recipe.design.build(portion * recipe.design.appetite(), random.bits());
             let mut seat = Seat::new(recipe.name, member);
-            seat.offer(recipe.clues.iter().map(|&clue: &Clue| clue as usize));
+            seat.offer(recipe.clues.iter().map(|&clue| clue as usize));
             seat
         };
         let seats = recipes.iter().map(seat).collect();

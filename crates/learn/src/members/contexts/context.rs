@@ -8,7 +8,7 @@ use crate::math::moments;
 use crate::members::{FLOOR, LEAST_PENALTY};
 
 /// How many of its own rows a context remembers.
-const CONTEXT_MEMORY: f32 = 4000.0;
+const CONTEXT_MEMORY: f32 = 1000.0;
 /// How many rows' worth of evidence says that its model is its parent's.
 const LOYALTY: f32 = 2.0;
 /// The trust in a newborn, and how many of the parent's errors that opinion is worth.

@@ -9,14 +9,12 @@ use crate::math::lanes::{LANES, Lanes, vectorised};
 pub const LARGEST_LITTER: usize = 128;
 
 /// Cuts tried on each lane. More would make the populations alike, and their mean no better than one.
-const TRIES: usize = 2;
+const TRIES: usize = 3;
 /// The least share of the rows that each side must get.
 const SMALLEST_SIDE: f32 = 0.15;
 /// A linear fit leaves errors that hardly differ between two sides. Leaving this much of the fit in them
 /// favours the inputs that matter, along which a bend is likeliest.
 const FIT_KEPT: f32 = 0.3;
-/// A lane's past gains count as this share of a present one: a few dozen rows say little alone.
-const MERIT_WEIGHT: f32 = 1.0;
 
 /// The lane and the value to cut at, unless no lane varies enough.
 pub fn choose(
@@ -43,7 +41,8 @@ pub fn choose(
         for lane in (1..LANES).filter(|&lane| above[lane].min(count - above[lane]) >= SMALLEST_SIDE * count) {
             let gain = sums[lane] * sums[lane] * count / (above[lane] * (count - above[lane]) * variance);
             merit[lane] += 0.02 * (gain - merit[lane]);
-            let score = gain + MERIT_WEIGHT * merit[lane];
+            // A few dozen rows say little alone, so the lane's past gains count as much.
+            let score = gain + merit[lane];
             if gain > 0.0 && best.is_none_or(|(.., best)| score > best) {
                 best = Some((lane, cuts.0[lane], score));
             }

@@ -4,17 +4,15 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::context::{Context, Evidence, Heritage};
-use crate::math::lanes::Lanes;
+use crate::math::lanes::{LANES, Lanes};
 use crate::members::history::History;
 use crate::{Random, packed};
 
 /// One row in this many teaches every context that holds it. The others teach only the narrowest: a wide
 /// context sees far more rows than it needs.
-const THOROUGH_EVERY: usize = 4;
+const THOROUGH_EVERY: usize = 8;
 /// Until it has this many rows, a population needs them all.
 const INFANCY: u64 = 256;
-/// How fast a contested cut moves, in margins.
-const CUT_SPEED: f32 = 1.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Population {
@@ -34,7 +32,7 @@ pub struct Population {
     pub(super) litter: usize,
     pub(super) width: usize,
     /// How well cuts on each lane have looked lately.
-    pub(super) merit: [f32; 16],
+    pub(super) merit: [f32; LANES],
     pub(super) random: Random,
 }
 
@@ -51,7 +49,7 @@ impl Population {
             capacity,
             litter,
             width: 1,
-            merit: [1.0; 16],
+            merit: [1.0; LANES],
             random: Random::new(seed),
         }
     }
@@ -117,7 +115,7 @@ impl Population {
             let below = (self.contexts[parent.children as usize].propose(simd, row) - row.0[0]).powi(2);
             let above = (self.contexts[parent.children as usize + 1].propose(simd, row) - row.0[0]).powi(2);
             let advantage = (above - below) / (above + below + parent.error + f32::MIN_POSITIVE);
-            self.contexts[at].cut += parent.margin * advantage * CUT_SPEED / parent.count.sqrt();
+            self.contexts[at].cut += parent.margin * advantage / parent.count.sqrt();
         }
     }
 
@@ -131,7 +129,7 @@ impl Population {
         self.merit[lane] = 1.0;
     }
 
-    /// The narrowest context that holds `row`, after its ancestors.
+    /// The contexts that hold `row`, from the widest down.
     pub fn lineage<'a>(&'a self, row: &'a Lanes) -> impl Iterator<Item = &'a Context> {
         std::iter::successors(self.contexts.first(), |context| {
             (context.children != 0).then(|| &self.contexts[context.child(row)])

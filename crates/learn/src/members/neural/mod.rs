@@ -18,10 +18,10 @@ const BLOCKS: usize = 4;
 
 const MOST_ROWS: usize = 16_384;
 /// This many rows of each batch come from the latest [`RECENT_ROWS`], to follow drift.
-const RECENT_SHARE: usize = 8;
-const RECENT_ROWS: usize = 1000;
-/// A young network rehearses more, to be of use sooner: twice as much at about this age.
-const YOUTH: u64 = 2000;
+const RECENT_SHARE: usize = 12;
+const RECENT_ROWS: usize = 400;
+/// A young network rehearses more, to be of use sooner: about twice as much at this age.
+const YOUTH: u64 = 3000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Neural {
@@ -82,11 +82,14 @@ impl Neural {
         }
         let (mut batch, mut labels) = (std::mem::take(&mut self.batch), [0.0; BATCH]);
         batch.resize(BATCH * blocks, Lanes::ZERO);
-        for row in 0..BATCH {
+        // Drawn first, so that the waits for memory overlap.
+        let mut serials = [0; BATCH];
+        for (row, serial) in serials.iter_mut().enumerate() {
             let reach = if row < RECENT_SHARE { RECENT_ROWS } else { usize::MAX };
-            let age = self.random.below(self.history.len().min(reach)) as u64;
-            let remembered = self.history.row(self.history.count() - 1 - age);
-            labels[row] = self.standardise(simd, remembered, &mut batch[row * blocks..]);
+            *serial = self.history.count() - 1 - self.random.below(self.history.len().min(reach)) as u64;
+        }
+        for row in 0..BATCH {
+            labels[row] = self.standardise(simd, self.history.row(serials[row]), &mut batch[row * blocks..]);
         }
         self.perceptron.train(simd, &batch, &labels);
         self.batch = batch;

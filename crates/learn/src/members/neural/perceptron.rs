@@ -13,14 +13,14 @@ pub const BATCH: usize = 32;
 const SECOND: usize = 1;
 const FIRST: usize = SECOND + UNITS;
 
-const LEARNING_RATE: f32 = 0.01;
+const LEARNING_RATE: f32 = 0.015;
 /// The batches after which the rate has fallen by √2.
 const COOLING: f32 = 1000.0;
 const WEIGHT_DECAY: f32 = 0.05;
 /// Pulls all of an input's weights to zero together, which silences the inputs that are only noise.
-const INPUT_DECAY: f32 = 0.02;
+const INPUT_DECAY: f32 = 0.06;
 /// Errors beyond this many deviations of the label teach no more than this.
-const WORST_ERROR: f32 = 2.0;
+const WORST_ERROR: f32 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Perceptron {

@@ -1,0 +1,6 @@
+//! The learners, through their public interface.
+
+mod conformance;
+mod labels;
+mod streams;
+mod wide;
