@@ -12,13 +12,14 @@
 //! ```
 //! use sensemble_learn::{Learner, Regressor};
 //!
-//! let mut model = Regressor::default();
+//! let (mut model, mut error) = (Regressor::default(), 0.0);
 //! for step in 0..2000 {
 //!     let (flow, heat) = ((step as f64 * 0.7).sin(), (step as f64 * 0.13).cos());
-//!     model.learn(&[flow, heat], 20.0 + flow * heat);
+//!     let purity = 20.0 + flow * heat;
+//!     error = model.predict(&[flow, heat]).value - purity;
+//!     model.learn(&[flow, heat], purity);
 //! }
-//! let prediction = model.predict(&[0.5, 0.5]);
-//! assert!((prediction.value - 20.25).abs() < 0.1);
+//! assert!(error.abs() < 0.05);
 //! ```
 
 mod committee;

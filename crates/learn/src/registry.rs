@@ -82,20 +82,20 @@ pub const REGISTRY: &[Entry] = &[
         lasting: &[
             Recipe {
                 name: "contexts",
-                design: Contexts { populations: 3, litter: 64 },
+                design: Contexts { populations: 3, litter: 64, span: 65_536 },
                 clues: &[],
                 traces: &[Now],
             },
             Recipe {
                 name: "contexts with history",
-                design: Contexts { populations: 1, litter: 96 },
+                design: Contexts { populations: 2, litter: 96, span: 8192 },
                 clues: &[FirstOpinion],
                 traces: &[Now, Earlier],
             },
         ],
         fresh: &[Recipe {
             name: "context correction",
-            design: Contexts { populations: 1, litter: 128 },
+            design: Contexts { populations: 1, litter: 128, span: 4096 },
             clues: LABELS.split_at(5).0,
             traces: &[Change, Now],
         }],

@@ -42,7 +42,8 @@ impl Linear {
         self.weights.fill(Lanes::ZERO);
         moments::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
         self.intercept = moments::intercept(simd, &self.mean, &self.weights);
-        self.until_refit = (self.count / 16.0).min(256.0) as u32;
+        // The wait grows with the width, as the cost of a refit does.
+        self.until_refit = (self.count / 16.0).min(4.0 * self.width as f32) as u32;
     }
 }
 

@@ -39,7 +39,7 @@ pub enum Design {
     /// See [`Linear::new`].
     Linear { memory: u16, caution: u16 },
     /// See [`Contexts::new`].
-    Contexts { populations: usize, litter: usize },
+    Contexts { populations: usize, litter: usize, span: usize },
     /// See [`Neural::new`].
     Neural { pace: u64 },
 }
@@ -58,8 +58,8 @@ impl Design {
     pub fn build(self, bytes: usize, seed: u64) -> Member {
         match self {
             Self::Linear { memory, caution } => Member::Linear(Linear::new(memory.into(), caution.into())),
-            Self::Contexts { populations, litter } => {
-                Member::Contexts(Contexts::new(populations, litter, bytes, seed))
+            Self::Contexts { populations, litter, span } => {
+                Member::Contexts(Contexts::new(populations, litter, span, bytes, seed))
             }
             Self::Neural { pace } => Member::Neural(Neural::new(pace, bytes, seed)),
         }

@@ -45,7 +45,9 @@ impl Interval {
     /// deviation, stands in for errors that are not known yet.
     pub fn width(&self, level: f32, dissent: f32, spread: f32) -> Width {
         let signs = [level, dissent, self.lately];
-        let size = self.size.propose(&row(0.0, signs)).max(0.25 * self.typical.mean);
+        // The regression is slow to believe a sudden change, which prompt labels show at once.
+        let least = (0.25 * self.typical.mean).max(0.6 * self.lately / self.pending.sqrt());
+        let size = self.size.propose(&row(0.0, signs)).max(least);
         // While few errors have been heard of against those still pending, lean on their mean, and widen.
         let unheard = self.pending / (self.pending + self.heard as f32);
         let size = (size + unheard * (self.typical.mean - size).max(0.0)) * (1.0 + unheard);

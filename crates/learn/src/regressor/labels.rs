@@ -55,15 +55,27 @@ impl Labels {
         }
     }
 
-    /// In the target's own unit. An extreme that labels keep landing on exactly is a floor or a ceiling, like
-    /// a flow of zero or a humidity of 100, and nothing is predicted beyond it.
+    /// In the target's own unit, and within its floor and ceiling.
     pub fn prediction(&self, place: f32, half_width: f32) -> Prediction {
-        let firm = |(extreme, times): (f64, u64), otherwise| {
-            if times >= 10 && times * 50 >= self.count { extreme } else { otherwise }
-        };
-        let (floor, ceiling) = (firm(self.extremes[0], f64::MIN), firm(self.extremes[1], f64::MAX));
-        let [value, low, high] = [place, place - half_width, place + half_width]
-            .map(|place| self.gauge.reading(place).clamp(floor, ceiling));
+        let floor = self.firm(0).or(self.is_amount().then_some(0.0)).unwrap_or(f64::MIN);
+        let ceiling = self.firm(1).unwrap_or(f64::MAX);
+        let places = [place, place - half_width, place + half_width];
+        let [value, low, high] = places.map(|place| self.gauge.reading(place).clamp(floor, ceiling));
         Prediction { value, low, high }
+    }
+
+    /// The least or the greatest label, if labels keep landing on it exactly, like a humidity of 100.
+    fn firm(&self, side: usize) -> Option<f64> {
+        let (extreme, times) = self.extremes[side];
+        (times >= 10 && times * 50 >= self.count).then_some(extreme)
+    }
+
+    /// Whether the labels crowd against zero and trail away from it, as concentrations and flows do. A
+    /// temperature that has merely not been negative yet does not.
+    fn is_amount(&self) -> bool {
+        let (mean, (lowest, highest)) = (self.gauge.mean(), self.places);
+        self.extremes[0].0 >= 0.0
+            && highest - mean > 1.5 * (mean - lowest)
+            && self.gauge.reading(mean - 3.0 * self.gauge.variance().sqrt()) < 0.0
     }
 }

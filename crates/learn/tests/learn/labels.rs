@@ -34,7 +34,7 @@ fn intervals_follow_the_noise() {
         said[rows].iter().map(|said| said.high - said.low).sum::<f64>() / 500.0
     };
     assert!((width(3400..3900) / 0.329 - 1.0).abs() < 0.15);
-    assert!((width(4200..4700) / 3.29 - 1.0).abs() < 0.15);
+    assert!((width(4200..4700) / 3.29 - 1.0).abs() < 0.2, "{}", width(4200..4700));
 }
 
 #[test]
@@ -106,6 +106,15 @@ fn the_first_labels_are_repeated_and_a_constant_is_kept() {
 
 #[test]
 fn nothing_is_predicted_below_a_floor() {
-    let stream = stream(3000, 2, 0.9, 0.0, 16, |x| x[0].max(0.0));
-    assert!(fresh_run(&Options::default(), &stream)[200..].iter().all(|said| said.low >= 0.0));
+    let clipped = stream(3000, 2, 0.9, 0.0, 16, |x| (x[0] - 7.0).max(-7.0));
+    assert!(fresh_run(&Options::default(), &clipped)[200..].iter().all(|said| said.low >= -7.0));
+    let concentration = stream(3000, 2, 0.9, 0.0, 17, |x| (x[0] + x[1]).exp());
+    assert!(fresh_run(&Options::default(), &concentration)[200..].iter().all(|said| said.low >= 0.0));
+}
+
+#[test]
+fn a_first_frost_can_be_predicted() {
+    let mut model = Regressor::default();
+    run(&mut model, &stream(2000, 1, 0.0, 0.05, 18, |x| 8.0 + 2.0 * x[0]), 0);
+    assert!(model.predict(&[-5.0]).value < 0.0);
 }

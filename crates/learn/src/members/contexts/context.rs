@@ -11,8 +11,10 @@ use crate::members::{FLOOR, LEAST_PENALTY};
 const CONTEXT_MEMORY: f32 = 1000.0;
 /// How many rows' worth of evidence says that its model is its parent's.
 const LOYALTY: f32 = 2.0;
-/// The trust in a newborn, and how many of the parent's errors that opinion is worth.
-const FIRST_TRUST: f32 = 0.5;
+/// A newborn's trust is this much its parent's, and otherwise one half: where narrower contexts have helped so
+/// far, they are likely to help again.
+const INHERITED_TRUST: f32 = 0.8;
+/// How many of the parent's errors that first opinion is worth.
 const DOUBT: f32 = 5.0;
 /// How far its answer may pass the labels that it has seen, as a share of their range.
 const REACH: f32 = 0.1;
@@ -66,10 +68,20 @@ pub struct Evidence {
 pub struct Heritage {
     pub weights: Lanes,
     pub variance: Lanes,
-    pub error: f32,
 }
 
 impl Context {
+    /// The context that all others descend from.
+    pub fn root() -> Self {
+        Self { trust: 0.5, ..Self::default() }
+    }
+
+    /// A child of this context that has learned nothing yet.
+    pub fn offspring(&self) -> Self {
+        let (trust, doubt) = (0.5 + INHERITED_TRUST * (self.trust - 0.5), DOUBT * self.error);
+        Self { trust, agreement: trust * doubt, departure: doubt, error: self.error, ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn propose<S: Simd>(&self, simd: S, row: &Lanes) -> f32 {
         let value = self.intercept + (self.weights.load(simd) * row.load(simd)).reduce_sum();
@@ -98,6 +110,9 @@ impl Context {
         self.agreement = flush(self.agreement * 0.99 + departure * (label - inherited));
         self.departure = flush(self.departure * 0.99 + departure * departure);
         self.error = flush(self.error * 0.97 + (label - blend) * (label - blend) * 0.03);
+        if self.departure > 0.0 {
+            self.trust = (self.agreement / self.departure).clamp(0.0, 1.0);
+        }
         blend
     }
 
@@ -140,8 +155,6 @@ impl Context {
         self.intercept = moments::intercept(simd, &[evidence.mean], &weights);
         self.weights = weights[0];
         self.until_refit = (self.count * REFIT_GROWTH).min(LONGEST_WAIT) as u32;
-        let doubt = DOUBT * parent.error + f32::MIN_POSITIVE;
-        self.trust = ((self.agreement + FIRST_TRUST * doubt) / (self.departure + doubt)).clamp(0.0, 1.0);
     }
 
     pub fn forget(&mut self, evidence: &mut Evidence, lane: usize) {

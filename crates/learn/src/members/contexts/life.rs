@@ -9,7 +9,7 @@ use crate::members::{history::History, reserve};
 /// Bounds the work per row when a trend keeps pushing rows past the last cut.
 const DEEPEST: usize = 20;
 /// Siblings whose mean trust has fallen below this are of no use.
-const USELESS: f32 = 0.15;
+const USELESS: f32 = 0.25;
 /// Children contest rows within this many of their parent's deviations from the cut.
 const MARGIN: f32 = 0.2;
 /// How many contexts are looked at to find a pair that can make room.
@@ -53,8 +53,7 @@ impl Population {
         (context.children, context.lane, context.cut) = (children as u32, lane as u32, cut);
         context.margin = MARGIN * self.evidence[at].variance.0[lane].sqrt();
         for child in children..children + 2 {
-            self.contexts[child] = Context::default();
-            self.contexts[child].error = self.contexts[at].error;
+            self.contexts[child] = self.contexts[at].offspring();
             self.evidence[child] = Evidence::default();
         }
         vectorised!(simd => {

@@ -18,9 +18,6 @@ use crate::Random;
 use crate::math::lanes::{LANES, Lanes, vectorised};
 use population::Population;
 
-/// Births use remembered rows, so this also bounds how finely the inputs are divided.
-const LONGEST_HISTORY: usize = 1 << 16;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contexts {
     history: History,
@@ -37,10 +34,11 @@ pub struct Holder {
 }
 
 impl Contexts {
-    /// A context gives birth when it has gathered `litter` rows.
-    pub fn new(populations: usize, litter: usize, bytes: usize, seed: u64) -> Self {
+    /// A context gives birth when it has gathered `litter` rows, and its children learn those that are among
+    /// the last `span`. A short span keeps the contexts few, and soon replaces the old by the young.
+    pub fn new(populations: usize, litter: usize, span: usize, bytes: usize, seed: u64) -> Self {
         let row_size = size_of::<Lanes>() + populations * size_of::<u32>();
-        let history = History::new((bytes / 2 / row_size).min(LONGEST_HISTORY));
+        let history = History::new((bytes / 2 / row_size).min(span));
         let affordable = (bytes - history.capacity() * row_size) / populations / Population::CONTEXT_SIZE;
         let capacity = affordable.min(6 * history.capacity() / litter);
         let mut random = Random::new(seed);

@@ -10,7 +10,7 @@ use crate::{Random, packed};
 
 /// One row in this many teaches every context that holds it. The others teach only the narrowest: a wide
 /// context sees far more rows than it needs.
-const THOROUGH_EVERY: usize = 8;
+const THOROUGH_EVERY: usize = 5;
 /// Until it has this many rows, a population needs them all.
 const INFANCY: u64 = 256;
 
@@ -42,7 +42,7 @@ impl Population {
 
     pub fn new(capacity: usize, litter: usize, seed: u64) -> Self {
         Self {
-            contexts: vec![Context::default()],
+            contexts: vec![Context::root()],
             evidence: vec![Evidence::default()],
             gaps: Vec::new(),
             vacant: Vec::new(),
@@ -99,11 +99,12 @@ impl Population {
 
     #[inline(always)]
     pub(super) fn refit<S: Simd>(&mut self, simd: S, at: usize, parent: usize) {
-        let mut heritage = Heritage::default();
-        if at != 0 {
-            let Context { weights, error, .. } = self.contexts[parent];
-            heritage = Heritage { weights, error, variance: self.evidence[parent].variance };
-        }
+        let heritage = match at {
+            0 => Heritage::default(),
+            _ => {
+                Heritage { weights: self.contexts[parent].weights, variance: self.evidence[parent].variance }
+            }
+        };
         self.contexts[at].refit(simd, &mut self.evidence[at], self.width, &heritage);
     }
 

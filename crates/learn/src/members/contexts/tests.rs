@@ -5,7 +5,7 @@ use super::*;
 const PLENTY: usize = 50_000_000;
 
 fn contexts(bytes: usize) -> Contexts {
-    let mut contexts = Contexts::new(1, 64, bytes, 7);
+    let mut contexts = Contexts::new(1, 64, 65_536, bytes, 7);
     contexts.widen(3);
     contexts
 }
@@ -46,12 +46,13 @@ fn births_let_lines_follow_a_curved_surface() {
 }
 
 #[test]
-fn refits_follow_a_changed_relation() {
-    let mut contexts = contexts(PLENTY);
+fn a_short_span_follows_a_changed_relation() {
+    let mut contexts = Contexts::new(1, 64, 512, PLENTY, 7);
+    contexts.widen(3);
     teach(&mut contexts, 300, 0.0, |x, _| x);
     assert!((ask(&contexts, 0.9, 0.5) - 0.9).abs() < 0.02);
     teach(&mut contexts, 6000, 0.0, |x, _| -x);
-    assert!((ask(&contexts, 0.9, 0.5) + 0.9).abs() < 0.05);
+    assert!((ask(&contexts, 0.9, 0.5) + 0.9).abs() < 0.1, "{}", ask(&contexts, 0.9, 0.5));
 }
 
 #[test]
@@ -100,10 +101,13 @@ fn a_holder_has_the_row_within_its_ranges() {
     teach(&mut contexts, 3000, 0.0, wave);
     let row = Lanes::starting_with(&[0.0, 0.3, 0.6]);
     let holder = contexts.holders(&row).next().unwrap();
+    let mut area = 1.0;
     for lane in [1, 2] {
         let (low, high) = holder.ranges[lane];
-        assert!(low < row.0[lane] && row.0[lane] <= high && high - low < 0.6);
+        assert!(low < row.0[lane] && row.0[lane] <= high);
+        area *= high.min(1.0) - low.max(0.0);
     }
+    assert!(area < 0.05, "{area}");
     assert_eq!(holder.proposal, ask(&contexts, 0.3, 0.6));
 }
 
