@@ -1,0 +1,45 @@
+"""Public regression data, found by file name anywhere under a folder. The last column of each table is its label."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+
+def labelled(table: pd.DataFrame, label: str) -> pd.DataFrame:
+    """The rows that have a label and some input. Gaps are carried forward, as the peers take no missing values."""
+    inputs = table.drop(columns=label)
+    usable = table[label].notna() & inputs.notna().any(axis=1)
+    return pd.concat([inputs[usable].ffill().bfill(), table.loc[usable, label]], axis=1).astype(float)
+
+
+def gas_array(paths: list[Path], label: str) -> pd.DataFrame:
+    table = pd.read_csv(paths[0], sep=";", decimal=",", na_values=["-200", "-200,0"])
+    return labelled(table.filter(regex=r"^(PT08.*|T|RH|AH)$").assign(label=table[label]), "label")
+
+
+def turbine(paths: list[Path]) -> pd.DataFrame:
+    years = (pd.read_csv(path).rename(columns=str.strip) for path in paths)
+    return labelled(pd.concat(years, ignore_index=True).drop(columns="CO"), "NOX")
+
+
+def station(path: Path) -> pd.DataFrame:
+    """One Beijing station's pollutants and weather."""
+    return pd.read_csv(path).loc[:, "PM2.5":"WSPM"].drop(columns="wd")
+
+
+DATASETS: dict[str, tuple[str, Callable[[list[Path]], pd.DataFrame]]] = {
+    "Gas array, CO": ("AirQualityUCI.csv", lambda paths: gas_array(paths, "CO(GT)")),
+    "Gas array, NO₂": ("AirQualityUCI.csv", lambda paths: gas_array(paths, "NO2(GT)")),
+    "Turbine NOx": ("gt_20??.csv", turbine),
+    "Beijing PM2.5": ("PRSA_Data_Dongsi_*.csv", lambda paths: labelled(station(paths[0]), "PM2.5")),
+    "Debutanizer": ("Debutanizer_Column_Data.txt", lambda paths: pd.read_csv(paths[0], sep=r"\s+")),
+    "Power plant": ("Folds5x2_pp.csv", lambda paths: pd.read_csv(paths[0])),
+    "Robot arm (simulated)": ("kin40k/data.csv*", lambda paths: pd.read_csv(paths[0], header=None)),
+}
+
+
+def find(folder: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    for name, (pattern, load) in DATASETS.items():
+        if paths := sorted(folder.rglob(pattern)):
+            yield name, load(paths)
