@@ -12,12 +12,14 @@
 //! # Ok::<(), sensemble::Error>(())
 //! ```
 
+pub mod calibrate;
 pub mod demo;
 mod error;
 mod inspect;
 pub mod reproduce;
 pub mod run;
 
+pub use calibrate::{CalibrateOptions, Calibration, calibrate};
 pub use demo::demo;
 pub use error::Error;
 pub use inspect::{Inspection, inspect};

@@ -1,5 +1,6 @@
 //! One module per command.
 
+mod calibrate;
 mod demo;
 mod inspect;
 mod reproduce;
@@ -21,11 +22,14 @@ pub enum Command {
     Reproduce(reproduce::Reproduce),
     /// Find groups and faults, fill gaps, and predict targets
     Run(Box<run::Run>),
+    /// Calibrate sensors against a reference, or apply a calibration to later files
+    Calibrate(Box<calibrate::Calibrate>),
 }
 
 impl Command {
     pub fn call(self) -> Outcome {
         match self {
+            Self::Calibrate(command) => command.call(),
             Self::Demo(command) => command.call(),
             Self::Inspect(command) => command.call(),
             Self::Reproduce(command) => command.call(),

@@ -196,7 +196,7 @@ impl Reader {
             return Err(ReadError::new("no column holds a sensor's readings", fix).of_kind(Refusal::NoTable));
         }
         if time.axis != Axis::Rows {
-            account.step = grid::usual_step(&series).map(duration_text);
+            account.step = grid::middle_step(&series).map(duration_text);
         }
         if series.iter().any(|series| series.course.falls > 0) {
             account.notes.push(Note::plain("the rows were not in order of time"));

@@ -46,7 +46,7 @@ impl Grid {
         if let Some(earlier) = earlier.filter(|earlier| given.is_none_or(|step| step == earlier.step)) {
             return Ok(earlier);
         }
-        let step = given.or_else(|| usual_step(series)).unwrap_or(60 * SECOND);
+        let step = given.or_else(|| middle_step(series)).unwrap_or(60 * SECOND);
         let on_step = series
             .iter()
             .filter(|series| own_step(&series.times).is_none_or(|own| own % step == 0) && !series.held);
@@ -118,7 +118,7 @@ impl Grid {
 }
 
 /// The step of the middle channel, so that neither one fast sensor nor one daily lab value decides.
-pub(super) fn usual_step(series: &[Series]) -> Option<i64> {
+pub(super) fn middle_step(series: &[Series]) -> Option<i64> {
     let votes =
         series.iter().filter_map(|series| Some(vec![own_step(&series.times)?; series.channels().count()]));
     let mut steps: Vec<i64> = votes.flatten().collect();
@@ -126,8 +126,14 @@ pub(super) fn usual_step(series: &[Series]) -> Option<i64> {
     steps.get(steps.len().saturating_sub(1) / 2).copied()
 }
 
+/// The step at which a channel has readings, which for a sparse one is longer than its table's.
+pub fn usual_step(times: &[Time], values: &[f64]) -> Option<i64> {
+    let present = times.iter().zip(values).filter(|pair| !pair.1.is_nan()).map(|pair| *pair.0);
+    own_step(&present.take(HEAD).collect::<Vec<_>>())
+}
+
 /// The step at which sorted `times` were meant to come.
-pub(super) fn own_step(times: &[Time]) -> Option<i64> {
+fn own_step(times: &[Time]) -> Option<i64> {
     let gaps = gaps(head(times));
     let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
     let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();

@@ -175,7 +175,11 @@ impl Body {
         let values: Vec<usize> = (0..width).filter(is_valued).collect();
         let stamps = values.iter().copied().rev().max_by_key(|&column| count(column, Look::Stamp));
         let stamps = stamps.filter(|&column| count(column, Look::Stamp) * 2 >= with_values);
-        (!values.is_empty()).then_some(Self { width, values, stamps })
+        // Prose has a number here and there; a table has one in most rows, or a good share of its cells.
+        let filled = rows.iter().filter(|row| row.used() > 0 && !row.is_comment()).count();
+        let in_line = values.iter().map(|&column| count(column, Look::Number)).max().unwrap_or(0);
+        let is_prose = stamps.is_none() && in_line * 3 < filled && values.len() * 2 < width;
+        (!values.is_empty() && !is_prose).then_some(Self { width, values, stamps })
     }
 
     fn count(&self, row: Row, wanted: impl Fn(Look) -> bool) -> usize {

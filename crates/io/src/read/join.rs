@@ -133,9 +133,9 @@ impl Readings {
                 series.shift(shift.by);
             }
         }
-        account
-            .notes
-            .extend(decisions.shifts.iter().map(|shift| Note::plain(format!("Clock shifted: {shift}"))));
+        let made =
+            decisions.shifts.iter().filter(|shift| self.series.iter().any(|series| concerns(shift, series)));
+        account.notes.extend(made.map(|shift| Note::plain(format!("Clock shifted: {shift}"))));
         Ok(())
     }
 

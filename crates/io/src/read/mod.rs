@@ -46,6 +46,7 @@ use std::path::PathBuf;
 pub use account::{Account, FileAccount, Marker, Note, SetAside};
 pub use error::ReadError;
 use error::Refusal;
+pub use grid::usual_step;
 use input::Input;
 pub use join::Readings;
 pub use offsets::{ClockOffset, clock_offset, clock_offsets};

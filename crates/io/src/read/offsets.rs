@@ -7,10 +7,10 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use sensemble_engine::{Clock, Time};
+use sensemble_engine::Clock;
 use serde::Serialize;
 
-use super::grid::own_step;
+use super::grid::usual_step;
 use super::{Channel, Kind, Notation, Shift, Table, duration_text};
 
 const HOUR: i64 = 3_600_000_000;
@@ -131,15 +131,20 @@ impl<'a> Curves<'a> {
             table.times.iter().copied().zip(channel.values.iter().copied()).filter(|pair| !pair.1.is_nan())
         };
         let outline = |channel| {
-            let head: Vec<Time> = readings(channel).map(|pair| pair.0).take(256).collect();
-            Some((*head.first()?, readings(channel).next_back()?.0, own_step(&head)?))
+            Some((
+                readings(channel).next()?.0,
+                readings(channel).next_back()?.0,
+                usual_step(&table.times, &channel.values)?,
+            ))
         };
         let (a, b) = (outline(own)?, outline(other)?);
         let shorter = (a.1 - a.0).min(b.1 - b.0).min(14 * Clock::DAY);
         let reach = FURTHEST.min(shorter / 2);
         let least_bin = a.2.max(b.2).max(shorter / BINS).max(reach / LAGS);
         let bin = (least_bin + step - 1) / step * step;
-        let start = a.0.max(b.0) - reach / bin * bin;
+        // Bins begin where the slower channel's averages do.
+        let (earliest, slower) = (a.0.max(b.0) - reach, if a.2 > b.2 { a.0 } else { b.0 });
+        let start = earliest - (earliest - slower).rem_euclid(bin);
         let bins = ((a.1.min(b.1) + reach - start) / bin + 1).clamp(0, BINS) as usize;
         let binned = |channel| {
             let mut sums = vec![(0.0, 0.0); bins];

@@ -7,7 +7,7 @@ use sensemble_engine::Time;
 
 use super::Kind;
 use super::error::Result;
-use super::grid::{Grid, HEAD, own_step};
+use super::grid::{Grid, usual_step};
 use super::limits::{STEPS, VALUES};
 use super::series::{Rows, Series};
 
@@ -69,8 +69,11 @@ impl Resampler {
                 _ if lane.held => track.hold(stamps, &values, &times, grid.step),
                 None => values,
                 Some(places) => {
-                    let needed =
-                        completeness.map_or(0.0, |share| share * expected(stamps, &values, grid.step));
+                    let needed = completeness
+                        .and_then(|share| {
+                            Some(share * grid.step as f64 / usual_step(stamps, &values)? as f64)
+                        })
+                        .unwrap_or(0.0);
                     track.gather(stamps, &values, places, times.len(), needed)
                 }
             };
@@ -129,12 +132,6 @@ fn places(steps: &[Time], times: &[Time]) -> Vec<usize> {
         place
     };
     steps.iter().map(find).collect()
-}
-
-/// How many readings a channel gives in a whole step.
-fn expected(times: &[Time], values: &[f64], step: i64) -> f64 {
-    let present = times.iter().zip(values).filter(|pair| !pair.1.is_nan()).map(|pair| *pair.0);
-    own_step(&present.take(HEAD).collect::<Vec<_>>()).map_or(1.0, |own| step as f64 / own as f64)
 }
 
 impl Track {

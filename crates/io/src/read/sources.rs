@@ -9,7 +9,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::Decisions;
-use super::account::distinct;
+use super::account::{Note, distinct};
 use super::file::File;
 use super::names::dotted;
 use super::series::{Column, Series};
@@ -87,6 +87,13 @@ fn join_continuations(
             if conflict(files) {
                 labels.clone_from_slice(&before);
                 apply(files, labels, by_station);
+            } else if known.len() == 1 && earlier.is_some_and(|earlier| earlier.prefixed) {
+                for &index in members.iter().filter(|&&index| before[index] != shared) {
+                    let is_named = by_station && !files[index].series[0].station.is_empty();
+                    let note =
+                        Note::warning(format!("taken to continue {shared}, which had the same columns"));
+                    files[index].account.notes.extend((!is_named).then_some(note));
+                }
             }
         }
         members.iter().for_each(|&index| files[index].decisions.sources = vec![labels[index].clone()]);

@@ -7,14 +7,14 @@ use crate::Error;
 const SUGGESTIONS: usize = 6;
 
 /// Names and globs, in which only `*` and `?` are special: `CO(GT)` and `T [°C]` are plain names.
-pub(super) struct Globs(Vec<WildMatch>);
+pub(crate) struct Globs(Vec<WildMatch>);
 
 impl Globs {
-    pub(super) fn new(lists: &[String]) -> Self {
+    pub(crate) fn new(lists: &[String]) -> Self {
         Self(patterns(lists).map(WildMatch::new).collect())
     }
 
-    pub(super) fn matches(&self, name: &str) -> bool {
+    pub(crate) fn matches(&self, name: &str) -> bool {
         self.0.iter().any(|glob| glob.matches(name))
     }
 }
@@ -35,7 +35,7 @@ fn runs(list: &str) -> Vec<(std::ops::Range<usize>, &str)> {
 }
 
 /// Refuses a list with a part that matches none of `names`, which is most likely a typing error.
-pub(super) fn require_matches(option: &str, lists: &[String], names: &[&str]) -> Result<(), Error> {
+pub(crate) fn require_matches(option: &str, lists: &[String], names: &[&str]) -> Result<(), Error> {
     for list in lists {
         let mut matching = runs(list);
         matching.retain(|(_, pattern)| {
@@ -53,7 +53,7 @@ pub(super) fn require_matches(option: &str, lists: &[String], names: &[&str]) ->
 }
 
 /// The refusal for a name that is no channel's, with the names most like it.
-pub(super) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
+pub(crate) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
     let wanted = name.to_lowercase();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();

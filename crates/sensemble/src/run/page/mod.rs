@@ -36,7 +36,7 @@ pub(super) fn page(summary: &Summary, record: Record, notation: Notation, prefac
     sections.into_iter().flatten().fold(page, Page::with).with_traces(axis(notation), traces)
 }
 
-fn axis(notation: Notation) -> Axis {
+pub(crate) fn axis(notation: Notation) -> Axis {
     match notation {
         Notation::Rows => Axis::number("Row"),
         Notation::Elapsed => Axis::Seconds("Seconds".into()),
@@ -46,7 +46,7 @@ fn axis(notation: Notation) -> Axis {
 }
 
 /// A stamp as people write it.
-fn readable(stamp: &str) -> String {
+pub(crate) fn readable(stamp: &str) -> String {
     stamp.replacen('T', " ", 1)
 }
 
@@ -161,7 +161,7 @@ fn fills(summary: &Summary) -> Section {
         .table(Table::new(header).with(summary.channels.iter().enumerate().filter_map(row)))
 }
 
-fn reading(account: &Account) -> Section {
+pub(crate) fn reading(account: &Account) -> Section {
     let file = |file: &FileAccount| {
         let facts = file.facts().into_iter().map(|(label, fact)| vec![label.into(), fact.into()]);
         Section::new(file_name(file)).table(Table::new(["Fact", "As read"]).with(facts))

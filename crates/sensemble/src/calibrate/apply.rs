@@ -1,0 +1,99 @@
+//! Applies a saved calibration to later files.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use sensemble_io::{
+    read::{ReadOptions, read},
+    results::Format,
+    state::StateFile,
+};
+
+use super::{COMPLETENESS, STATE_KIND, Saved, model::Corrections, open_folder, period_name, write_table};
+use crate::Error;
+
+/// What [`apply`] did.
+#[derive(Clone, Debug)]
+pub struct Applied {
+    /// The sensors that were corrected.
+    pub sensors: Vec<String>,
+    /// What was read, and what the user should know besides.
+    pub notes: Vec<String>,
+    /// The results that were written.
+    pub files: Vec<String>,
+}
+
+/// Writes the `calibrated` table of `files` to `out`, by the calibration in `state`.
+///
+/// The averaging period is the calibration's. At another `step` only the equations are used, since
+/// a committee has learned how readings follow each other at its own.
+pub fn apply(
+    files: &[std::path::PathBuf],
+    reading: &ReadOptions,
+    state: &Path,
+    out: &Path,
+    format: Format,
+) -> Result<Applied, Error> {
+    let missing = || {
+        Error::Option(format!("there is no calibration in {}. Make one with --reference", state.display()))
+    };
+    let saved: Saved = if state.exists() { StateFile::open(state, STATE_KIND)?.load()? } else { None }
+        .ok_or_else(missing)?;
+    let mut reading =
+        ReadOptions { earlier: Some(saved.decisions), completeness: Some(COMPLETENESS), ..reading.clone() };
+    reading.keep.extend(saved.models.iter().flat_map(|model| model.names.clone()));
+    let table = read(files, &reading)?;
+    let (mut found, mut notes) = (Vec::new(), table.account.brief());
+    for model in &saved.models {
+        let Some(data) = model.find(&table) else { continue };
+        let absent = data.names.iter().zip(&data.channels).filter(|(_, channel)| channel.is_none());
+        notes.extend(absent.map(|(name, _)| {
+            format!("{name} is not in these files, so {} is corrected without it", data.sensor.name)
+        }));
+        found.push((model, data));
+    }
+    let calibrated: Vec<&str> = saved.models.iter().map(|model| model.names[0].as_str()).collect();
+    if found.is_empty() {
+        let cause = format!(
+            "these files have none of the calibrated sensors: {}. Name each file as it was named then; a date in the name may differ",
+            calibrated.join(", ")
+        );
+        return Err(Error::Option(cause));
+    }
+    let is_stranger = |channel: &&sensemble_io::read::Channel| {
+        !calibrated.contains(&channel.name.as_str())
+            && found.iter().any(|(_, data)| data.sensor.quantity == channel.quantity)
+    };
+    notes.extend(
+        table
+            .channels
+            .iter()
+            .filter(is_stranger)
+            .map(|channel| format!("{} has no calibration", channel.name)),
+    );
+    let is_own_step = table.clock.step() == saved.step;
+    if !is_own_step {
+        notes.push(format!(
+            "Only the equations were used: the committees are for {} averages",
+            period_name(saved.step)
+        ));
+    }
+    let corrected: Vec<Corrections> = found
+        .par_iter()
+        .map(|(model, data)| {
+            if is_own_step {
+                model.correct(data)
+            } else {
+                Corrections { equation: model.by_equation(data), committee: Vec::new() }
+            }
+        })
+        .collect();
+    // The calibration's own report is not to be replaced by its use.
+    let mut folder = open_folder(out, &table, [state.to_owned(), state.with_file_name("report.html")])?;
+    write_table(&mut folder, format, &table, None, found.iter().map(|pair| &pair.1).zip(&corrected))?;
+    Ok(Applied {
+        sensors: found.iter().map(|(_, data)| data.sensor.name.clone()).collect(),
+        notes,
+        files: folder.commit()?,
+    })
+}

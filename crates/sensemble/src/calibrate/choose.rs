@@ -1,0 +1,169 @@
+//! Finds the reference, the sensors, and the channels that may help to correct each.
+
+use sensemble_io::read::{Channel, Kind, Table};
+
+use super::{figures::Agreement, model::Data, period_name, quantity::Quantity};
+use crate::{
+    Error,
+    run::select::{Globs, require_matches, unknown},
+};
+
+/// With fewer averages in common, a line and its error are both mostly chance.
+const FEWEST_AVERAGES: usize = 10;
+
+fn numeric(table: &Table) -> impl Iterator<Item = &Channel> + Clone {
+    table.channels.iter().filter(|channel| channel.kind == Kind::Number)
+}
+
+fn names(table: &Table) -> Vec<&str> {
+    numeric(table).map(|channel| channel.name.as_str()).collect()
+}
+
+fn quoted<'a>(channels: impl IntoIterator<Item = &'a Channel>) -> String {
+    channels.into_iter().take(12).map(|channel| format!("'{}'", channel.name)).collect::<Vec<_>>().join(", ")
+}
+
+/// By its full name, or by any part of it that only one channel has.
+pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel, Error> {
+    let tests: [&dyn Fn(&&Channel) -> bool; 3] =
+        [&|channel| channel.name == name, &|channel| channel.quantity == name, &|channel| {
+            channel.name.to_lowercase().contains(&name.to_lowercase())
+        }];
+    let found = tests
+        .iter()
+        .map(|test| numeric(table).filter(test).collect::<Vec<_>>())
+        .find(|found| !found.is_empty());
+    match found.as_deref() {
+        Some(&[channel]) => Ok(channel),
+        Some(several) => Err(Error::Option(format!(
+            "--reference '{name}' fits several channels. Name one of {}",
+            quoted(several.iter().copied())
+        ))),
+        None => Err(unknown("--reference", name, &names(table))),
+    }
+}
+
+fn matching<'a>(
+    table: &'a Table,
+    reference: &Channel,
+    option: &str,
+    globs: &[String],
+) -> Result<Vec<&'a Channel>, Error> {
+    let quantities = numeric(table).map(|channel| channel.quantity.as_str());
+    require_matches(option, globs, &names(table).into_iter().chain(quantities).collect::<Vec<_>>())?;
+    let globs = Globs::new(globs);
+    let matches = |channel: &&Channel| {
+        channel.name != reference.name && (globs.matches(&channel.name) || globs.matches(&channel.quantity))
+    };
+    Ok(numeric(table).filter(matches).collect())
+}
+
+/// Those named; or else those that measure the same; or else each source's closest channel.
+pub(super) fn sensors<'a>(
+    table: &'a Table,
+    reference: &Channel,
+    globs: &[String],
+    notes: &mut Vec<String>,
+) -> Result<Vec<&'a Channel>, Error> {
+    let is_alone = numeric(table).all(|channel| channel.source == reference.source);
+    let others = numeric(table)
+        .filter(|channel| channel.name != reference.name && (is_alone || channel.source != reference.source));
+    let quantity = Quantity::of(reference);
+    let is_alike = |channel: &&Channel| {
+        channel.quantity.eq_ignore_ascii_case(&reference.quantity)
+            || (quantity.is_some() && Quantity::of(channel) == quantity)
+    };
+    let mut sensors = if globs.is_empty() {
+        others.clone().filter(is_alike).collect()
+    } else {
+        matching(table, reference, "--sensor", globs)?
+    };
+    if sensors.is_empty() && globs.is_empty() {
+        let mut close: Vec<(f64, &Channel)> =
+            others.map(|channel| (Agreement::of(&channel.values, &reference.values).r2, channel)).collect();
+        close.retain(|(r2, channel)| *r2 >= 0.5 && (quantity.is_none() || Quantity::of(channel).is_none()));
+        let is_beaten = |own: &(f64, &Channel)| {
+            !is_alone && close.iter().any(|other| other.1.source == own.1.source && other.0 > own.0)
+        };
+        sensors = close.iter().filter(|own| !is_beaten(own)).map(|own| own.1).collect();
+        notes.push("No name says what the sensors measure, so they were chosen by correlation; --sensor names others".into());
+    }
+    if sensors.is_empty() {
+        let cause = format!(
+            "no channel seems to measure what '{}' does. Name the sensors with --sensor, from {}",
+            reference.name,
+            quoted(numeric(table))
+        );
+        return Err(Error::Option(cause));
+    }
+    Ok(sensors)
+}
+
+pub(super) fn inputs<'a>(
+    table: &'a Table,
+    reference: &Channel,
+    globs: &[String],
+) -> Result<Vec<&'a Channel>, Error> {
+    matching(table, reference, "--inputs", globs)
+}
+
+/// A sensor's own humidity and temperature, which will still be there when the reference is gone,
+/// and the `named` inputs. Where its source has some of those, the other sources' are not used.
+pub(super) fn companions<'a>(
+    table: &'a Table,
+    sensor: &Channel,
+    reference: &Channel,
+    named: &[&'a Channel],
+) -> Vec<&'a Channel> {
+    let is_own = |channel: &Channel| channel.source == sensor.source;
+    // In one table, what measures the same as the reference is another sensor.
+    let weather = [Quantity::Humidity, Quantity::Temperature]
+        .into_iter()
+        .filter(|&quantity| Quantity::of(reference) != Some(quantity));
+    let mut companions: Vec<&Channel> = weather
+        .filter_map(|quantity| {
+            numeric(table).find(|channel| is_own(channel) && Quantity::of(channel) == Some(quantity))
+        })
+        .collect();
+    for &input in named {
+        let has_own = named.iter().any(|other| is_own(other) && other.quantity == input.quantity);
+        if (is_own(input) || !has_own) && companions.iter().all(|known| known.name != input.name) {
+            companions.push(input);
+        }
+    }
+    companions.retain(|channel| channel.name != sensor.name);
+    companions
+}
+
+/// Leaves out, with a note, the sensors that cannot be compared with the reference.
+pub(super) fn with_enough_overlap<'a>(
+    mut data: Vec<Data<'a>>,
+    reference: &Channel,
+    step: i64,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Data<'a>>, Error> {
+    let mut reasons = Vec::new();
+    data.retain(|Data { sensor, .. }| {
+        let agreement = Agreement::of(&sensor.values, &reference.values);
+        let reason = match agreement.count {
+            count @ ..FEWEST_AVERAGES => format!(
+                "has {count} complete {} averages in common with the reference, and needs {FEWEST_AVERAGES}",
+                period_name(step)
+            ),
+            _ if agreement.r2.is_nan() => {
+                "cannot be compared, since it or the reference never changes".into()
+            }
+            _ => return true,
+        };
+        reasons.push(format!("{} {reason}", sensor.name));
+        false
+    });
+    if data.is_empty() {
+        return Err(Error::Option(format!(
+            "{}. Check that the files cover the same time, or average over less with --step",
+            reasons[0]
+        )));
+    }
+    notes.extend(reasons.into_iter().map(|reason| format!("Left out: {reason}")));
+    Ok(data)
+}
