@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::groups::Unit;
 
 /// A channel's standing, and what its name and unit give away.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     /// Whether its readings may bear on other channels.
     pub testifies: bool,
@@ -13,6 +13,8 @@ pub struct Identity {
     pub compass: bool,
     /// Its unit, if that is a known one.
     pub unit: Option<Unit>,
+    /// The column's name, for a channel called `source.column`.
+    column: Option<String>,
 }
 
 impl Identity {
@@ -22,6 +24,16 @@ impl Identity {
         let compass = name.split(|c: char| !c.is_alphabetic()).any(word)
             || ["direction", "heading", "azimuth"].iter().any(|part| name.contains(part))
             || matches!(unit, Some("°" | "deg" | "degrees" | super::COMPASS));
-        Self { testifies, compass, unit: unit.and_then(Unit::named) }
+        Self {
+            testifies,
+            compass,
+            unit: unit.and_then(Unit::named),
+            column: name.split_once('.').map(|parts| parts.1.to_owned()),
+        }
+    }
+
+    /// Whether both are the same column of two sources.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.column.is_some() && self.column == other.column
     }
 }

@@ -7,9 +7,10 @@ pub const LANES: usize = 16;
 /// `out[i] = f(out[i], a[i])`. The loop is vectorised only if `f` owns what it uses, as a `move` closure does.
 pub fn update<A: Copy>(out: &mut [f32], a: &[A], f: impl Fn(f32, A) -> f32 + Copy) {
     dispatch!(Level::new(), _ => {
-        let f = f;
+        // A copy that the writes to `out` cannot reach.
+        let own = f;
         for (out, &a) in out.iter_mut().zip(a) {
-            *out = f(*out, a);
+            *out = own(*out, a);
         }
     });
 }
@@ -106,11 +107,9 @@ pub fn mean_change(values: &[f32], lag: usize, cap: f32) -> (f32, usize) {
     (total / count, count as usize)
 }
 
-/// The mean squared change from one step to the next.
+/// The variance of the change from one step to the next, were the changes normal: outliers count for little.
 pub fn step_variance(values: &[f32]) -> f32 {
-    let later = values.get(1..).unwrap_or_default();
-    let ([total], count) = sums!(values, later, |a, b| [(a - b) * (a - b)]);
-    total / count
+    mean_change(values, 1, f32::MAX).0.powi(2) * std::f32::consts::FRAC_PI_2
 }
 
 /// The correlation about zero over the pairs without a NaN, and how many those are.

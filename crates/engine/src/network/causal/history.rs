@@ -12,11 +12,13 @@ pub struct History {
     /// The weight of the reading in a fit, out of 255. Zero where there was none to trust.
     #[serde(with = "packed")]
     pub trust: Vec<u8>,
+    /// The doubted readings with the numbers of their steps, in case they turn out to be the new normal.
+    pub doubted: Vec<(u64, f64)>,
 }
 
 impl History {
     pub fn blank(steps: usize) -> Self {
-        Self { values: vec![f64::NAN; steps], trust: vec![0; steps] }
+        Self { values: vec![f64::NAN; steps], trust: vec![0; steps], doubted: Vec::new() }
     }
 
     /// Keeps the last `steps`, with room for `coming` more.
@@ -32,6 +34,30 @@ impl History {
     pub fn retract(&mut self, steps: usize, end: usize) {
         self.values[end.saturating_sub(steps)..end].fill(f64::NAN);
         self.trust[end.saturating_sub(steps)..end].fill(0);
+    }
+
+    /// Forgets everything but the doubted readings from step `first` on, and trusts those.
+    pub fn begin_again(&mut self, first: u64, steps: u64) {
+        let (length, doubted) = (self.values.len(), std::mem::take(&mut self.doubted));
+        *self = Self::blank(length);
+        for (step, reading) in doubted.into_iter().filter(|&(step, _)| step >= first) {
+            if let Some(at) = length.checked_sub((steps - step) as usize) {
+                (self.values[at], self.trust[at]) = (reading, u8::MAX);
+            }
+        }
+    }
+
+    /// Drops the entries that `readings`, a cleaned copy of the trusted ones, no longer has.
+    pub fn keep_only(&mut self, readings: &[f64]) {
+        for ((value, trust), _) in
+            self.values.iter_mut().zip(&mut self.trust).zip(readings).filter(|(_, r)| r.is_nan())
+        {
+            (*value, *trust) = (f64::NAN, 0);
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.values[..]) + self.trust.len() + size_of_val(&self.doubted[..])
     }
 
     /// The trusted readings, and NaN elsewhere.

@@ -4,12 +4,16 @@
 //! in vectorised loops, played step by step, and written back channel by channel.
 
 mod agent;
+mod case;
+mod conclude;
 mod history;
+mod model;
 mod refit;
+mod schedule;
 mod stage;
 mod step;
 mod watch;
 
 pub use agent::Agent;
-pub use refit::Schedule;
+pub use schedule::Schedule;
 pub use step::Audience;

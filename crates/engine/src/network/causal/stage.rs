@@ -50,16 +50,15 @@ impl Network {
 
     /// Notes the channels whose first reading comes before the next refit, which that may bring forward.
     fn note_births(&mut self, block: &Block, rows: Range<usize>) {
-        let unborn = self.agents.iter().enumerate().filter(|(_, agent)| agent.born.is_none());
+        let unborn = self.agents.iter().enumerate().filter(|(_, agent)| !agent.born);
         let first = |channel: usize| block.columns[channel][rows.clone()].iter().position(|v| v.is_finite());
         let mut births: Vec<_> = unborn.filter_map(|(channel, _)| Some((first(channel)?, channel))).collect();
         births.sort_unstable();
         for (row, channel) in births {
-            let step = self.schedule.steps() + row as u64;
             if row < self.schedule.left() {
-                self.agents[channel].born = Some(step);
+                self.agents[channel].born = true;
                 if self.identities[channel].testifies {
-                    self.schedule.hasten(step);
+                    self.schedule.welcome(row);
                 }
             }
         }
@@ -83,6 +82,7 @@ impl Network {
                 *cell = Cell::laid(score, expected);
             }
         });
+        let step = self.schedule.steps();
         let retractions = self.play(table, stride, block.times, &parts, &mut checked.episodes);
 
         let lanes =
@@ -90,7 +90,7 @@ impl Network {
         lanes.zip(&mut checked.channels).with_min_len(share).for_each(
             |((((agent, cells), part), given), out)| {
                 if agent.model.profile.shape.is_linear() {
-                    agent.record(&cells[..rows], part, given, out, first);
+                    agent.record(&cells[..rows], part, given, out, (first, step));
                 } else {
                     agent.record_alone(&part.readings, out, first);
                 }
@@ -120,8 +120,15 @@ impl Agent {
         (Part { readings, scores }, Series::following(self.heard, &heard))
     }
 
-    /// Writes the results of played `cells`, and remembers them.
-    fn record(&mut self, cells: &[Cell], part: &Part, given: &[f64], out: &mut CheckedChannel, first: usize) {
+    /// Writes the results of played `cells`, and remembers them. They begin at this row of `out` and this step.
+    fn record(
+        &mut self,
+        cells: &[Cell],
+        part: &Part,
+        given: &[f64],
+        out: &mut CheckedChannel,
+        (first, step): (usize, u64),
+    ) {
         let (scores, reaches): (Vec<f32>, Vec<f32>) =
             cells.iter().map(|cell| (cell.expected, cell.score)).unzip();
         self.model.profile.write_estimates(&scores, &reaches, out, first);
@@ -134,6 +141,8 @@ impl Agent {
         {
             if cell.trust == 0 {
                 self.history.values[start + row] = self.model.profile.reading(cell.expected);
+                let reading = part.readings[row];
+                self.history.doubted.extend(Some((step + row as u64, reading)).filter(|_| !reading.is_nan()));
             } else {
                 // A twin stood in.
                 (out.estimates[first + row], out.below[first + row], out.above[first + row]) =

@@ -5,14 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, stage::Part, watch::Observation};
+use super::{Agent, stage::Part};
 use crate::{
     Time,
-    network::{
-        Episode, Flag, Network,
-        estimate::{Shape, robust_weight},
-        faults::{ABSENT, Standing, spike_limit},
-    },
+    network::{Episode, Flag, Network, estimate::Shape, faults::spike_limit},
 };
 
 /// How often absent channels revise their estimates in the light of each other's.
@@ -66,23 +62,23 @@ pub(super) struct Retraction {
 
 /// What one agent shows the others during a step.
 #[derive(Clone, Copy, Default)]
-struct Seat {
+pub(super) struct Seat {
     /// The reading's score; NaN if there is none.
-    own: f32,
+    pub own: f32,
     /// The score that its audience has been told.
-    shown: f32,
+    pub shown: f32,
     /// Its score one step ago.
-    before: f32,
+    pub before: f32,
     /// What the witnesses expect.
-    expected: f32,
+    pub expected: f32,
     /// The size of a jump, in multiples of the limit; zero for none.
-    jump: f32,
+    pub jump: f32,
     /// The evidence, before this step, that it has departed from its witnesses.
-    departure: f32,
+    pub departure: f32,
     /// The inverse of its usual residual.
-    sharpness: f32,
+    pub sharpness: f32,
     /// Whether an estimate is shown in place of the reading.
-    absent: bool,
+    pub absent: bool,
 }
 
 /// The working memory of a stage.
@@ -119,9 +115,13 @@ impl Network {
             let linear =
                 agents.iter_mut().enumerate().filter(|(_, agent)| agent.model.profile.shape.is_linear());
             for (channel, agent) in linear {
-                let report = |episode| episodes.push(Episode { channel, ..episode });
-                let (cell, steps) =
-                    agent.conclude(&table.seats, channel, (time, step), parts[channel].readings[row], report);
+                let (cell, steps) = agent.conclude(
+                    &table.seats,
+                    channel,
+                    (time, step),
+                    parts[channel].readings[row],
+                    episodes,
+                );
                 table.cells[channel * stride + row] = cell;
                 if steps > 0 {
                     retractions.push(Retraction { channel, row, steps });
@@ -141,8 +141,7 @@ impl Table {
         {
             agent.model.wander.advance(&mut agent.belief);
             let (own, shown) = (cell.score, if cell.score.is_nan() { 0.0 } else { cell.score });
-            let absent =
-                own.is_nan() | agent.watch.withholds(&agent.model) | !agent.model.profile.shape.is_linear();
+            let absent = own.is_nan() | agent.withholds() | !agent.model.profile.shape.is_linear();
             let (departure, sharpness) = (agent.watch.departure(), agent.model.norms.residual.recip());
             *seat = Seat {
                 own,
@@ -205,7 +204,7 @@ impl Table {
             let jump = moved.min(error) / (spike_limit(usual) + 2.0 * expected_move);
             if jump > 1.0
                 && agent.model.profile.shape == Shape::Level
-                && agent.watch.admits_jump(&agent.model)
+                && agent.watch.case.as_ref().is_none_or(|case| case.admits_jump(agent.model.standing))
             {
                 seat.jump = jump;
                 self.jumped.push(channel);
@@ -229,75 +228,5 @@ impl Table {
 fn tell(seats: &mut [Seat], audience: &[(u32, f32)], difference: f32) {
     for &(listener, factor) in audience {
         seats[listener as usize].expected += factor * difference;
-    }
-}
-
-impl Agent {
-    /// Judges and estimates the channel's step. Also gives the number of earlier steps to retract.
-    #[inline(always)]
-    fn conclude(
-        &mut self,
-        seats: &[Seat],
-        channel: usize,
-        (time, step): (Time, u64),
-        reading: f64,
-        report: impl FnMut(Episode),
-    ) -> (Cell, usize) {
-        let (seat, model) = (&seats[channel], &self.model);
-        let (wander, mut variance) = model.wander.expect(&self.belief);
-        let mut score = seat.expected + wander;
-        if seat.absent {
-            let absent = model.regression.shares().filter(|&(witness, _)| seats[witness].absent);
-            let (blind, most) = (absent.map(|(_, share)| share).sum::<f32>().powi(2), model.profile.variance);
-            self.blindness = (self.blindness + blind * model.step_variance * (1.0 - self.blindness / most))
-                .min(blind * most);
-            let limit = if blind > 0.25 { self.score.abs().max(4.0) } else { f32::MAX };
-            score = score.clamp(-limit, limit);
-        }
-        variance += self.blindness;
-        let mut cell = Cell::laid(model.profile.reach(variance, self.stretch), score);
-        if seat.own.is_nan() {
-            (self.score, self.heard) = (score, 0.0);
-            return (cell, 0);
-        }
-
-        let peers = || model.peers.iter().map(|&peer| &seats[peer as usize]);
-        let residual = seat.own - seat.expected;
-        let seen =
-            Observation { time, step, reading, score: seat.own, expected: seat.expected, jump: seat.jump };
-        let unrest = || {
-            let unrest = |peer: &Seat| {
-                if peer.absent {
-                    ABSENT
-                } else {
-                    ((peer.own - peer.expected).abs() * peer.sharpness).min(4.0)
-                }
-            };
-            peers().map(unrest).sum::<f32>() / model.peers.len() as f32
-        };
-        // A witness with about as much against it may account for much of this channel's residual.
-        let to_blame = |evidence: f32| {
-            !model.regression.witnesses().any(|(witness, factor)| {
-                let other = &seats[witness];
-                let passed_on = -factor * (other.own - other.expected) / residual;
-                !other.absent && other.departure > 0.8 * evidence && passed_on > factor.abs().max(0.5)
-            })
-        };
-        let outcome = self.watch.observe(&seen, model, unrest, to_blame, report);
-
-        (self.score, self.heard) = (if seat.absent { score } else { seat.own }, seat.own);
-        if let Some(flag) = outcome.flag {
-            return (Cell { flag, ..cell }, outcome.retracted);
-        }
-        let error = (residual - wander).abs();
-        self.surprise += 0.0625 * (error.min(3.0 * self.surprise + 0.1) - self.surprise);
-        let missed = f32::from(error * error > self.stretch * self.stretch * variance);
-        self.stretch = (self.stretch * (0.998 + 0.02 * missed)).clamp(0.3, 10.0);
-        (self.score, self.blindness) = (seat.own, 0.0);
-        model.wander.observe(&mut self.belief, residual, 1.0);
-        cell.trust = (254.0 * robust_weight(residual, 1.2 * model.norms.residual)) as u8 + 1;
-        let judged = model.standing != Standing::Alone && peers().any(|peer| !peer.absent);
-        cell.flag = if judged { Flag::Good } else { Flag::NotJudged };
-        (cell, 0)
     }
 }

@@ -1,18 +1,25 @@
-//! One channel's faults as they unfold: evidence builds up, a case opens, and the sensor recovers or settles.
+//! Watches one channel: evidence builds up along trails until it is enough to open a case.
 
 use serde::{Deserialize, Serialize};
 
-use super::agent::Model;
+use super::{
+    case::{Case, Signs},
+    model::Model,
+};
 use crate::{
     Time,
     network::{
-        Episode, Fault, Flag,
-        faults::{ENOUGH, FlatRun, LONGEST_SPIKE, SETTLING, Standing, Symptom, Tally, support},
+        Flag,
+        faults::{ENOUGH, FlatRun, Standing, Symptom, Tally, support},
     },
 };
 
-/// The evidence of sound readings that closes a case.
-const RECOVERED: f32 = 6.0;
+/// Without the steps that follow to check against, tolerances must be this much wider than in hindsight.
+const MARGIN: f32 = 1.5;
+
+/// What each departure adds to that, and after how many steps half of it is forgiven.
+const STRIKE: f32 = 0.75;
+const FORGIVEN: f32 = 4096.0;
 
 /// One reading beside what was expected of it.
 pub struct Observation {
@@ -27,28 +34,20 @@ pub struct Observation {
     pub jump: f32,
 }
 
-/// Steps that speak for a fault.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Trail {
-    start: Time,
-    first_step: u64,
-    evidence: f32,
+/// What the other channels can tell. They are asked only when a reading is in doubt.
+pub trait Neighbours {
+    /// How far off the peers are themselves, on average.
+    fn unrest(&self) -> f32;
+    /// Whether a witness with about this much evidence against it is behind the channel's departure.
+    fn explain(&self, evidence: f32) -> bool;
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Case {
-    symptom: Symptom,
-    trail: Trail,
-    detected: Time,
-    /// The last step that spoke for the fault.
-    last: Time,
-    readings: usize,
-    /// The evidence that it is over.
-    calm: f32,
-    /// Whether it began with a jump. The world drifts apart smoothly.
-    abrupt: bool,
-    /// The recent error, in tolerances.
-    severity: f32,
+/// Steps that speak for a fault.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Trail {
+    pub start: Time,
+    pub first_step: u64,
+    evidence: f32,
 }
 
 /// What a reading changed.
@@ -62,224 +61,152 @@ pub struct Outcome {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watch {
+    pub case: Option<Box<Case>>,
     trails: [Trail; Symptom::GRADUAL.len()],
+    /// The readings since the trails began.
+    tally: Tally,
     run: FlatRun,
     run_trail: Trail,
+    /// A channel that keeps parting from its witnesses is unlike them rather than faulty, and gets a wider margin.
+    strikes: f32,
     last_jump: Option<u64>,
     last_score: f32,
     last_residual: f32,
-    case: Option<Case>,
-    tally: Tally,
 }
 
 impl Watch {
-    /// Whether the channel's readings are kept from its neighbours.
-    #[inline(always)]
-    pub fn withholds(&self, model: &Model) -> bool {
-        // Partners who disagree must go on seeing each other, or they would never agree again.
-        self.case.as_ref().is_some_and(|case| {
-            case.symptom != Symptom::Spike
-                && !(model.standing == Standing::Paired && case.symptom.is_departure())
-        })
-    }
-
-    /// Whether a jump now would be a spike, not the latest of too many in a row.
-    #[inline(always)]
-    pub fn admits_jump(&self, model: &Model) -> bool {
-        // With peers to ask, a long jump is kept from them until the evidence can decide.
-        let most =
-            if matches!(model.standing, Standing::Alone | Standing::Paired) { LONGEST_SPIKE } else { 16 };
-        self.case.as_ref().is_none_or(|case| case.symptom == Symptom::Spike && case.readings < most)
-    }
-
     /// The evidence for a departure from the witnesses.
+    #[inline(always)]
     pub fn departure(&self) -> f32 {
-        self.trails[0].evidence.max(self.trails[1].evidence)
+        self.trails[0].evidence + self.trails[1].evidence
     }
 
-    /// Takes in a reading. `unrest` asks the peers how far off they are themselves, and `to_blame` whether
-    /// this channel, not one of its witnesses, is behind a departure with so much evidence.
+    /// Holds a case that is over against the channel, unless it began with a jump as true faults do.
+    pub fn strike(&mut self, case: &Case) {
+        self.strikes += if case.symptom.is_departure() && !case.abrupt { STRIKE } else { 0.0 };
+    }
+
+    pub fn forgive(&mut self, steps: usize) {
+        self.strikes *= (-(steps as f32) / FORGIVEN).exp2();
+    }
+
+    /// Takes in a reading. A case that it ends goes to `ended`.
     #[inline(always)]
     pub fn observe(
         &mut self,
         seen: &Observation,
         model: &Model,
-        unrest: impl FnOnce() -> f32,
-        to_blame: impl FnOnce(f32) -> bool,
-        mut report: impl FnMut(Episode),
+        neighbours: &impl Neighbours,
+        ended: impl FnOnce(&Case),
     ) -> Outcome {
-        let here = Trail { start: seen.time, first_step: seen.step, evidence: 0.0 };
         let residual = seen.score - seen.expected;
         let roughness = (residual - self.last_residual).abs().min((seen.score - self.last_score).abs());
         (self.last_score, self.last_residual) = (seen.score, residual);
 
-        if seen.reading != self.run.value {
-            self.run = FlatRun { value: seen.reading, length: 0, expected: [seen.expected; 2] };
-            self.run_trail = here;
-        }
-        self.run.length = self.run.length.saturating_add(1);
-        self.run.expected =
-            [self.run.expected[0].min(seen.expected), self.run.expected[1].max(seen.expected)];
-        let judged = model.standing != Standing::Alone;
-        let stuck = model.habit.judge(&self.run, &model.profile, judged.then_some(&model.norms));
+        let (repeats, judged) = (seen.reading == self.run.value, model.standing != Standing::Alone);
+        let stuck = if repeats {
+            self.run.length = self.run.length.saturating_add(1);
+            self.run.expected =
+                [self.run.expected[0].min(seen.expected), self.run.expected[1].max(seen.expected)];
+            model.habit.judge(&self.run, &model.profile, judged.then_some(&model.norms))
+        } else {
+            self.run = FlatRun { value: seen.reading, length: 1, expected: [seen.expected; 2] };
+            self.run_trail = Trail::at(seen);
+            None
+        };
 
-        let ratios = |unrest: f32| {
-            let offset = residual / model.norms.tolerance(unrest, seen.expected);
-            [offset, -offset, roughness / model.norms.step_tolerance(unrest, seen.expected)]
-        };
-        let idle = self.case.is_none() && self.trails.iter().all(|trail| trail.evidence == 0.0);
-        let quiet = || {
-            residual.abs() < model.norms.tolerance(1.0, 0.0)
-                && roughness < model.norms.step_tolerance(1.0, 0.0)
-        };
-        if idle && stuck.is_none() && seen.jump == 0.0 && (!judged || quiet()) {
+        // Nearly every reading ends here.
+        let margin = MARGIN + self.strikes;
+        let idle = self.case.is_none() & (self.departure() + self.trails[2].evidence == 0.0);
+        let quiet = (residual.abs() < margin * model.norms.tolerance(0.5, 0.0))
+            & (roughness < margin * model.norms.step_tolerance(0.5, 0.0));
+        if idle & stuck.is_none() & (seen.jump == 0.0) & (quiet | !judged) {
             return Outcome::default();
         }
         if idle {
             self.tally = Tally::default();
         }
-        // Without the steps that follow to check against, a verdict needs a wider margin.
-        let ratios = if judged { ratios(unrest()).map(|ratio| ratio / 1.7) } else { [0.0; 3] };
-        self.proceed(seen, model, here, ratios, stuck, to_blame, &mut report)
+        let ratios = judged.then(|| {
+            let unrest = neighbours.unrest();
+            let offset = residual / (margin * model.norms.tolerance(unrest, seen.expected));
+            [offset, -offset, roughness / (margin * model.norms.step_tolerance(unrest, seen.expected))]
+        });
+        self.weigh(
+            seen,
+            &Signs { ratios: ratios.unwrap_or_default(), repeats, stuck },
+            model,
+            neighbours,
+            ended,
+        )
     }
 
-    #[expect(clippy::too_many_arguments)]
-    fn proceed(
+    #[inline(never)]
+    fn weigh(
         &mut self,
         seen: &Observation,
+        signs: &Signs,
         model: &Model,
-        here: Trail,
-        ratios: [f32; 3],
-        stuck: Option<Flag>,
-        to_blame: impl FnOnce(f32) -> bool,
-        report: &mut impl FnMut(Episode),
+        neighbours: &impl Neighbours,
+        ended: impl FnOnce(&Case),
     ) -> Outcome {
-        let mut outcome = Outcome::default();
         self.last_jump = if seen.jump > 0.0 { Some(seen.step) } else { self.last_jump };
-        if let Some(case) = &mut self.case {
-            let ratio = if case.symptom == Symptom::Rough { ratios[2] } else { ratios[0].abs() };
-            case.severity += 0.125 * (ratio.min(20.0) - case.severity);
-            case.calm = match case.symptom {
-                Symptom::Spike => {
-                    if seen.jump > 0.0 {
-                        0.0
-                    } else {
-                        f32::MAX
-                    }
-                }
-                Symptom::Flat => {
-                    if self.run.length > 1 {
-                        0.0
-                    } else {
-                        f32::MAX
-                    }
-                }
-                _ => (case.calm - support(1.25 * ratio)).max(0.0),
-            };
-            if case.calm > RECOVERED {
-                // A jump that never came back was a change of level, which is for the trails to judge.
-                let brief = case.symptom != Symptom::Spike || self.returned(seen, model);
-                self.close(model).filter(|_| brief).into_iter().for_each(&mut *report);
-            }
+        let closed = self.case.take_if(|case| case.is_ended_by(seen, signs));
+        if let Some(case) = closed.filter(|case| case.was_real(seen, signs, model)) {
+            ended(&case);
+            self.strike(&case);
+            (self.trails, self.tally) = Default::default();
         }
+
+        let mut retracted = 0;
         if self.case.as_ref().is_none_or(|case| case.symptom == Symptom::Spike) {
-            for (trail, ratio) in self.trails.iter_mut().zip(ratios) {
-                let from = if trail.evidence == 0.0 { here } else { *trail };
-                *trail = Trail { evidence: (from.evidence + support(ratio)).max(0.0), ..from };
-            }
-            let worst =
-                (0..3).fold(0, |w, k| if self.trails[k].evidence > self.trails[w].evidence { k } else { w });
-            let (symptom, trail) = (Symptom::GRADUAL[worst], self.trails[worst]);
-            let opened = if stuck.is_some() {
-                Some((Symptom::Flat, self.run_trail))
-            } else if trail.evidence >= ENOUGH {
-                let blamed =
-                    !symptom.is_departure() || model.standing == Standing::Paired || to_blame(trail.evidence);
-                self.trails[worst].evidence = ENOUGH / 2.0;
-                blamed.then_some((symptom, trail))
-            } else {
-                (seen.jump > 0.0 && self.case.is_none()).then_some((Symptom::Spike, here))
-            };
-            if let Some((symptom, trail)) = opened {
-                if symptom == Symptom::Spike {
-                    self.tally = Tally::default();
-                } else {
-                    self.trails = Default::default();
-                }
-                outcome.retracted = (seen.step - trail.first_step) as usize;
-                let (detected, last) = (seen.time, seen.time);
+            if let Some((symptom, trail)) = self.accuse(seen, signs, model, neighbours) {
                 let abrupt = self.last_jump.is_some_and(|step| step + 2 >= trail.first_step);
-                self.case = Some(Case {
-                    symptom,
-                    trail,
-                    detected,
-                    last,
-                    readings: 0,
-                    calm: 0.0,
-                    abrupt,
-                    severity: 1.0,
-                });
+                self.case = Some(Box::new(Case::open(symptom, trail, self.tally, seen.time, abrupt)));
+                (self.trails, retracted) = (Default::default(), (seen.step - trail.first_step) as usize);
+            } else if seen.jump > 0.0 && self.case.is_none() {
+                self.case = Some(Box::new(Case::open(
+                    Symptom::Spike,
+                    Trail::at(seen),
+                    Tally::default(),
+                    seen.time,
+                    true,
+                )));
             }
-        }
-        let calm = self.case.as_ref().map_or(0.0, |case| case.calm);
-        if calm == 0.0 {
             self.tally.add(seen.reading, model.profile.reading(seen.expected));
         }
-        outcome.flag = self.case.as_mut().map(|case| {
-            case.readings += 1;
-            case.last = if calm == 0.0 { seen.time } else { case.last };
-            let proven = model.standing == Standing::Vouched
-                && case.abrupt
-                && case.severity.min(ratios[0].abs()) >= 3.0;
-            match case.symptom {
-                Symptom::Spike
-                    if seen.jump > if model.standing == Standing::Vouched { 3.0 } else { 20.0 } =>
-                {
-                    Flag::Failed
-                }
-                Symptom::Spike => Flag::Suspect,
-                Symptom::Flat => stuck.unwrap_or(Flag::Suspect),
-                _ if proven => Flag::Failed,
-                _ => Flag::Suspect,
-            }
-        });
-        outcome
+        Outcome { flag: self.case.as_mut().map(|case| case.judge(seen, signs, model)), retracted }
     }
 
-    /// Whether this reading is nearer the expected one than the spike before it was.
-    fn returned(&self, seen: &Observation, model: &Model) -> bool {
-        let error = seen.reading - model.profile.reading(seen.expected);
-        error / self.tally.diagnose(Symptom::Spike).1 < 0.5
+    /// Extends the trails, and gives the lasting symptom that there is now enough evidence for.
+    fn accuse(
+        &mut self,
+        seen: &Observation,
+        signs: &Signs,
+        model: &Model,
+        neighbours: &impl Neighbours,
+    ) -> Option<(Symptom, Trail)> {
+        if signs.stuck.is_some() {
+            return Some((Symptom::Flat, self.run_trail));
+        }
+        for (trail, ratio) in self.trails.iter_mut().zip(signs.ratios) {
+            let from = if trail.evidence == 0.0 { Trail::at(seen) } else { *trail };
+            *trail = Trail { evidence: (from.evidence + support(ratio)).max(0.0), ..from };
+        }
+        let (symptom, trail) =
+            Symptom::GRADUAL.into_iter().zip(&mut self.trails).find(|(_, t)| t.evidence >= ENOUGH)?;
+        if symptom.is_departure() && model.standing != Standing::Paired && neighbours.explain(trail.evidence)
+        {
+            // Once that witness is withheld, what is left of the evidence will fade.
+            trail.evidence = ENOUGH / 2.0;
+            return None;
+        }
+        Some((symptom, *trail))
     }
+}
 
-    /// Closes a case that has lasted long enough to be the sensor's new normal.
-    pub fn settle(&mut self, model: &Model) -> Option<Episode> {
-        let case = self.case.as_ref()?;
-        let kind = self.tally.diagnose(case.symptom).0;
-        // A drift is given longer, to show whether it goes on; a stuck sensor is never believed.
-        let patience = if kind == Fault::Drift { 4 * SETTLING } else { SETTLING };
-        (case.readings >= patience && kind != Fault::Stuck).then(|| self.close(model))?
-    }
-
-    fn close(&mut self, model: &Model) -> Option<Episode> {
-        let episode = self.episode(0, model);
-        let last = self.case.take()?.last;
-        episode.map(|episode| Episode { end: Some(last), ..episode })
-    }
-
-    /// The open case.
-    pub fn episode(&self, channel: usize, model: &Model) -> Option<Episode> {
-        let case = self.case.as_ref()?;
-        let (kind, size) = self.tally.diagnose_for(case.symptom, model.standing);
-        let witnesses = model.peers.iter().map(|&peer| peer as usize).collect();
-        Some(Episode {
-            channel,
-            kind,
-            start: case.trail.start,
-            end: None,
-            detected: case.detected,
-            size,
-            witnesses,
-        })
+impl Trail {
+    #[inline(always)]
+    fn at(seen: &Observation) -> Self {
+        Self { start: seen.time, first_step: seen.step, evidence: 0.0 }
     }
 }

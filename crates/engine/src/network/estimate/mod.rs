@@ -11,7 +11,7 @@ mod wander;
 mod witnesses;
 
 pub use profile::{Profile, Shape};
-pub use regression::{Regression, Term, robust_weight};
+pub use regression::{ORDINARY, Regression, Term, robust_weight};
 pub use sheet::{DAILY_TERMS, Series, Sheet, gaps};
 pub use smoother::{SMOOTHED_TOGETHER, smooth};
 pub use solo::Solo;

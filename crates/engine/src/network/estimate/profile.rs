@@ -42,8 +42,10 @@ pub struct Profile {
     limits: [f64; 2],
     /// The smallest difference between two readings, as a score.
     pub resolution: f32,
-    /// The variance of the scores. An estimate must do better to count as one.
+    /// The variance of the scores.
     pub variance: f32,
+    /// The error variance that an estimate must beat: that of the plain mean, less what luck could gain.
+    skill: f32,
 }
 
 /// Where the square root gives way to a straight line, so that any reading has a score.
@@ -61,6 +63,7 @@ impl Profile {
         limits: [f64::MIN, f64::MAX],
         resolution: 0.0,
         variance: 1.0,
+        skill: 0.0,
     };
 
     /// The profile of `readings`, of which up to a quarter may be wild. NaN is missing.
@@ -74,13 +77,14 @@ impl Profile {
         let at_rest =
             |v: f64| values.iter().filter(|&&other| other == v).count() as f64 / values.len() as f64;
         let intermittent = fence == 0.0 || at_rest(values[0]) > 0.6;
+        let extremes = [sample.quantile(0.0), sample.quantile(1.0)];
         if !intermittent {
             sample.trim(centre - fence, centre + fence);
         }
         let range = [sample.quantile(0.0), sample.quantile(1.0)];
         let (low, high) = (sample.quantile(0.1) - centre, sample.quantile(0.9) - centre);
         let spread = if intermittent { (range[1] - range[0]) / 4.0 } else { (high - low) / 2.563 };
-        if !spread.is_normal() {
+        if !(1e-300..1e24).contains(&spread) {
             return Self::UNKNOWN;
         }
 
@@ -106,10 +110,13 @@ impl Profile {
             limits: if intermittent { [floor.min(range[0]), f64::MAX] } else { [floor, ceiling] },
             resolution: (steps.fold(f64::MAX, f64::min) / spread) as f32,
             variance: 1.0,
+            skill: 0.0,
         };
         let scores = profile.scores(values);
         profile.variance = kernels::mean_size(&scores, LARGEST).powi(2) * std::f32::consts::FRAC_PI_2;
-        profile.shape = special_shape(readings, range, called_compass).unwrap_or(profile.shape);
+        let count = readings.iter().filter(|reading| !reading.is_nan()).count().min(2048) as f32;
+        profile.skill = profile.variance * (0.85 - 3.0 / count.sqrt()).max(0.4);
+        profile.shape = special_shape(readings, extremes, called_compass).unwrap_or(profile.shape);
         profile
     }
 
@@ -146,7 +153,7 @@ impl Profile {
     /// The reach of an interval of `stretch` standard deviations; NaN if `variance` shows no skill.
     #[inline(always)]
     pub fn reach(&self, variance: f32, stretch: f32) -> f32 {
-        if variance < 0.8 * self.variance { stretch * variance.sqrt() } else { f32::NAN }
+        if variance < self.skill { stretch * variance.sqrt() } else { f32::NAN }
     }
 
     #[inline(always)]
@@ -180,10 +187,12 @@ fn special_shape(readings: &[f64], [low, high]: [f64; 2], called_compass: bool) 
         let first = present.next().copied().unwrap_or(0.0);
         present.scan(first, |last, &reading| Some(reading - std::mem::replace(last, reading)))
     };
-    if low >= 0.0 && high <= 360.0 && high - low > 180.0 {
+    if low >= 0.0 && high <= 360.0 {
         // A direction leaps across north more often than it turns half way round.
         let count = |sizes: std::ops::Range<f64>| steps().filter(|step| sizes.contains(&step.abs())).count();
-        if called_compass || (high > 335.0 && count(270.0..361.0) > count(150.0..210.0).max(2)) {
+        if (called_compass && high > 10.0)
+            || (low < 25.0 && high > 335.0 && count(270.0..361.0) > count(150.0..210.0).max(1))
+        {
             return Some(Shape::Direction);
         }
     }

@@ -8,6 +8,9 @@ use crate::network::{algebra, kernels};
 /// Only this many witnesses, the first ones, are also heard at other steps than the present.
 const SHIFTED: usize = 8;
 
+/// Residuals up to this many times the usual size get their full weight.
+pub const ORDINARY: f32 = 1.4;
+
 /// The weight of a step whose error is `residual`: large errors count by their size, not their square.
 #[inline(always)]
 pub fn robust_weight(residual: f32, deviation: f32) -> f32 {

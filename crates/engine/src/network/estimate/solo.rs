@@ -72,7 +72,11 @@ impl Solo {
             _ => (value, steps <= FARTHEST),
         };
         let estimate = Estimate { value, below: reach as f32, above: reach as f32 };
-        if skilled && self.seen > 0 && value.is_finite() { estimate } else { Estimate::NONE }
+        if skilled && self.seen > 0 && value.is_finite() && estimate.above.is_finite() {
+            estimate
+        } else {
+            Estimate::NONE
+        }
     }
 }
 

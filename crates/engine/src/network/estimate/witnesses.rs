@@ -20,25 +20,33 @@ pub struct Testimony {
 
 /// Picks witnesses one by one, each time the channel that best explains what the earlier ones left.
 ///
-/// `readings` counts each channel's usable steps; `allowed(channel, witness)` can rule a witness out.
+/// `scores` has each channel's trusted scores, if it can be regressed; `allowed(channel, witness)` can rule a witness out.
 pub fn choose_witnesses(
     sheet: &Sheet,
     links: &Links,
-    readings: &[usize],
+    scores: &[Option<&[f32]>],
     allowed: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<Testimony> {
-    let count = sheet.channels.len();
-    let everyone = (count <= SMALL_NETWORK).then(|| Pool::new(sheet, (0..count).collect()));
+    let (count, all_rows) = (sheet.channels.len(), &sheet.daily[0]);
+    let readings: Vec<usize> =
+        scores.par_iter().map(|scores| scores.map_or(0, |s| kernels::total(s).1)).collect();
+    let everyone = (count <= SMALL_NETWORK).then(|| Pool::new(sheet, (0..count).collect(), all_rows));
     let choose = |channel: usize| {
+        let Some(scores) = scores[channel] else {
+            return Testimony { witnesses: Vec::new(), unexplained: 1.0 };
+        };
         // A channel that is mostly filled in has little of its own to tell.
         let eligible = |other: usize| {
             other != channel && 2 * readings[other] >= readings[channel].max(1) && allowed(channel, other)
         };
         match &everyone {
-            Some(pool) => pool.choose(channel, readings[channel], eligible),
-            None => {
+            Some(pool) if 2 * readings[channel] > sheet.rows() => {
+                pool.choose(channel, readings[channel], eligible)
+            }
+            _ => {
                 let linked = links.of(channel).iter().map(|link| link.other as usize);
-                Pool::new(sheet, [channel].into_iter().chain(linked).collect()).choose(
+                let own_rows = kernels::map(scores, |score| f32::from(!score.is_nan()));
+                Pool::new(sheet, [channel].into_iter().chain(linked).collect(), &own_rows).choose(
                     0,
                     readings[channel],
                     eligible,
@@ -56,11 +64,12 @@ struct Pool {
 }
 
 impl Pool {
-    fn new(sheet: &Sheet, channels: Vec<usize>) -> Self {
+    fn new(sheet: &Sheet, channels: Vec<usize>, weights: &[f32]) -> Self {
         let ones = &sheet.daily[0][..];
         let columns: Vec<_> =
             [ones].into_iter().chain(channels.iter().map(|&c| sheet.channels[c].at(0))).collect();
-        let (gram, size, rows) = (algebra::gram(&columns, ones), columns.len(), ones.len() as f64);
+        let (gram, size) = (algebra::gram(&columns, weights), columns.len());
+        let rows = gram[0].max(1.0);
         let mut covariance = Vec::with_capacity(size * size);
         for (row, sum) in gram.chunks_exact(size).zip(&gram).skip(1) {
             let products = row.iter().zip(&gram).skip(1);

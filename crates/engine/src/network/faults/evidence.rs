@@ -10,8 +10,11 @@ pub const ENOUGH: f32 = 24.0;
 pub const SETTLING: usize = 512;
 /// More wild readings in a row than this are no longer a spike.
 pub const LONGEST_SPIKE: usize = 3;
-/// The unrest of a peer that has no usable reading.
-pub const ABSENT: f32 = 2.0;
+/// A score beyond this is kept out of the first fits, before anything has been checked.
+pub const WILD: f32 = 5.0;
+
+/// However precise a sensor is, an error this small against its spread is not worth an alarm.
+const NEGLIGIBLE: f32 = 0.2;
 
 /// Who can judge a channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,10 +31,19 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub fn of(links: &Links, channel: usize) -> Self {
+    /// `scores` are the channel's trusted ones: it takes a few dozen to know what is usual.
+    pub fn of(links: &Links, channel: usize, scores: &[f32]) -> Self {
+        if kernels::total(scores).1 < 48 {
+            return Self::Alone;
+        }
         let peers = links.peers(channel);
         let close = |least: f32| peers.iter().filter(|peer| peer.level.abs() >= least).count();
-        let has_others = |peer: u32| links.peers(peer as usize).iter().any(|p| p.other as usize != channel);
+        let has_others = |peer: u32| {
+            links
+                .peers(peer as usize)
+                .iter()
+                .any(|p| p.other as usize != channel && !links.are_copies(channel, p.other as usize))
+        };
         match peers[..] {
             [only] if close(0.9) == 1 && !has_others(only.other) => Self::Paired,
             [] | [_] if close(0.9) == 0 => Self::Alone,
@@ -50,10 +62,12 @@ pub struct Norms {
     pub step: f32,
     /// How many usual residuals it takes to doubt a reading: more, the fewer peers there are to ask.
     caution: f32,
+    /// How much the peers' unrest counts: less, the more of it this channel's own fault would cause.
+    heed: f32,
 }
 
 impl Norms {
-    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0, caution: 1.0 };
+    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0, caution: 1.0, heed: 0.0 };
 
     /// Means that count no value for much more than twice the mean, so that faults hardly move them.
     pub fn of(residuals: &[f32], peers: usize) -> Self {
@@ -63,13 +77,12 @@ impl Norms {
         };
         let residual = usual(&|cap| kernels::mean_size(residuals, cap));
         let caution = 1.0 + 0.15 * 6usize.saturating_sub(peers) as f32;
-        Self { residual, step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0), caution }
-    }
-
-    /// A residual as its peers hear of it: one is usual, and no single peer counts for much more.
-    #[inline(always)]
-    pub fn unrest(&self, residual: f32) -> f32 {
-        if residual.is_nan() { ABSENT } else { (residual.abs() * self.residual.recip()).min(4.0) }
+        Self {
+            residual,
+            step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0),
+            caution,
+            heed: 0.16 * (peers.clamp(1, 6) - 1) as f32,
+        }
     }
 
     /// The residual beyond which a step speaks for a fault.
@@ -78,16 +91,27 @@ impl Norms {
     /// `expected` score is so extreme that the regression has seen few like it.
     #[inline(always)]
     pub fn tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        let usual = 0.95 * self.caution * self.residual * (0.8 * unrest + 1.0 - 0.8);
-        usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
+        self.widened(0.95 * self.caution * self.residual, unrest, expected)
     }
 
     /// The same for the change of the residual.
     #[inline(always)]
     pub fn step_tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        let usual = 1.2 * self.step * (0.8 * unrest + 1.0 - 0.8);
-        usual + 0.2 + 0.2 * (expected.abs() - 3.0).max(0.0)
+        self.widened(1.2 * self.step, unrest, expected)
     }
+
+    #[inline(always)]
+    fn widened(&self, usual: f32, unrest: f32, expected: f32) -> f32 {
+        usual * (1.0 + self.heed * (unrest - 1.0)) + NEGLIGIBLE + 0.2 * (expected.abs() - 3.0).max(0.0)
+    }
+}
+
+/// How far off a peer is, from its residual in multiples of its usual one; NaN if it has none.
+///
+/// No single peer counts for much, and an absent one for a little more than usual.
+#[inline(always)]
+pub fn unrest(residual: f32) -> f32 {
+    if residual.is_nan() { 2.0 } else { residual.abs().min(4.0) }
 }
 
 /// The evidence in an error of `ratio` tolerances. It is capped, so that no few steps can make an episode.

@@ -89,10 +89,7 @@ pub fn flat_runs(readings: &[f64]) -> impl Iterator<Item = (Range<usize>, FlatRu
         loop {
             // Most readings differ from the next, and are passed over at once.
             let start = from
-                + readings
-                    .get(from..)?
-                    .windows(2)
-                    .position(|pair| !(pair[0] < pair[1] || pair[0] > pair[1]))?;
+                + readings.get(from..)?.windows(2).position(|pair| pair[0] == pair[1] || pair[1].is_nan())?;
             let value = readings[start];
             let (mut end, mut length) = (start + 1, 1);
             for (row, &reading) in readings.iter().enumerate().skip(end).take_while(|_| !value.is_nan()) {

@@ -5,5 +5,5 @@ mod evidence;
 mod flat;
 
 pub use diagnosis::{Symptom, Tally};
-pub use evidence::{ABSENT, ENOUGH, LONGEST_SPIKE, Norms, SETTLING, Standing, spike_limit, support};
+pub use evidence::{ENOUGH, LONGEST_SPIKE, Norms, SETTLING, Standing, WILD, spike_limit, support, unrest};
 pub use flat::{FlatRun, Habit, flat_runs};

@@ -10,6 +10,9 @@ const NEIGHBOURS: usize = 9;
 /// Two groups merge when this share of the smaller one's ties lead to the other.
 const MERGE: f32 = 0.04;
 
+/// Columns of one name at two stations belong together if they correlate this well.
+const NAMESAKE: f32 = 0.7;
+
 /// The strength of the ties from one channel or group to others.
 type Ties = BTreeMap<usize, f32>;
 
@@ -53,15 +56,17 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
 
 /// The links that could join two sensors of one quantity. An inverted scale is rare, so it needs a close link.
 fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
-    let comparable = |link: &Link| match (identities[channel].unit, identities[link.other as usize].unit) {
-        (Some(a), Some(b)) => a.measures_the_same_as(b),
-        _ => true,
-    };
-    links
-        .certain(channel)
-        .filter(|link| (link.level > 0.3 || link.level < -0.8) && comparable(link))
-        .copied()
-        .collect()
+    let possible = |link: &&Link| link.comparable && (link.level > 0.3 || link.level < -0.8);
+    let mut kin: Vec<Link> = links.certain(channel).filter(possible).copied().collect();
+    // Where stations repeat a column's name, a differently named channel must be all but identical.
+    let namesake = |link: &Link| identities[channel].is_namesake_of(&identities[link.other as usize]);
+    if kin.iter().any(|link| namesake(link) && link.level >= NAMESAKE) {
+        let has_namesakes = |other: usize| {
+            links.certain(other).any(|l| identities[other].is_namesake_of(&identities[l.other as usize]))
+        };
+        kin.retain(|link| namesake(link) || link.level.abs() > 0.98 || !has_namesakes(link.other as usize));
+    }
+    kin
 }
 
 fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
@@ -96,7 +101,18 @@ fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
         let shared: f32 = ties[a].iter().filter_map(|(other, tie)| Some(tie * ties[b].get(other)?)).sum();
         tie * ((shared + 2.0 * tie) / (norms[a] * norms[b])).powi(2)
     };
-    (0..ties.len()).map(|a| ties[a].iter().map(|(&b, &tie)| (b, supported(a, b, tie))).collect()).collect()
+    let mut ties: Vec<Ties> = (0..ties.len())
+        .map(|a| ties[a].iter().map(|(&b, &tie)| (b, supported(a, b, tie))).collect())
+        .collect();
+
+    for (a, links) in kin.iter().enumerate().filter(|&(channel, _)| identities[channel].testifies) {
+        let close = links.iter().filter(|link| link.level >= NAMESAKE).map(|link| link.other as usize);
+        for b in close.filter(|&b| identities[a].is_namesake_of(&identities[b])) {
+            ties[a].insert(b, 1.0);
+            ties[b].insert(a, 1.0);
+        }
+    }
+    ties
 }
 
 /// Merges groups that are each other's first choice until none is left, and gives each channel's group.
@@ -139,8 +155,9 @@ fn merge(ties: &[Ties]) -> Vec<usize> {
 /// Puts first the earliest member that is not much noisier than the best: its noise enters every conversion.
 fn lead_with_a_quiet_member(members: &mut [usize], kin: &[Vec<Link>]) {
     let noise = |member: usize| {
-        let nearest = kin[member].iter().take(3);
-        1.01 - nearest.clone().map(|link| link.level.abs()).sum::<f32>() / nearest.len() as f32
+        let nearest =
+            || kin[member].iter().filter(|link| !link.copy).take(3).map(|link| 1.0 - link.level.abs());
+        0.01 + nearest().sum::<f32>() / nearest().count().max(1) as f32
     };
     let least = members.iter().map(|&member| noise(member)).fold(f32::MAX, f32::min);
     if let Some(lead) = members.iter().position(|&member| noise(member) <= 1.2 * least) {

@@ -30,6 +30,8 @@ pub struct Link {
     certainty: f32,
     /// Whether one is an exact function of the other.
     pub copy: bool,
+    /// Whether their units allow them to measure one quantity.
+    pub comparable: bool,
 }
 
 /// Every channel's links, the strongest first. They lead only to channels that testify.
@@ -62,10 +64,14 @@ impl Links {
         self.of(channel).iter().any(|link| link.copy && link.other as usize == other)
     }
 
-    /// The channels close enough to judge this one. No two are copies of each other.
+    /// The channels close enough to judge this one. No two are copies of each other, and one that moves
+    /// against it, as humidity does against temperature, is no peer unless it is a perfect mirror.
     pub fn peers(&self, channel: usize) -> Vec<Link> {
         let mut peers: Vec<Link> = Vec::new();
-        for link in self.certain(channel).filter(|link| !link.copy && link.level.abs() >= 0.55) {
+        for link in self
+            .certain(channel)
+            .filter(|link| link.comparable && !link.copy && (link.level >= 0.55 || link.level <= -0.98))
+        {
             let repeats = |peer: &Link| self.are_copies(link.other as usize, peer.other as usize);
             if peers.len() < PEERS && !peers.iter().any(repeats) {
                 peers.push(*link);
@@ -95,7 +101,9 @@ impl Links {
                 .max(certainty(change * level.signum(), changes / 2.0));
             let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
             let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());
-            (count >= 8.0).then_some(Link { other, level, change, certainty, copy })
+            let units = identities[channel].unit.zip(identities[other as usize].unit);
+            let comparable = units.is_none_or(|(a, b)| a.measures_the_same_as(b));
+            (count >= 8.0).then_some(Link { other, level, change, certainty, copy, comparable })
         };
         let renew = |(channel, candidates): (usize, Vec<u32>)| {
             let old = self.of(channel);
@@ -132,6 +140,8 @@ impl Links {
 impl Link {
     /// The link after a new measurement, or nothing if a close relation has broken down.
     fn moved_to(&self, new: Self, rate: f32) -> Option<Self> {
+        // A close relation that appears is as much news as one that breaks.
+        let rate = if new.level.abs() > 0.8 && self.level / new.level < 0.4 { 1.0 } else { rate };
         let towards = |old: f32, new: f32| old + rate * (new - old);
         let broken = self.level.abs() > 0.6 && new.level / self.level < 0.3;
         (!broken).then(|| Self {

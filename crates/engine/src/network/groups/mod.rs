@@ -2,6 +2,7 @@
 
 mod communities;
 mod conversion;
+mod curves;
 mod fusion;
 mod links;
 mod search;
@@ -42,8 +43,12 @@ pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort:
         });
         let mut members: Vec<_> = members.flatten().collect();
         // Every other member has measured the lead's noise.
-        members[0].1.noise[0] =
-            Sample::new(members.iter().map(|(_, conversion)| conversion.noise[1])).median();
+        let measured = members
+            .iter()
+            .filter(|&&(channel, _)| identities[channel].testifies && !links.are_copies(channel, lead));
+        members[0].1.noise[0] = Sample::new(measured.map(|(_, conversion)| conversion.noise[1]))
+            .median()
+            .max(f64::MIN_POSITIVE.sqrt());
         Formed { members }
     };
     let groups = communities::find(links, identities).into_par_iter().map(convert);

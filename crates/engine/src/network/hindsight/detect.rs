@@ -7,8 +7,8 @@ use super::{
     track::Track,
 };
 use crate::network::{
-    estimate::{Regression, Series, Sheet, Testimony, gaps, robust_weight},
-    faults::{Norms, Standing},
+    estimate::{ORDINARY, Regression, Series, Sheet, Testimony, gaps, robust_weight},
+    faults::{Norms, Standing, WILD, unrest},
     groups::Links,
     kernels,
 };
@@ -37,14 +37,14 @@ pub struct Comparison {
 /// Records each track's findings, and leaves in `sheet` the trusted scores with first estimates for the rest.
 pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Comparison> {
     let peers = |(channel, track): (usize, &mut Track)| {
-        track.standing = if track.count() >= 48 { Standing::of(links, channel) } else { Standing::Alone };
+        track.standing = Standing::of(links, channel, &track.trusted);
         let peers = if track.standing == Standing::Alone { Vec::new() } else { links.peers(channel) };
         let unexplained = peers.first().map_or(1.0, |peer| 1.0 - peer.level * peer.level) * 3.0;
         Testimony { witnesses: peers.iter().map(|peer| peer.other).collect(), unexplained }
     };
     let testimonies: Vec<Testimony> = tracks.par_iter_mut().enumerate().map(peers).collect();
     let near =
-        |track: &Track| Series::bridging(&kernels::map(&track.trusted, move |score| score.clamp(-FAR, FAR)));
+        |track: &Track| Series::bridging(&kernels::map(&track.shown(), |score| score.clamp(-FAR, FAR)));
     sheet.channels = tracks.par_iter().map(near).collect();
 
     let mut comparisons: Vec<Comparison> = Vec::new();
@@ -79,11 +79,11 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
 /// Tells each channel how its peers fare.
 fn listen(comparisons: &mut [Comparison], tracks: &[Track]) {
     let voice = |(comparison, track): (&Comparison, &Track)| {
-        let norms = comparison.norms;
+        let sharpness = comparison.norms.residual.recip();
         let unrest = kernels::zip(&comparison.residuals, &track.trusted, move |r, s| {
-            norms.unrest(if s.is_nan() { s } else { r })
+            unrest(if s.is_nan() { s } else { r * sharpness })
         });
-        (unrest, kernels::map(&track.trusted, |score| f32::from(!score.is_nan())))
+        (unrest, kernels::map(&track.shown(), |score| f32::from(!score.is_nan())))
     };
     let voices: Vec<_> = comparisons.par_iter().zip(tracks).map(voice).collect();
     comparisons.par_iter_mut().for_each(|comparison| {
@@ -126,7 +126,7 @@ fn is_passed_on(
 
 impl Comparison {
     fn new(sheet: &Sheet, channel: usize, track: &Track, peers: &Testimony, earlier: Option<&[f32]>) -> Self {
-        let first = || kernels::map(&track.trusted, move |score| robust_weight(score, 3.0));
+        let first = || kernels::map(&track.trusted, move |score| f32::from(score.abs() < WILD));
         let regression = match earlier {
             _ if peers.witnesses.is_empty() => Regression::default(),
             Some(weights) => Regression::fit(sheet, channel, peers, &[], weights),
@@ -137,7 +137,8 @@ impl Comparison {
         let trusted =
             kernels::zip(&residuals, &track.trusted, move |r, score| if score.is_nan() { score } else { r });
         let norms = Norms::of(&trusted, peers.witnesses.len());
-        let weights = kernels::map(&residuals, move |residual| robust_weight(residual, 1.5 * norms.residual));
+        let weights =
+            kernels::map(&residuals, move |residual| robust_weight(residual, ORDINARY * norms.residual));
         Self { regression, expected, residuals, norms, weights, unrest: Vec::new(), blind: Vec::new() }
     }
 
@@ -147,16 +148,7 @@ impl Comparison {
 
     /// The trusted scores within `limit`, and elsewhere what the peers expect.
     fn completed(&self, track: &Track, limit: f32) -> Series {
-        let mut scores = kernels::map(&track.trusted, move |score| score.clamp(-limit, limit));
-        // Partners who disagree must go on seeing each other.
-        for finding in
-            track.findings.iter().filter(|f| track.standing == Standing::Paired && f.symptom.is_departure())
-        {
-            let rows = finding.rows.clone();
-            kernels::update(&mut scores[rows.clone()], &track.scores[rows], move |_, score| {
-                score.clamp(-FAR, FAR)
-            });
-        }
+        let mut scores = kernels::map(&track.shown(), move |score| score.clamp(-limit, limit));
         let residuals =
             Series::bridging(&kernels::zip(&scores, &self.expected, move |score, expected| score - expected));
         for gap in gaps(&scores).collect::<Vec<_>>() {

@@ -35,7 +35,12 @@ pub fn fill(
     identities: &[Identity],
 ) -> Vec<Option<Smoothed>> {
     let counts: Vec<usize> = tracks.par_iter().map(Track::count).collect();
-    let testimonies = choose_witnesses(&sheet, links, &counts, |_, witness| identities[witness].testifies);
+    let testimonies = choose_witnesses(
+        &sheet,
+        links,
+        &tracks.iter().map(Track::comparable).collect::<Vec<_>>(),
+        |_, witness| identities[witness].testifies,
+    );
     let fit = |channel: usize| {
         let regression =
             Regression::fit(&sheet, channel, &testimonies[channel], &[-1, 1], &comparisons[channel].weights);
@@ -103,6 +108,9 @@ impl Model<'_> {
         let error = |row: usize| f64::from((trusted[row] - scores[row]).abs() / variances[row].sqrt());
         let errors = Sample::new(sample::positions(scores.len(), 256).map(error));
         let stretch = if errors.len() >= 20 { errors.quantile(0.9) as f32 } else { NINETY_PERCENT };
+
+        // The fit flatters the readings that it was fitted to.
+        let stretch = stretch * (1.0 + 3.0 / (self.track.count() as f32).sqrt());
 
         // Witnesses that are missing too cannot tell what all of them did meanwhile.
         let shares: Vec<_> = self.regression.shares().collect();

@@ -25,8 +25,10 @@ use self::{
 };
 use super::{
     Checked, CheckedChannel, Episode, Flag, Fused, Network,
-    estimate::Sheet,
+    estimate::{Shape, Sheet},
+    faults::WILD,
     groups::{Links, Pool, Window},
+    kernels,
 };
 use crate::{Block, Time};
 
@@ -87,7 +89,14 @@ impl Network {
     }
 
     fn review<'a>(&self, times: &'a [Time], mut tracks: Vec<Track>) -> Review<'a> {
-        let scores = tracks.iter().map(|track| (track.count() > 0).then_some(&track.trusted[..])).collect();
+        let tame = |track: &Track| {
+            let limit = if track.profile.shape == Shape::Level { WILD } else { f32::MAX };
+            track.comparable().map(|scores| {
+                kernels::map(scores, move |score| if score.abs() > limit { f32::NAN } else { score })
+            })
+        };
+        let scores: Vec<_> = tracks.par_iter().map(tame).collect();
+        let scores = scores.iter().map(Option::as_deref).collect();
         let window = Window { clock: self.clock, times, scores };
         let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
         let mut sheet = Sheet::new(self.clock, times, Vec::new());
@@ -140,7 +149,7 @@ impl Found {
         for kept in recalibrated
             .iter()
             .map(|rows| origin + rows.start..origin + rows.end)
-            .chain([settled.end..settled.end])
+            .chain(std::iter::once(settled.end..settled.end))
         {
             for (steps, rows) in timeline.rows(from..kept.start.clamp(from, settled.end.max(from))) {
                 let steps = steps.start - origin..steps.end - origin;

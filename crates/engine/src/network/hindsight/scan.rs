@@ -120,17 +120,13 @@ fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<
             let size = kernels::mean(&errors[kept]);
             let edges = [sign * step(rows.start), -sign * step(rows.end)]
                 .map(|step| if step.is_nan() { 1.0 } else { step / size });
-            let abrupt = edges[0].max(edges[1]);
-            let evidence = (severity.min(3.0) - 1.0) * rows.len() as f32;
-            if severity + 0.5 * (edges[0] + edges[1] + abrupt).min(3.0) < 2.7 {
+            let (sharper, blunter) = (edges[0].max(edges[1]), edges[0].min(edges[1]));
+            if severity + (sharper + 0.5 * blunter).min(1.5) < 2.7 {
                 continue;
             }
-            let proven = track.standing == Standing::Vouched
-                && severity >= 2.0
-                && abrupt >= 0.6
-                && evidence >= 2.0 * ENOUGH;
-            // What lasts this long may be the process itself, unless it is out of all proportion.
-            let proven = proven && (rows.len() <= SETTLING || size > 3.0);
+            // A drift has one sharp edge, of twice its mean size. What lasts very long may be the process itself.
+            let fault_like = (blunter >= 0.6 || sharper >= 1.2) && (24..=SETTLING).contains(&rows.len());
+            let proven = track.standing == Standing::Vouched && severity >= 2.5 && (fault_like || size > 3.0);
             let flag = if proven { Flag::Failed } else { Flag::Suspect };
             findings.push(Finding { rows, symptom, detected, severity, flag });
         }

@@ -25,8 +25,16 @@ pub fn spikes(track: &Track, comparison: &Comparison) -> Vec<Finding> {
             findings.extend(spike);
         }
     }
-    // A channel that does this all the time is built that way.
-    if findings.len() > 4 + residuals.len() / 25 { Vec::new() } else { findings }
+    // A channel that does this often may be built that way, unless its peers say otherwise.
+    if findings.len() > 4 + residuals.len() / 50 {
+        findings.retain(|spike| track.standing == Standing::Vouched && spike.flag == Flag::Failed);
+    } else if findings.len() > 2 + residuals.len() / 200 && track.standing == Standing::Alone {
+        findings
+            .iter_mut()
+            .filter(|spike| spike.severity < 100.0)
+            .for_each(|spike| spike.flag = Flag::Suspect);
+    }
+    findings
 }
 
 fn examine(
@@ -58,7 +66,8 @@ fn examine(
     let steps = |rows: std::ops::Range<usize>| {
         residuals[rows].windows(2).map(|pair| f64::from(pair[1] - pair[0]).abs())
     };
-    let local = (1.2 * Sample::new(steps(earlier).chain(steps(later))).median() as f32).max(0.7 * usual);
+    let local =
+        (0.7 * Sample::new(steps(earlier).chain(steps(later))).quantile(0.75) as f32).max(0.7 * usual);
     let side = sides[0].or(sides[1])?;
     let seen_by_peers = leap(&comparison.expected, side).max(0.0);
     // Much can happen during a gap, and a reading with only one side may be the start of something.
@@ -67,7 +76,12 @@ fn examine(
     let doubt = if track.standing == Standing::Alone { (reach[0].max(reach[1]) as f32).sqrt() } else { 1.0 };
     let severity = jump / (doubt * spike_limit(local) + 3.0 * seen_by_peers);
     let shared = seen_by_peers > 0.3 * jump.min(8.0);
-    let proven = severity > if track.standing == Standing::Vouched { 2.0 } else { 8.0 };
+    // Without peers, a brief zero may be a machine that stopped.
+    let proven = if track.standing == Standing::Vouched {
+        severity > 2.0
+    } else {
+        severity > 8.0 && track.readings[start] != 0.0
+    };
     let flag = if proven { Flag::Failed } else { Flag::Suspect };
     (severity > 1.0 && !shared).then_some(Finding {
         rows,

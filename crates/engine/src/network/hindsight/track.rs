@@ -1,12 +1,12 @@
 //! One channel within one window.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use super::scan::Finding;
 use crate::network::{
     Flag,
-    estimate::{Profile, Shape},
-    faults::{FlatRun, Habit, Standing, flat_runs},
+    estimate::Profile,
+    faults::{FlatRun, Habit, SETTLING, Standing, flat_runs},
     kernels,
 };
 
@@ -30,19 +30,12 @@ impl Track {
         readings
             .iter_mut()
             .for_each(|reading| *reading = if reading.is_finite() { *reading } else { f64::NAN });
-        let unless_doubted = |(&reading, flag)| {
-            if matches!(flag, &Flag::Suspect | &Flag::Failed) { f64::NAN } else { reading }
-        };
-        let believed: Vec<f64> = readings.iter().zip(flags).map(unless_doubted).collect();
+        let mut believed = readings.clone();
+        for rows in doubted(flags) {
+            believed[rows].fill(f64::NAN);
+        }
         let profile = Profile::of(&believed, called_compass);
         let (scores, mut trusted) = (profile.scores(&readings), profile.scores(&believed));
-        if profile.shape == Shape::Level {
-            kernels::update(
-                &mut trusted,
-                &scores,
-                move |trusted, score| if score.abs() > 5.0 { f32::NAN } else { trusted },
-            );
-        }
         let habit = Habit::of(&readings, &profile);
 
         let too_long = |(_, run): &(_, FlatRun)| run.length >= habit.limit(run.value, &profile);
@@ -69,8 +62,52 @@ impl Track {
         self.findings = findings;
     }
 
+    /// The scores that its peers see: the trusted ones, except that partners who disagree go on seeing each other.
+    pub fn shown(&self) -> Cow<'_, [f32]> {
+        if self.standing != Standing::Paired {
+            return Cow::Borrowed(&self.trusted);
+        }
+        let mut shown = self.scores.clone();
+        let evident = self
+            .findings
+            .iter()
+            .filter(|finding| !finding.symptom.is_departure())
+            .map(|finding| &finding.rows);
+        evident
+            .chain(self.flat_runs.iter().map(|run| &run.0))
+            .for_each(|rows| shown[rows.clone()].fill(f32::NAN));
+        Cow::Owned(shown)
+    }
+
+    /// The trusted scores, if the channel can have and be a witness.
+    pub fn comparable(&self) -> Option<&[f32]> {
+        self.profile.shape.is_linear().then_some(&self.trusted)
+    }
+
     /// How many trusted readings a regression could use.
     pub fn count(&self) -> usize {
-        if self.profile.shape.is_linear() { kernels::total(&self.trusted).1 } else { 0 }
+        self.comparable().map_or(0, |scores| kernels::total(scores).1)
     }
+}
+
+/// The rows that the first round should do without.
+///
+/// After a doubt long enough to be a recalibration, that includes the shorter side of the window: a fit to both
+/// calibrations at once would suit neither, and show no fault.
+fn doubted(flags: &[Flag]) -> Vec<Range<usize>> {
+    let (mut doubted, mut from, mut divided) = (Vec::new(), 0, false);
+    while let Some(skipped) =
+        flags[from..].iter().position(|flag| matches!(flag, Flag::Suspect | Flag::Failed))
+    {
+        let start = from + skipped;
+        from = start
+            + flags[start..].iter().take_while(|flag| !matches!(flag, Flag::Good | Flag::NotJudged)).count();
+        doubted.push(start..from);
+        let (before, after) = (0..start, from..flags.len());
+        let long = flags[start..from].iter().filter(|&&flag| flag != Flag::Missing).count() >= SETTLING;
+        if long && !std::mem::replace(&mut divided, true) {
+            doubted.push(if before.len() < after.len() { before } else { after });
+        }
+    }
+    doubted
 }

@@ -1,0 +1,132 @@
+//! One fault in progress.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    model::Model,
+    watch::{Observation, Trail},
+};
+use crate::{
+    Time,
+    network::{
+        Episode, Fault, Flag,
+        faults::{LONGEST_SPIKE, SETTLING, Standing, Symptom, Tally, support},
+    },
+};
+
+/// The evidence of sound readings that closes a case.
+const RECOVERED: f32 = 6.0;
+/// The error, in tolerances, at which close peers prove a reading wrong.
+const PROVEN: f32 = 3.0;
+
+/// What one reading says about each symptom.
+pub struct Signs {
+    /// The errors behind [`Symptom::GRADUAL`], in tolerances.
+    pub ratios: [f32; 3],
+    /// Whether it repeats the last one, and the verdict if it has done so for too long.
+    pub repeats: bool,
+    pub stuck: Option<Flag>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Case {
+    pub symptom: Symptom,
+    pub trail: Trail,
+    detected: Time,
+    /// The last step that spoke for the fault.
+    last: Time,
+    readings: usize,
+    /// The evidence that it is over.
+    calm: f32,
+    /// Whether it began with a jump. The world drifts apart smoothly.
+    pub abrupt: bool,
+    /// The recent error, in tolerances.
+    severity: f32,
+    tally: Tally,
+}
+
+impl Case {
+    /// `tally` has the readings along the trail.
+    pub fn open(symptom: Symptom, trail: Trail, tally: Tally, now: Time, abrupt: bool) -> Self {
+        Self {
+            symptom,
+            trail,
+            detected: now,
+            last: now,
+            readings: 0,
+            calm: 0.0,
+            abrupt,
+            severity: PROVEN,
+            tally,
+        }
+    }
+
+    /// Whether the channel's readings are kept from its neighbours, whatever each one looks like.
+    pub fn withholds(&self, standing: Standing) -> bool {
+        // Partners who disagree must go on seeing each other, or they would never agree again.
+        self.symptom != Symptom::Spike && !(standing == Standing::Paired && self.symptom.is_departure())
+    }
+
+    /// Whether one more jump would still be part of a spike.
+    pub fn admits_jump(&self, standing: Standing) -> bool {
+        // With peers to ask, a long jump is kept from them until the evidence can decide.
+        let most = if matches!(standing, Standing::Alone | Standing::Paired) { LONGEST_SPIKE } else { 16 };
+        self.symptom == Symptom::Spike && self.readings < most
+    }
+
+    /// Weighs a reading, and says whether the fault is over.
+    pub fn is_ended_by(&mut self, seen: &Observation, signs: &Signs) -> bool {
+        let ratio = if self.symptom == Symptom::Rough { signs.ratios[2] } else { signs.ratios[0].abs() };
+        self.severity += 0.125 * (ratio.min(20.0) - self.severity);
+        match self.symptom {
+            Symptom::Spike => seen.jump == 0.0,
+            Symptom::Flat => !signs.repeats,
+            _ => {
+                // A little less keeps a case open than it took to open it.
+                self.calm = (self.calm - support(1.25 * ratio)).max(0.0);
+                self.calm > RECOVERED
+            }
+        }
+    }
+
+    /// Whether a case that `seen` ends was a fault. A jump that never came back was a change of level.
+    pub fn was_real(&self, seen: &Observation, signs: &Signs, model: &Model) -> bool {
+        let left =
+            (seen.reading - model.profile.reading(seen.expected)) / self.tally.diagnose(self.symptom).1;
+        self.symptom != Symptom::Spike || (left < 0.5 && !signs.repeats && self.readings <= 16)
+    }
+
+    /// Counts a reading in, and gives its flag.
+    pub fn judge(&mut self, seen: &Observation, signs: &Signs, model: &Model) -> Flag {
+        self.readings += 1;
+        if self.calm == 0.0 {
+            self.last = seen.time;
+            self.tally.add(seen.reading, model.profile.reading(seen.expected));
+        }
+        let vouched = model.standing == Standing::Vouched;
+        let proven = match self.symptom {
+            // Without peers, a jump may be a machine that starts or stops, unless it is beyond all reason.
+            Symptom::Spike if vouched => seen.jump > PROVEN,
+            Symptom::Spike => seen.jump > 500.0 && seen.reading != 0.0,
+            _ => vouched && self.abrupt && self.severity.min(signs.ratios[0].abs()) >= PROVEN,
+        };
+        if proven || signs.stuck == Some(Flag::Failed) { Flag::Failed } else { Flag::Suspect }
+    }
+
+    /// Whether it has lasted long enough to be the sensor's new normal.
+    pub fn has_settled(&self, standing: Standing) -> bool {
+        match self.tally.diagnose(self.symptom).0 {
+            Fault::Stuck => false,
+            // A drift is given longer, to show whether it goes on.
+            Fault::Drift if standing == Standing::Vouched => self.readings >= 4 * SETTLING,
+            _ => self.readings >= SETTLING,
+        }
+    }
+
+    pub fn episode(&self, channel: usize, model: &Model, ended: bool) -> Episode {
+        let (kind, size) = self.tally.diagnose_for(self.symptom, model.standing);
+        let witnesses = model.peers.iter().map(|&peer| peer as usize).collect();
+        let (start, end) = (self.trail.start, ended.then_some(self.last));
+        Episode { channel, kind, start, end, detected: self.detected, size, witnesses }
+    }
+}

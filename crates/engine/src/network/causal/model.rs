@@ -1,0 +1,99 @@
+//! What a data agent learns from the window at each refit.
+
+use serde::{Deserialize, Serialize};
+
+use crate::network::{
+    estimate::{Profile, Regression, Shape, Sheet, Testimony, Wander},
+    faults::{Habit, Norms, Standing},
+    groups::{Conversion, Links},
+    kernels,
+};
+
+/// One channel's window, ready for fitting.
+pub struct Prepared {
+    /// The trusted readings and their scores, with NaN elsewhere.
+    pub readings: Vec<f64>,
+    pub scores: Vec<f32>,
+    pub profile: Profile,
+}
+
+/// All that one refit can draw on.
+pub struct Lesson<'a> {
+    pub channels: &'a [Prepared],
+    pub sheet: &'a Sheet,
+    pub links: &'a Links,
+}
+
+/// What an agent learned at the last refit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Model {
+    pub profile: Profile,
+    pub regression: Regression,
+    pub wander: Wander,
+    pub norms: Norms,
+    pub habit: Habit,
+    pub standing: Standing,
+    /// The channels that judge it.
+    pub peers: Vec<u32>,
+    /// Channels that it is an exact function of, which stand in when it has no reading.
+    pub twins: Vec<(u32, Conversion)>,
+    /// The variance of its score's change in one step.
+    pub step_variance: f32,
+}
+
+impl Model {
+    pub const UNKNOWN: Self = Self {
+        profile: Profile::UNKNOWN,
+        regression: Regression { terms: Vec::new(), daily: [0.0; _] },
+        wander: Wander::UNKNOWN,
+        norms: Norms::UNKNOWN,
+        habit: Habit::UNKNOWN,
+        standing: Standing::Alone,
+        peers: Vec::new(),
+        twins: Vec::new(),
+        step_variance: 1.0,
+    };
+
+    /// The model that succeeds this one, and its residuals. `weights` has an entry per step.
+    pub fn refitted(
+        &self,
+        channel: usize,
+        lesson: &Lesson,
+        testimony: &Testimony,
+        weights: &[f32],
+    ) -> (Self, Vec<f32>) {
+        let (Prepared { readings, scores, profile }, links) = (&lesson.channels[channel], lesson.links);
+        let regression = Regression::fit(lesson.sheet, channel, testimony, &[-1], weights);
+        let residuals =
+            kernels::zip(scores, &regression.predict(lesson.sheet), |score, expected| score - expected);
+        let peers: Vec<u32> = links.peers(channel).iter().map(|peer| peer.other).collect();
+        let judged = profile.shape == Shape::Level && !regression.terms.is_empty();
+        let copies = links.of(channel).iter().filter(|link| link.copy).take(3);
+        let model = Self {
+            profile: *profile,
+            wander: Wander::fit(&residuals),
+            norms: Norms::of(&residuals, peers.len()),
+            habit: Habit::of(readings, profile),
+            standing: if judged { Standing::of(links, channel, scores) } else { Standing::Alone },
+            twins: copies.filter_map(|link| self.twin(channel, link.other, lesson)).collect(),
+            step_variance: kernels::step_variance(scores).min(profile.variance),
+            regression,
+            peers,
+        };
+        (model, residuals)
+    }
+
+    /// The exact conversion from a copy. It is not fitted again for as long as it holds.
+    fn twin(&self, channel: usize, copy: u32, lesson: &Lesson) -> Option<(u32, Conversion)> {
+        let (from, to) = (&lesson.channels[copy as usize].readings, &lesson.channels[channel]);
+        let holds = |conversion: &Conversion| {
+            let pairs = from.iter().zip(&to.scores).rev().take(64);
+            let mut errors =
+                pairs.map(|(&reading, score)| to.profile.score(conversion.apply(reading)) - score);
+            errors.all(|error| error.is_nan() || error.abs() < 0.002)
+        };
+        let known = self.twins.iter().find(|twin| twin.0 == copy && holds(&twin.1)).map(|twin| twin.1);
+        let conversion = known.or_else(|| Conversion::fit(from, &to.readings, None, 256))?;
+        (conversion.correlation.abs() > 0.9995).then_some((copy, conversion))
+    }
+}

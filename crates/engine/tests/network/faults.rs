@@ -1,0 +1,188 @@
+//! Faults are found, named and measured, and leave the neighbours alone.
+
+use std::ops::Range;
+
+use sensemble_engine::network::{Fault, Flag};
+use sensemble_learn::Random;
+
+use crate::support::*;
+
+const SPAN: Range<usize> = 900..1100;
+
+fn spoil(column: &mut [f64], kind: Fault, random: &mut Random) {
+    let held = column[SPAN.start];
+    for (age, value) in column[SPAN].iter_mut().enumerate() {
+        *value = match kind {
+            Fault::Stuck => held,
+            Fault::Offset => *value - 5.0,
+            Fault::Gain => 1.8 * *value + 32.0,
+            Fault::Drift => *value + 0.05 * age as f64,
+            _ => *value + 5.0 * random.normal(),
+        };
+    }
+}
+
+#[test]
+fn each_kind_is_named_measured_and_blamed_on_its_channel() {
+    for (kind, size) in [
+        (Fault::Stuck, None),
+        (Fault::Offset, Some(-5.0)),
+        (Fault::Gain, Some(1.8)),
+        (Fault::Drift, None),
+        (Fault::Noise, Some(5.0)),
+    ] {
+        for seed in 0..6 {
+            let (truth, mut columns) = thermometers(5, 1500, seed);
+            spoil(&mut columns[2], kind, &mut Random::new(99));
+            let run = run(&columns);
+            for (checked, slack) in [(&run.hindsight, 4), (&run.causal, 12)] {
+                let [episode] = &checked.episodes[..] else {
+                    panic!("{kind:?}, seed {seed}: {:?}", checked.episodes)
+                };
+                let (found, late) = (rows(episode), if kind == Fault::Drift { 80 } else { slack });
+                assert_eq!((episode.channel, episode.kind), (2, kind), "seed {seed}");
+                assert!(
+                    found.start.abs_diff(SPAN.start) <= late && found.end.abs_diff(SPAN.end) <= slack,
+                    "{kind:?} {found:?}"
+                );
+                assert!(size.is_none_or(|size| (episode.size / size - 1.0).abs() < 0.15), "{episode:?}");
+                assert!(episode.detected >= episode.start && episode.witnesses.len() == 4, "{episode:?}");
+                assert_eq!(flagged(checked, 2, SPAN.end + 20..1500), 0, "it is trusted again");
+                // The faulty sensor neither misleads its neighbours nor its own estimate.
+                assert!(error(checked, 0, &truth, 1000..1300) < 0.3, "{kind:?}, seed {seed}");
+                assert!(
+                    error(checked, 2, &truth, 1000..1100) < if kind == Fault::Drift { 1.5 } else { 0.6 },
+                    "{kind:?}, seed {seed}"
+                );
+            }
+            assert!(
+                run.hindsight.channels[2].flags[1000..1095].iter().all(|&flag| flag == Flag::Failed),
+                "{kind:?}, seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_spike_is_failed_and_replaced() {
+    let (truth, mut columns) = thermometers(4, 600, 1);
+    columns[1][400] += 30.0;
+    for checked in run(&columns).both() {
+        let [episode] = &checked.episodes[..] else { panic!("{:?}", checked.episodes) };
+        assert_eq!((episode.channel, episode.kind, rows(episode)), (1, Fault::Spike, 400..401));
+        assert!((episode.size - 30.0).abs() < 2.0);
+        assert!((checked.channels[1].cleaned(400, columns[1][400]) - truth[400]).abs() < 1.0);
+        assert!(error(checked, 0, &truth, 400..402) < 0.6);
+    }
+}
+
+#[test]
+fn sound_sensors_raise_no_alarm() {
+    for seed in 0..12 {
+        let run = run(&thermometers(1 + seed as usize % 6, 3000, seed).1);
+        assert!(
+            run.both().iter().all(|checked| checked.episodes.is_empty()),
+            "seed {seed}: {:?}",
+            run.both().map(|c| &c.episodes)
+        );
+    }
+}
+
+#[test]
+fn unrelated_channels_judge_nobody() {
+    let mut random = Random::new(2);
+    let columns: Vec<_> = (0..24).map(|k| wander(3000, [0.0, 0.9, 0.999][k % 3], &mut random)).collect();
+    let run = run(&columns);
+    assert_eq!(run.groups(), Vec::<Vec<usize>>::new());
+    assert!(
+        run.both().iter().all(|checked| checked.episodes.is_empty()),
+        "{:?}",
+        run.both().map(|c| &c.episodes)
+    );
+}
+
+#[test]
+fn a_recalibrated_sensor_is_trusted_again() {
+    for (change, gain, offset) in [
+        (1000, 1.0, 6.0),
+        (2000, 1.0, 6.0),
+        (2800, 1.0, 6.0),
+        (1000, 1.8, 32.0),
+        (2000, 1.8, 32.0),
+        (2800, 1.8, 32.0),
+    ] {
+        let (_, mut columns) = thermometers(4, 4200, 3);
+        columns[0][change..].iter_mut().for_each(|value| *value = gain * *value + offset);
+        let truth = columns[0].clone();
+        columns[0][300..310].fill(NAN);
+        columns[0][4100..4110].fill(NAN);
+        for (pass, checked) in run(&columns).both().into_iter().enumerate() {
+            let case = format!("pass {pass}, change at {change}, gain {gain}: {:?}", checked.episodes);
+            let [episode] = &checked.episodes[..] else { panic!("{case}") };
+            assert!(episode.channel == 0 && rows(episode).start.abs_diff(change) <= 2, "{case}");
+            assert_eq!(episode.kind, if gain == 1.0 { Fault::Offset } else { Fault::Gain }, "{case}");
+            assert_eq!(
+                flagged(checked, 0, 0..change - 2) + flagged(checked, 0, change + 1100..4200),
+                0,
+                "{case}"
+            );
+            assert!(
+                error(checked, 0, &truth, 300..310) < 1.0 && error(checked, 0, &truth, 4100..4110) < 1.0,
+                "{case}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_excursion_that_returns_is_faulty_for_its_whole_length() {
+    // The middle of this record is the border of two windows.
+    for span in [1000..1900, 3850..4200] {
+        let (_, mut columns) = thermometers(4, 8000, 4);
+        columns[3][span.clone()].iter_mut().for_each(|value| *value += 5.0);
+        let episodes = run(&columns).hindsight.episodes;
+        assert_eq!(
+            episodes.iter().map(|episode| (episode.channel, rows(episode))).collect::<Vec<_>>(),
+            [(3, span)]
+        );
+    }
+}
+
+#[test]
+fn a_fault_goes_on_across_blocks() {
+    let (_, mut columns) = thermometers(4, 1010, 5);
+    columns[1][900..].iter_mut().for_each(|value| *value += 8.0);
+    let (times, mut network) = (hours(1010), network(4));
+    let whole = block(&times, &columns);
+    network.advance(&whole.rows(0..1000));
+    let causal = network.advance(&whole.rows(1000..1010));
+    let checked = network.hindsight(&whole.rows(1000..1010), causal);
+    assert_eq!(
+        checked.episodes.iter().map(|e| (e.channel, rows(e))).collect::<Vec<_>>(),
+        [(1, 900..usize::MAX)]
+    );
+    assert_eq!([0, 1].map(|channel| flagged(&checked, channel, 0..10)), [0, 10]);
+}
+
+#[test]
+fn two_sensors_disagree_and_neither_is_blamed() {
+    for with_copy in [false, true] {
+        let (_, mut columns) = thermometers(2, 1500, 6);
+        spoil(&mut columns[0], Fault::Offset, &mut Random::new(0));
+        // A copy of one of them is no third opinion.
+        columns.extend(with_copy.then(|| columns[1].iter().map(|value| 1.8 * value + 32.0).collect()));
+        for checked in run(&columns).both() {
+            assert!(
+                checked.episodes.iter().all(|episode| episode.kind == Fault::Disagreement),
+                "{:?}",
+                checked.episodes
+            );
+            assert!(
+                [0, 1].iter().all(|&channel| flagged(checked, channel, SPAN) > 160),
+                "{:?}",
+                checked.episodes
+            );
+            assert_eq!(failed(checked), 0);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Fills, their intervals and the self-test.
+
+use sensemble_learn::Random;
+
+use crate::support::*;
+
+#[test]
+fn fills_are_close_and_intervals_hold_nine_in_ten() {
+    let (mut random, (truth, mut columns)) = (Random::new(1), thermometers(6, 4000, 1));
+    // Each place has weather of its own on top.
+    for column in &mut columns {
+        column
+            .iter_mut()
+            .zip(wander(4000, 0.8, &mut random))
+            .for_each(|(value, local)| *value += 0.5 * local);
+    }
+    let (read, mut hidden) = (columns.clone(), Vec::new());
+    for _ in 0..240 {
+        let (channel, start) = (random.below(6), 400 + random.below(truth.len() - 450));
+        let gap = start..start + [1, 1, 5, 40][random.below(4)];
+        columns[channel][gap.clone()].fill(NAN);
+        hidden.extend(gap.map(|row| (channel, row)));
+    }
+    let errors = run(&columns).both().map(|checked| {
+        let (mut error, mut inside) = (0.0, 0.0);
+        for &(channel, row) in &hidden {
+            let filled = &checked.channels[channel];
+            let miss = read[channel][row] - filled.estimates[row];
+            error += miss.abs() / hidden.len() as f64;
+            inside += f64::from((-filled.below[row]..=filled.above[row]).contains(&(miss as f32)))
+                / hidden.len() as f64;
+        }
+        assert!((0.85..0.95).contains(&inside), "{inside}");
+        error
+    });
+    // Knowing the common weather exactly would leave 0.47.
+    assert!(errors[0] < errors[1] && errors[1] < 0.58, "{errors:?}");
+}
+
+#[test]
+fn there_is_no_fill_without_skill() {
+    let mut random = Random::new(2);
+    let mut columns = vec![wander(2000, 0.0, &mut random), wander(2000, 0.9, &mut random)];
+    columns.iter_mut().for_each(|column| column[1000..1200].fill(NAN));
+    for checked in run(&columns).both() {
+        assert!(checked.channels[0].estimates[1000..1200].iter().all(|fill| fill.is_nan()));
+        assert!(
+            checked.channels[1].estimates[1000].is_finite() && checked.channels[1].estimates[1100].is_nan()
+        );
+    }
+}
+
+#[test]
+fn intervals_widen_when_the_whole_network_is_out() {
+    let (_, mut columns) = thermometers(4, 1500, 3);
+    columns[0][900..906].fill(NAN);
+    columns.iter_mut().for_each(|column| column[1200..1206].fill(NAN));
+    for checked in run(&columns).both() {
+        assert!(checked.channels[0].above[1203] > 2.0 * checked.channels[0].above[903]);
+    }
+}
+
+#[test]
+fn a_jump_in_time_is_a_gap() {
+    let (_, mut columns) = thermometers(3, 1000, 4);
+    columns[0][600..604].fill(NAN);
+    let mut blanked = columns.clone();
+    blanked.iter_mut().for_each(|column| column[580..600].fill(NAN));
+    let mut times = hours(1000);
+    times.drain(580..600);
+    columns.iter_mut().for_each(|column| _ = column.drain(580..600));
+    for (jumped, blanked) in run_on(network(3), &times, &columns).both().into_iter().zip(run(&blanked).both())
+    {
+        assert_eq!(jumped.channels[0].estimates[580..], blanked.channels[0].estimates[600..]);
+    }
+}
+
+#[test]
+fn a_counter_never_runs_backwards_and_a_skewed_channel_never_below_zero() {
+    let mut random = Random::new(5);
+    let mut total = 1e9;
+    let mut count = |_| {
+        total += 10.0 * random.uniform();
+        total
+    };
+    let counter: Vec<f64> = (0..1000).map(&mut count).collect();
+    let dust = wander(1000, 0.95, &mut random).iter().map(|w| (1.2 * w).exp()).collect();
+    let mut columns = vec![counter.clone(), dust];
+    columns.iter_mut().for_each(|column| column[700..720].fill(NAN));
+    for checked in run(&columns).both() {
+        assert!(
+            checked.channels[0].estimates[700..720].is_sorted()
+                && error(checked, 0, &counter, 700..720) < 20.0
+        );
+        let dust = &checked.channels[1];
+        assert!(
+            (100..1000).all(|row| dust.estimates[row].is_nan()
+                || dust.estimates[row] - f64::from(dust.below[row]) > -1e-4)
+        );
+    }
+}
+
+#[test]
+fn a_copy_is_filled_from_its_original() {
+    let (_, mut columns) = thermometers(3, 900, 6);
+    let fahrenheit: Vec<f64> = columns[0].iter().map(|value| 1.8 * value + 32.0).collect();
+    columns.push(fahrenheit.clone());
+    columns[3][700..760].fill(NAN);
+    assert!(run(&columns).both().iter().all(|checked| error(checked, 3, &fahrenheit, 700..760) < 0.02));
+}
+
+#[test]
+fn the_self_test_beats_interpolation_only_where_it_can() {
+    let (_, mut columns) = thermometers(4, 2000, 7);
+    columns.push(wander(2000, 0.999, &mut Random::new(70)));
+    let run = run(&columns);
+    let tests = run.network.self_test(&block(&hours(2000), &columns), &run.hindsight);
+    assert_eq!(tests.len(), 5);
+    for test in tests {
+        let expected = if test.channel < 4 { 0.05..0.4 } else { 0.85..1.15 };
+        assert!(expected.contains(&(test.error / test.interpolation_error)) && test.hidden > 80, "{test:?}");
+        assert!(test.coverage > 0.75, "{test:?}");
+    }
+}

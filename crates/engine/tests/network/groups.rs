@@ -1,0 +1,149 @@
+//! Groups, conversions and fused values.
+
+use sensemble_engine::network::{Member, Network};
+use sensemble_learn::Random;
+
+use crate::support::*;
+
+fn converted(column: &[f64], convert: impl Fn(f64) -> f64) -> Vec<f64> {
+    column.iter().map(|&value| convert(value)).collect()
+}
+
+fn members(columns: &[Vec<f64>]) -> Vec<Member> {
+    let mut groups = run(columns).network.groups();
+    assert_eq!(groups.len(), 1, "{groups:?}");
+    groups.remove(0).members
+}
+
+#[test]
+fn known_conversions_are_named_and_copies_marked() {
+    let (_, mut columns) = thermometers(4, 800, 1);
+    columns[1] = converted(&columns[1], |c| 1.8 * c + 32.0);
+    columns[2] = converted(&columns[2], |c| 7.3 * c - 2.0);
+    columns.push(converted(&columns[3], |c| ((c + 273.15) * 10.0).round() / 10.0));
+    let found: Vec<_> = members(&columns).iter().map(|m| (m.channel, m.conversion, m.copy_of)).collect();
+    assert_eq!(
+        found,
+        [
+            (0, None, None),
+            (1, Some("°F to °C"), None),
+            (2, None, None),
+            (3, None, None),
+            (4, Some("K to °C"), Some(3))
+        ]
+    );
+
+    let (_, mut speeds) = thermometers(2, 800, 2);
+    speeds[1] = converted(&speeds[1], |mph| 1.609344 * mph);
+    assert_eq!(members(&speeds)[1].conversion, Some("km/h to mph"));
+}
+
+#[test]
+fn gains_are_unbiased_by_noise_on_both_sides_and_unmoved_by_outliers() {
+    for count in [2, 3] {
+        let mut bias = 0.0;
+        for seed in 0..8 {
+            let mut random = Random::new(seed);
+            let truth = weather(2000, &mut random);
+            let mut columns: Vec<_> =
+                [0.5, 2.0, 1.0][..count].iter().map(|&noise| noisy(&truth, noise, &mut random)).collect();
+            columns[1] = converted(&columns[1], |c| -3.0 * c);
+            (0..60).for_each(|_| columns[random.below(count)][random.below(2000)] = 500.0);
+            let members = members(&columns);
+            let gain = |channel: usize| members.iter().find(|member| member.channel == channel).unwrap().gain;
+            bias += (-3.0 * gain(1) / gain(0) - 1.0) / 8.0;
+        }
+        // Least squares would be 20% too low.
+        assert!(bias.abs() < 0.02, "{bias} with {count} sensors");
+    }
+}
+
+#[test]
+fn a_conversion_bends_only_where_the_data_demand_it() {
+    let (_, mut columns) = thermometers(4, 1500, 3);
+    let thermistor = |c: f64| 10.0 * (c / 12.0).exp();
+    columns[3] = converted(&columns[3], thermistor);
+    let members = members(&columns);
+    assert!(members[..3].iter().all(|member| member.curve.is_none()), "{members:?}");
+    let curve = members[3].curve.unwrap();
+    for c in [9.0, 15.0, 22.0] {
+        assert!((curve.iter().rev().fold(0.0, |sum, k| sum * thermistor(c) + k) - c).abs() < 0.3);
+    }
+}
+
+#[test]
+fn a_shared_daily_cycle_makes_no_group() {
+    let office = |row: usize| f64::from((8..18).contains(&(row % 24)));
+    for (rows, memory) in [(200, 0.0), (200, 0.9), (1500, 0.0), (1500, 0.98), (5000, 0.9)] {
+        for cycle in [daily, office] {
+            let mut random = Random::new(rows as u64);
+            let mut channel = |_| {
+                wander(rows, memory, &mut random)
+                    .iter()
+                    .zip(0..)
+                    .map(|(w, row)| 8.0 * cycle(row) + w)
+                    .collect()
+            };
+            let columns: Vec<Vec<f64>> = (0..30).map(&mut channel).collect();
+            assert_eq!(run(&columns).groups(), Vec::<Vec<usize>>::new(), "{rows} rows, memory {memory}");
+        }
+    }
+}
+
+#[test]
+fn related_quantities_keep_their_own_groups() {
+    let mut random = Random::new(4);
+    let (heat, other) = (weather(2000, &mut random), weather(2000, &mut random));
+    let damp: Vec<f64> = heat.iter().zip(&other).map(|(a, b)| a + 0.8 * b).collect();
+    let columns: Vec<_> = (0..8).map(|k| noisy([&heat, &damp][k % 2], 0.4, &mut random)).collect();
+    assert_eq!(run(&columns).groups(), [[0, 2, 4, 6], [1, 3, 5, 7]]);
+
+    let mut network = Network::new(CLOCK, 0);
+    network.add_channel("temperature", Some("°C"), true);
+    network.add_channel("humidity", Some("%"), true);
+    let mirrored = [columns[0].clone(), converted(&columns[2], |c| 100.0 - 3.0 * c)];
+    assert!(run_on(network, &hours(2000), &mirrored).groups().is_empty());
+}
+
+#[test]
+fn a_sensor_that_is_moved_changes_groups() {
+    let (mut columns, elsewhere) = (thermometers(4, 7000, 5).1, thermometers(4, 7000, 6).1);
+    columns[3][3000..].copy_from_slice(&elsewhere[3][3000..]);
+    columns.extend_from_slice(&elsewhere[..3]);
+    assert_eq!(run(&columns).groups(), [vec![0, 1, 2], vec![3, 4, 5, 6]]);
+}
+
+#[test]
+fn groups_are_found_among_thousands_of_channels() {
+    let mut random = Random::new(7);
+    let truths: Vec<_> = (0..700).map(|k| wander(200, [0.0, 0.8][k % 2], &mut random)).collect();
+    let columns: Vec<_> = (0..2100).map(|channel| noisy(&truths[channel % 700], 0.25, &mut random)).collect();
+    let right = run(&columns).groups().iter().filter(|g| g[..] == [g[0], g[0] + 700, g[0] + 1400]).count();
+    assert!(right >= 693, "{right} of 700");
+}
+
+#[test]
+fn fusion_weights_by_noise_and_does_not_jump() {
+    let mut random = Random::new(8);
+    let truth = weather(3000, &mut random);
+    let mut columns: Vec<_> =
+        [0.3, 0.3, 0.6, 1.2].iter().map(|&noise| noisy(&truth, noise, &mut random)).collect();
+    columns[1] = converted(&columns[1], |c| 1.8 * (c + 2.0) + 32.0);
+    columns[0][2000..2300].fill(NAN);
+    columns.iter_mut().for_each(|column| column[2800] = NAN);
+    for checked in run(&columns).both() {
+        let [fused] = &checked.fused[..] else { panic!("{} fused series", checked.fused.len()) };
+        assert_eq!(fused.members, [0, 1, 2, 3]);
+        assert!(
+            fused.weights.iter().zip([0.43, 0.43, 0.11, 0.03]).all(|(w, ideal)| (w - ideal).abs() < 0.15),
+            "{:?}",
+            fused.weights
+        );
+        let errors =
+            |rows: std::ops::Range<usize>| rows.map(|row| fused.values[row] - truth[row]).collect::<Vec<_>>();
+        // The best single sensor is 0.24 off.
+        assert!(errors(500..2000).iter().map(|e| e.abs()).sum::<f64>() / 1500.0 < 0.19);
+        assert!((errors(2000..2300).iter().sum::<f64>() / 300.0).abs() < 0.08);
+        assert!(fused.values[2800].is_nan());
+    }
+}

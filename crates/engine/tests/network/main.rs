@@ -1,0 +1,8 @@
+//! The network's behaviour, on simulated sensors.
+
+mod faults;
+mod fills;
+mod groups;
+mod guarantees;
+mod support;
+mod traps;
