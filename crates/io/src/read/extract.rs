@@ -119,6 +119,11 @@ impl Extractor {
             return Ok(None);
         }
         if row.len() < self.plan.header.least_width {
+            // A line that ends in its stamp may have been cut within it.
+            if row.len() == 1 && self.plan.time.axis != Axis::Rows {
+                self.skipped.without_time.add(row.line, || row.text());
+                return Ok(None);
+            }
             self.skipped.too_short.add(row.line, || row.text());
         }
         let index = match self.series_by_labels.get(labels) {

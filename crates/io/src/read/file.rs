@@ -15,7 +15,7 @@ use super::plan::{Hints, Plan};
 use super::series::{Column, Series};
 use super::time::Axis;
 use super::values::{Tally, Values};
-use super::{FileAccount, Kind, ReadOptions, duration_text, grid};
+use super::{FileAccount, Kind, ReadOptions, duration_text, grid, spelling};
 
 /// The readings of one file.
 pub(super) struct File {
@@ -27,6 +27,8 @@ pub(super) struct File {
     /// The least and greatest offset from UTC, if it has a zone.
     pub offsets: Option<(i32, i32)>,
     pub series: Vec<Series>,
+    /// Whether some series were joined after they had been read.
+    pub respelled: bool,
     pub decisions: LayoutDecisions,
     pub account: FileAccount,
 }
@@ -191,6 +193,7 @@ impl Reader {
             one.sort();
             series.push(one);
         }
+        let respelled = spelling::mend(&mut series, &mut account.notes);
         if !series.iter().flat_map(|series| &series.columns).any(|column| column.summary.count > 0) {
             let fix = "check the separator, or name a column that was set aside with --keep";
             return Err(ReadError::new("no column holds a sensor's readings", fix).of_kind(Refusal::NoTable));
@@ -219,6 +222,7 @@ impl Reader {
             axis: time.axis,
             offsets,
             series,
+            respelled,
             decisions,
             account,
         })

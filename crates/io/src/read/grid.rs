@@ -57,7 +57,7 @@ impl Grid {
         let stamps: usize = phases.values().sum();
         let (common, count) = phases.into_iter().rev().max_by_key(|pair| pair.1).unwrap_or_default();
         let local_midnight = (-i64::from(notation.offset().seconds()) * SECOND).rem_euclid(step);
-        let phase = if count * 3 > stamps { common } else { local_midnight };
+        let phase = if count * 3 > stamps && count >= stamps.min(2) { common } else { local_midnight };
         let longest_gap =
             if series.iter().any(|series| series.held) { i64::MAX } else { step.saturating_mul(1000) };
         let mut grid = Self {
@@ -137,11 +137,14 @@ fn own_step(times: &[Time]) -> Option<i64> {
     let gaps = gaps(head(times));
     let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
     let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();
-    if count(least) * 5 >= gaps.len() && gaps.iter().all(|gap| *gap == least || gap % least == 0) {
+    let is_round = (round_step(median) - median).abs() <= median / 30;
+    if count(least) * 5 >= gaps.len()
+        && (count(least) > 1 || !is_round)
+        && gaps.iter().all(|gap| *gap == least || gap % least == 0)
+    {
         return Some(least);
     }
     let near = gaps.iter().filter(|&&gap| (gap - median).abs() <= median / 10).count();
-    let is_round = (round_step(median) - median).abs() <= median / 30;
     Some(match near * 2 >= gaps.len() {
         true if !is_round && (count(median) * 3 >= gaps.len() || median < SECOND) => median,
         true => round_step(median),

@@ -43,7 +43,7 @@ impl Growing {
         let columns = readers.iter_mut().map(column).collect();
         let last = vec![f64::NAN; if plan.held { readers.len() } else { 0 }];
         Self {
-            series: Series { station, columns, held: plan.held, ..Series::default() },
+            series: Series { station, key, columns, held: plan.held, ..Series::default() },
             readers,
             fresh: 0,
             last,

@@ -74,6 +74,9 @@ impl Header {
             header.preamble = lines(&rows[..start]);
             return Ok(header);
         };
+        // A logger that restarts writes its header again, and the table began with the first.
+        let at = (0..at).find(|&index| rows[index].cells().eq(rows[at].cells())).unwrap_or(at);
+        let start = (at + 1..start).find(|&index| body.holds_readings(rows[index])).unwrap_or(start);
         let described = (at + 1..start).rfind(|&index| body.describes(rows[index])).unwrap_or(at);
         let below: Vec<Row> = rows[at + 1..=described].iter().copied().filter(|row| row.used() > 0).collect();
         let mut names = body.names(rows[at], &rows[start..]);
@@ -203,7 +206,9 @@ impl Body {
     /// Whether a row under the names holds units, types or the like.
     fn describes(&self, row: Row) -> bool {
         let words = self.count(row, |look| look == Look::Text);
-        let typed = self.values.iter().any(|&column| is_type(&row.get(column).text()));
+        let is_rule =
+            row.used() > 0 && row.cells().all(|cell| cell.text().chars().all(|letter| letter == '-'));
+        let typed = is_rule || self.values.iter().any(|&column| is_type(&row.get(column).text()));
         !row.is_comment()
             && (typed || words > self.count(row, Look::is_value) || (words > 0 && self.stamps.is_some()))
     }

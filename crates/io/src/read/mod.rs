@@ -35,6 +35,7 @@ mod sentinel;
 mod series;
 mod shape;
 mod sources;
+mod spelling;
 mod stream;
 mod table;
 mod time;

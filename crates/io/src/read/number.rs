@@ -90,7 +90,7 @@ pub(super) enum Mark {
 pub(super) fn written(text: &str, decimal_comma: bool) -> Option<Written<'_>> {
     let text = text.trim();
     let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let negative = bracketed.or(text.strip_prefix(['-', '−', '–'])).or(text.strip_suffix('-'));
+    let negative = bracketed.or(text.strip_prefix(['-', '−', '–', '－'])).or(text.strip_suffix('-'));
     let text = negative.unwrap_or(text.strip_prefix('+').unwrap_or(text));
     let (mut digits, mut length) = (Digits::default(), 0);
     for (at, letter) in text.char_indices() {

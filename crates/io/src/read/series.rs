@@ -11,6 +11,8 @@ use super::{Kind, Summary};
 pub(super) struct Series {
     /// What its station columns say; empty without any.
     pub station: String,
+    /// What the columns for the quantity say, in a long table.
+    pub key: String,
     /// The name that its channels go by, once the files are joined.
     pub source: String,
     pub times: Vec<Time>,
@@ -57,6 +59,10 @@ impl Course {
         self.span = (self.span.0.min(time), self.span.1.max(time));
     }
 
+    pub fn rows(&self) -> u64 {
+        1 + self.rises + self.falls + self.repeats
+    }
+
     pub fn is_descending(&self) -> bool {
         self.falls > self.rises
     }
@@ -90,11 +96,12 @@ impl Series {
 
     /// Adds the rows of `other`, with missing values in the columns that either lacks.
     pub fn append(&mut self, other: Self) {
-        self.columns.retain(|column| column.is_channel);
         let places: HashMap<String, usize> =
             self.columns.iter().map(|column| column.quantity.clone()).zip(0..).collect();
         for mut column in other.columns.into_iter().filter(|column| column.is_channel) {
             if let Some(own) = places.get(&column.quantity).map(|&place| &mut self.columns[place]) {
+                own.is_channel = true;
+                own.values.resize(self.times.len(), f64::NAN);
                 own.values.append(&mut column.values);
                 own.summary.merge(column.summary);
                 own.unit = own.unit.take().or(column.unit);
@@ -107,7 +114,10 @@ impl Series {
             }
         }
         self.times.extend(other.times);
-        self.columns.iter_mut().for_each(|column| column.values.resize(self.times.len(), f64::NAN));
+        self.columns
+            .iter_mut()
+            .filter(|column| column.is_channel)
+            .for_each(|column| column.values.resize(self.times.len(), f64::NAN));
         self.course.span =
             (self.course.span.0.min(other.course.span.0), self.course.span.1.max(other.course.span.1));
     }
@@ -120,7 +130,7 @@ impl Series {
         let mut order: Vec<usize> = (0..self.times.len()).collect();
         order.sort_by_key(|&row| self.times[row]);
         self.times = order.iter().map(|&row| self.times[row]).collect();
-        for column in self.columns.iter_mut().filter(|column| column.is_channel) {
+        for column in self.columns.iter_mut().filter(|column| column.values.len() == order.len()) {
             column.values = order.iter().map(|&row| column.values[row]).collect();
         }
         self.course.repeats = self.times.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64;

@@ -53,7 +53,7 @@ impl Stream {
             }
             _ => None,
         };
-        let Some(file) = surveyed else {
+        let Some(file) = surveyed.filter(|file| !file.respelled) else {
             let mut table = Readings::of_inputs(&inputs, &options)?.into_table(&options)?;
             let columns =
                 table.channels.iter_mut().map(|channel| std::mem::take(&mut channel.values)).collect();

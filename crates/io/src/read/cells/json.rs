@@ -5,15 +5,19 @@ use std::fmt::{self, Write};
 use indexmap::IndexSet;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::text::Text;
+use super::text::{Text, has_content};
 use super::{Cell, Format, Opened, Page, Pages};
 use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::input::Input;
 use crate::read::limits::COLUMNS;
 
 pub(super) fn fits(head: &str) -> bool {
-    let head = head.trim_start();
-    head.starts_with('{') || head.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
+    let mut first = head
+        .lines()
+        .filter(|line| has_content(line))
+        .flat_map(str::chars)
+        .filter(|letter| !letter.is_whitespace());
+    matches!((first.next(), first.next()), (Some('{'), Some('"')) | (Some('['), Some('{')))
 }
 
 /// Reads the file once for its keys, since one may first appear on the last line.
@@ -26,7 +30,7 @@ pub(super) fn open(input: &Input, text: Text) -> Result<Opened> {
         more = survey.fill(&mut page)?;
         (rows, broken) = (rows + page.len(), broken + page.broken.len());
     }
-    if rows < broken {
+    if rows <= broken {
         let cause = "this JSON does not have one object on each line";
         let fix = "write it as JSON Lines, for instance with jq -c '.[]'";
         return Err(ReadError::new(cause, fix).of_kind(Refusal::NoTable));
@@ -51,12 +55,26 @@ impl Pages for Json {
         }
         let (keys, surveying, mut path) = (&mut self.keys, self.surveying, String::new());
         self.text.take_lines(page, |line, number, page| {
-            page.pad(if surveying { 0 } else { keys.len() });
-            path.clear();
-            let mut json = serde_json::Deserializer::from_str(line);
-            let mut flatten = Flatten { path: &mut path, keys, page: (!surveying).then_some(page) };
-            let sound =
-                line.starts_with('{') && flatten.deserialize(&mut json).and_then(|()| json.end()).is_ok();
+            // An array with one object on each line will do as well.
+            let line = line.trim_start_matches('[').trim_end_matches([',', ']']);
+            if line.is_empty() {
+                return Ok(true);
+            }
+            let mut flatten = |line: &str| {
+                page.abandon_row();
+                page.pad(if surveying { 0 } else { keys.len() });
+                path.clear();
+                let mut json = serde_json::Deserializer::from_str(line);
+                let mut flatten = Flatten { path: &mut path, keys, page: (!surveying).then_some(page) };
+                flatten.deserialize(&mut json).and_then(|()| json.end()).is_ok()
+            };
+            // Python writes numbers that JSON does not have.
+            let nulled = || {
+                ["NaN", "-Infinity", "Infinity"]
+                    .iter()
+                    .fold(line.to_owned(), |line, word| line.replace(word, "null"))
+            };
+            let sound = line.starts_with('{') && (flatten(line) || flatten(&nulled()));
             COLUMNS.check(keys.len()).map_err(|error| error.on_line(number))?;
             if sound {
                 page.end_row(number);

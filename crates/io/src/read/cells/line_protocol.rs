@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::text::Text;
+use super::text::{Text, has_content};
 use super::{Cell, Format, Opened, Page, Pages};
 use crate::read::error::Result;
 
 pub(super) fn fits(head: &str) -> bool {
-    let lines = head.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = head.lines().map(str::trim).filter(|line| has_content(line));
     let verdicts: Vec<bool> = lines.take(20).map(|line| push_point(line, 0, &mut Page::default())).collect();
     verdicts.iter().filter(|&&sound| sound).count() * 2 > verdicts.len()
 }

@@ -245,10 +245,15 @@ impl<'a> Row<'a> {
         self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Whether it begins with `#`, and not as a spreadsheet's error does.
+    /// Whether it is a remark or a code fence. A spreadsheet's error also begins with `#`.
     #[inline]
     pub fn is_comment(self) -> bool {
-        matches!(self.get(0), Cell::Text(text) if text.as_bytes().first() == Some(&b'#') && !number::is_marker(text))
+        let Cell::Text(text) = self.get(0) else { return false };
+        match text.as_bytes() {
+            [b'#', ..] => !number::is_marker(text),
+            [b'`', b'`', b'`', ..] | [b'/', b'/', ..] => self.used() == 1,
+            _ => false,
+        }
     }
 
     /// Its cells as one line, for messages and for searching.

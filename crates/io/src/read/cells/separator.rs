@@ -3,6 +3,7 @@
 
 use super::Page;
 use super::delimited::{SPACES, Splitter};
+use super::text::has_content;
 use crate::read::look::Look;
 use crate::read::time;
 
@@ -10,7 +11,7 @@ use crate::read::time;
 const CANDIDATES: [u8; 5] = [b',', b';', b'\t', b'|', SPACES];
 
 pub(super) fn find(head: &str) -> u8 {
-    let lines = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let lines = head.split(['\n', '\r']).filter(|line| has_content(line));
     let lines: Vec<&str> = lines.take(400).collect();
     if let Some(&[b's' | b'S', _, _, b'=', told, ..]) =
         lines.first().map(|line| line.trim_matches('"').as_bytes())
@@ -40,7 +41,7 @@ fn understood(sample: &str, separator: u8) -> usize {
     let mut page = Page::default();
     let _ = Splitter::new(separator).split(sample, true, &mut 1, &mut page);
     page.source = sample.into();
-    let cells = page.rows(0).flat_map(|row| row.cells());
+    let cells = page.rows(0).filter(|row| row.len() > 1).flat_map(|row| row.cells());
     let values = cells.filter(|&cell| Look::of(cell) != Look::Text || time::is_time_of_day(cell));
     let bytes: usize = values.map(|cell| cell.text().len()).sum();
     // Spaces also split what only looks like numbers, as in `sensor 1,5 Jan`, so they need a clear lead.

@@ -58,12 +58,8 @@ impl Text {
                 ReadError::new("this is neither text nor a known container", fix).of_kind(Refusal::NoTable)
             );
         }
-        let lines = |text: &str| {
-            text.split(['\n', '\r'])
-                .filter(|line| !line.is_empty() && !line.starts_with('#'))
-                .take(FIRST_LINES)
-                .count()
-        };
+        let lines =
+            |text: &str| text.split(['\n', '\r']).filter(|line| has_content(line)).take(FIRST_LINES).count();
         while !text.ended && text.pending.len() <= LINE_BYTES.most && lines(&text.pending) < FIRST_LINES {
             text.read_more()?;
         }
@@ -106,7 +102,7 @@ impl Text {
         let end =
             if self.ended { self.pending.len() } else { self.pending.rfind('\n').map_or(0, |at| at + 1) };
         for line in self.pending[..end].lines().map(str::trim) {
-            if !line.is_empty() && !line.starts_with('#') && !parse(line, self.line, page)? {
+            if has_content(line) && !parse(line, self.line, page)? {
                 page.abandon_row();
                 page.broken.push(self.line);
             }
@@ -122,4 +118,9 @@ impl Text {
         let encoding = if encoding == UTF_8 { String::new() } else { format!(", in {}", encoding.name()) };
         encoding + if self.bytes.packed.is_some() { ", packed with gzip" } else { "" }
     }
+}
+
+/// Whether a line is neither blank, nor a remark, nor a code fence.
+pub(super) fn has_content(line: &str) -> bool {
+    !line.trim().is_empty() && !["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
 }

@@ -85,18 +85,17 @@ fn times(format: &TimeFormat, rows: &[Row]) -> Vec<i64> {
     best
 }
 
-/// Of two unknown words on a 12-hour clock, "morning" is the one with which a new date begins.
+/// Of two unknown words on a 12-hour clock, "morning" is the one that makes time jump about less.
 fn learn_halves(format: &TimeFormat, rows: &[Row]) -> Option<[Letters; 2]> {
     let word = |row: &Row| format.fields(*row).find_map(|fields| fields.unknown);
     word(rows.first()?)?;
     let words: [Letters; 2] = distinct(rows.iter().filter_map(word)).try_into().ok()?;
-    let steps_back = |halves: [Letters; 2]| {
+    let travel = |halves: [Letters; 2]| {
         let times = times(&TimeFormat { halves: Some(halves), ..format.clone() }, rows);
-        let back = times.windows(2).filter(|pair| pair[1] < pair[0]).count();
-        back.min(times.windows(2).filter(|pair| pair[1] > pair[0]).count())
+        times.windows(2).map(|pair| i128::from(pair[1] - pair[0]).abs()).sum::<i128>()
     };
     let swapped = [words[1], words[0]];
-    match steps_back(words).cmp(&steps_back(swapped)) {
+    match travel(words).cmp(&travel(swapped)) {
         std::cmp::Ordering::Less => Some(words),
         std::cmp::Ordering::Greater => Some(swapped),
         std::cmp::Ordering::Equal => None,
@@ -149,7 +148,9 @@ impl Search<'_> {
                 Axis::Elapsed,
                 "times of day without a date",
             );
-            return (named || unnamed_first).then_some(alone);
+            let is_alone =
+                (0..self.names.len()).all(|other| !self.mostly(other, |cell| Look::of(cell) == Look::Stamp));
+            return ((named || unnamed_first) && is_alone).then_some(alone);
         }
         if name.is("year yr yy yyyy jahr année annee año anno") {
             return calendar(self.date_parts()?, "a column for each part");

@@ -107,7 +107,7 @@ impl TimeFormat {
 
     #[inline]
     pub fn read(&self, row: Row<'_>) -> Option<Stamp> {
-        let quick = match (&self.parts[..], row.get(self.parts.first()?.0)) {
+        let quick = match (&self.parts[..], row.get(self.parts.first().map_or(0, |part| part.0))) {
             ([(_, Part::Stamp)], Cell::Text(text)) => stamp::iso(text),
             _ => None,
         };

@@ -166,7 +166,7 @@ impl Fields {
                 }
                 after = b'T';
             } else {
-                after = if letter.is_whitespace() {
+                after = if letter.is_whitespace() && letter != '\t' {
                     b' '
                 } else {
                     u8::try_from(letter).ok().filter(|byte| b"-/.:,+_'".contains(byte))?
@@ -220,7 +220,9 @@ impl Fields {
                 .map(|hour| if hour > 12 { hour } else { hour % 12 + 12 * i64::from(afternoon) })?,
             None => part(0, 100_000)?,
         };
-        let sound = self.clock.len() <= 4 && self.unknown.is_none();
+        let sound = self.clock.len() <= 4
+            && self.clock.get(3).is_none_or(|field| b".,:".contains(&field.after))
+            && self.unknown.is_none();
         sound.then_some(((hour * 60 + part(1, 60)?) * 60 + part(2, 61)?) * SECOND + fraction)
     }
 

@@ -1,0 +1,12 @@
+//! Each form of export, as a small file with its right values.
+
+mod around;
+mod containers;
+mod joining;
+mod numbers;
+mod refusals;
+mod round_trip;
+mod shapes;
+mod streaming;
+mod support;
+mod times;
