@@ -76,3 +76,8 @@ def test_names_stay_text_and_a_spike_survives_thinning(open_report, sensemble, t
     drawn = chart(page)
     assert len(drawn["x"]) < 100_000
     assert drawn["Reading"][drawn["x"].index(123_457)] == 4321.5
+
+
+def test_the_calibration_page_draws(open_report, sensemble, demo, tmp_path):
+    sensemble("calibrate", demo / "simulated/network.csv", "--reference", "centre.PM2.5 (µg/m³)", "--out", tmp_path)
+    assert "harbour.PM2.5" in open_report(tmp_path).locator("main").inner_text()
