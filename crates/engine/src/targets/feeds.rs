@@ -4,10 +4,8 @@ use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use crate::network::Checked;
+use crate::network::{COMPASS, Checked};
 use crate::{Block, Channel, Clock, Time};
-
-const COMPASS_DEGREES: &str = "compass degrees";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Feeds(Vec<Feed>);
@@ -37,7 +35,7 @@ impl Feeds {
 
     pub fn add(&mut self, channel: usize, unit: Option<&str>) {
         match unit {
-            Some(COMPASS_DEGREES) => self.0.extend([Feed::East(channel), Feed::North(channel)]),
+            Some(COMPASS) => self.0.extend([Feed::East(channel), Feed::North(channel)]),
             _ => self.0.push(Feed::Reading(channel)),
         }
     }

@@ -31,7 +31,7 @@ impl View<'_> {
 impl Neighbours for View<'_> {
     fn unrest(&self) -> f32 {
         let off = |peer: &Seat| {
-            unrest(if peer.absent { f32::NAN } else { (peer.own - peer.expected) * peer.sharpness })
+            unrest(if peer.absent { f32::NAN } else { (peer.own - peer.expected) / peer.usual })
         };
         self.peers().map(off).sum::<f32>() / self.model.peers.len() as f32
     }
@@ -52,8 +52,8 @@ impl Agent {
         &mut self,
         seats: &[Seat],
         channel: usize,
-        (time, step): (Time, u64),
-        reading: f64,
+        time: Time,
+        step: u64,
         episodes: &mut Vec<Episode>,
     ) -> (Cell, usize) {
         let seat = &seats[channel];
@@ -69,8 +69,14 @@ impl Agent {
         }
 
         let view = View { seats, model, residual: seat.own - seat.expected };
-        let seen =
-            Observation { time, step, reading, score: seat.own, expected: seat.expected, jump: seat.jump };
+        let seen = Observation {
+            time,
+            step,
+            reading: seat.reading,
+            score: seat.own,
+            expected: seat.expected,
+            jump: seat.jump,
+        };
         let outcome =
             self.watch.observe(&seen, model, &view, |case| episodes.push(case.episode(channel, model, true)));
         self.heard = seat.own;

@@ -22,6 +22,8 @@ pub struct Lesson<'a> {
     pub channels: &'a [Prepared],
     pub sheet: &'a Sheet,
     pub links: &'a Links,
+    /// Whether the links were renewed too. What changes as slowly as they do is renewed only then.
+    pub surveyed: bool,
 }
 
 /// What an agent learned at the last refit.
@@ -73,7 +75,11 @@ impl Model {
             profile: *profile,
             wander: Wander::fit(&residuals),
             norms: Norms::of(&residuals, peers.len()),
-            habit: Habit::of(readings, profile),
+            habit: if lesson.surveyed || self.habit == Habit::UNKNOWN {
+                Habit::of(readings, profile)
+            } else {
+                self.habit
+            },
             standing: if judged { Standing::of(links, channel, scores) } else { Standing::Alone },
             twins: copies.filter_map(|link| self.twin(channel, link.other, lesson)).collect(),
             step_variance: kernels::step_variance(scores).min(profile.variance),

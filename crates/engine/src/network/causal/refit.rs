@@ -59,7 +59,7 @@ impl Network {
         let testimonies = choose_witnesses(&sheet, links, &comparable(&channels), allowed);
         let recency: Vec<f32> =
             (0..sheet.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
-        let lesson = Lesson { channels: &channels, sheet: &sheet, links };
+        let lesson = Lesson { channels: &channels, sheet: &sheet, links, surveyed: surveys };
         let agents = self.agents.par_iter_mut().zip(&testimonies).enumerate();
         agents.for_each(|(channel, (agent, testimony))| agent.refit(channel, &lesson, testimony, &recency));
         (self.audiences, self.cyclic) = (audiences(&self.agents), sheet.daily.len() > 1);

@@ -43,8 +43,8 @@ impl Schedule {
     pub fn renew(&mut self) -> bool {
         let (steps, age) = (self.steps, self.steps - self.born);
         // Channels that arrive one by one must not keep a large network refitting all the time.
-        let period = age.max(steps.min(256)) / 4;
-        self.due = steps + period.clamp(8, (steps / 8).clamp(512, 1024));
+        let period = age.max(steps.min(256)) / 3;
+        self.due = steps + period.clamp(8, (steps / 8).clamp(512, 1536));
         steps - self.surveyed >= (age / 2).max(steps / 16).min(WINDOW as u64)
     }
 

@@ -63,6 +63,7 @@ pub(super) struct Retraction {
 /// What one agent shows the others during a step.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Seat {
+    pub reading: f64,
     /// The reading's score; NaN if there is none.
     pub own: f32,
     /// The score that its audience has been told.
@@ -75,8 +76,8 @@ pub(super) struct Seat {
     pub jump: f32,
     /// The evidence, before this step, that it has departed from its witnesses.
     pub departure: f32,
-    /// The inverse of its usual residual.
-    pub sharpness: f32,
+    /// The usual size of its residual.
+    pub usual: f32,
     /// Whether an estimate is shown in place of the reading.
     pub absent: bool,
 }
@@ -87,7 +88,9 @@ pub(super) struct Table {
     /// Channel by channel.
     pub cells: Vec<Cell>,
     seats: Vec<Seat>,
+    /// The channels that show an estimate, with that estimate.
     absent: Vec<(usize, f32)>,
+    /// The channels that may have jumped.
     jumped: Vec<usize>,
 }
 
@@ -105,7 +108,7 @@ impl Network {
         let Self { agents, audiences, .. } = self;
         table.seats.resize(agents.len(), Seat::default());
         for (row, &time) in times.iter().enumerate() {
-            table.seat(agents, audiences, row, stride);
+            table.seat(agents, audiences, parts, row, stride);
             table.complete(agents, audiences, 0);
             let waiting = table.absent.len();
             table.withhold_jumps(agents);
@@ -115,13 +118,7 @@ impl Network {
             let linear =
                 agents.iter_mut().enumerate().filter(|(_, agent)| agent.model.profile.shape.is_linear());
             for (channel, agent) in linear {
-                let (cell, steps) = agent.conclude(
-                    &table.seats,
-                    channel,
-                    (time, step),
-                    parts[channel].readings[row],
-                    episodes,
-                );
+                let (cell, steps) = agent.conclude(&table.seats, channel, time, step, episodes);
                 table.cells[channel * stride + row] = cell;
                 if steps > 0 {
                     retractions.push(Retraction { channel, row, steps });
@@ -133,37 +130,37 @@ impl Network {
 }
 
 impl Table {
-    fn seat(&mut self, agents: &mut [Agent], audiences: &[Audience], row: usize, stride: usize) {
+    fn seat(
+        &mut self,
+        agents: &mut [Agent],
+        audiences: &[Audience],
+        parts: &[Part],
+        row: usize,
+        stride: usize,
+    ) {
+        // In a loop of their own, these scattered reads wait for memory together instead of in turn.
+        for ((seat, cells), part) in self.seats.iter_mut().zip(self.cells.chunks_exact(stride)).zip(parts) {
+            (seat.reading, seat.own, seat.expected) =
+                (part.readings[row], cells[row].score, cells[row].expected);
+        }
         self.absent.clear();
         self.jumped.clear();
-        let cells = self.cells.chunks_exact(stride).map(|cells| cells[row]);
-        for (channel, ((agent, seat), cell)) in agents.iter_mut().zip(&mut self.seats).zip(cells).enumerate()
-        {
+        for (channel, agent) in agents.iter_mut().enumerate() {
             agent.model.wander.advance(&mut agent.belief);
-            let (own, shown) = (cell.score, if cell.score.is_nan() { 0.0 } else { cell.score });
-            let absent = own.is_nan() | agent.withholds() | !agent.model.profile.shape.is_linear();
-            let (departure, sharpness) = (agent.watch.departure(), agent.model.norms.residual.recip());
-            *seat = Seat {
-                own,
-                shown,
-                before: agent.score,
-                expected: cell.expected,
-                jump: 0.0,
-                departure,
-                sharpness,
-                absent,
-            };
-            if absent {
+            let seat = &mut self.seats[channel];
+            seat.shown = if seat.own.is_nan() { 0.0 } else { seat.own };
+            seat.absent = seat.own.is_nan() | agent.withholds() | !agent.model.profile.shape.is_linear();
+            (seat.before, seat.jump) = (agent.score, 0.0);
+            (seat.departure, seat.usual) = (agent.watch.departure(), agent.model.norms.residual);
+            if seat.absent {
                 self.absent.push((channel, agent.score));
-            }
-            // For now, those that showed an estimate at the last step.
-            if agent.score != agent.heard {
+            } else if (seat.own - seat.before).abs() > spike_limit(agent.surprise) {
                 self.jumped.push(channel);
             }
-        }
-        for &channel in &self.jumped {
-            let difference = agents[channel].score - agents[channel].heard;
-            tell(&mut self.seats, &audiences[channel].0[1], difference);
+            // It showed an estimate at the last step.
+            if agent.score != agent.heard {
+                tell(&mut self.seats, &audiences[channel].0[1], agent.score - agent.heard);
+            }
         }
     }
 
@@ -187,12 +184,9 @@ impl Table {
 
     /// Keeps from the others each reading that jumped away from both its witnesses and its own past.
     fn withhold_jumps(&mut self, agents: &[Agent]) {
-        self.jumped.clear();
-        for (channel, (seat, agent)) in self.seats.iter_mut().zip(agents).enumerate() {
+        self.jumped.retain(|&channel| {
+            let (seat, agent) = (&mut self.seats[channel], &agents[channel]);
             let moved = (seat.own - seat.before).abs();
-            if moved < spike_limit(agent.surprise) || seat.absent {
-                continue;
-            }
             let (residual, variance) = agent.model.wander.expect(&agent.belief);
             let error = (seat.own - seat.expected - residual).abs();
             let usual = agent
@@ -202,14 +196,12 @@ impl Table {
             // When the witnesses jump too, only the size of the event is in doubt.
             let expected_move = (seat.expected + residual - seat.before).abs();
             let jump = moved.min(error) / (spike_limit(usual) + 2.0 * expected_move);
-            if jump > 1.0
-                && agent.model.profile.shape == Shape::Level
-                && agent.watch.case.as_ref().is_none_or(|case| case.admits_jump(agent.model.standing))
-            {
-                seat.jump = jump;
-                self.jumped.push(channel);
-            }
-        }
+            let admitted =
+                agent.watch.case.as_ref().is_none_or(|case| case.admits_jump(agent.model.standing));
+            seat.jump =
+                if jump > 1.0 && admitted && agent.model.profile.shape == Shape::Level { jump } else { 0.0 };
+            seat.jump > 0.0
+        });
         for &channel in &self.jumped {
             // A jump that the peers made as well is news, not a fault.
             let moved = |c: usize| self.seats[c].shown - self.seats[c].before;

@@ -11,7 +11,7 @@ use crate::network::{
 };
 
 /// How many equal readings in a row are ordinary for a channel.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Habit {
     /// Within its range.
     moving: u32,

@@ -18,6 +18,9 @@ const MOST: usize = 20;
 /// And this many peers to be judged by.
 const PEERS: usize = 8;
 
+/// The certainty that a link needs to count, and in a large network to live.
+const PLAUSIBLE: f32 = 3.0;
+
 /// How one channel moves with another, beyond the daily cycle.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Link {
@@ -57,7 +60,7 @@ impl Links {
     /// The links that chance does not explain. Once one is beyond doubt, the others need less proof.
     pub fn certain(&self, channel: usize) -> impl Iterator<Item = &Link> {
         let related = self.of(channel).iter().any(|link| link.certainty > self.chance);
-        self.of(channel).iter().filter(move |link| related && link.certainty > 3.0)
+        self.of(channel).iter().filter(move |link| related && link.certainty > PLAUSIBLE)
     }
 
     pub fn are_copies(&self, channel: usize, other: usize) -> bool {
@@ -121,6 +124,7 @@ impl Links {
                 Link { level: link.level - (1.0 - rate) * doubted * link.level.signum(), ..link }
             }));
             links.sort_by(|a, b| b.level.abs().total_cmp(&a.level.abs()));
+            links.retain(|link| search::are_few(&witnesses) || link.certainty > PLAUSIBLE);
             links.truncate(MOST);
             links.shrink_to_fit();
             links

@@ -10,6 +10,9 @@ const ROUNDS: usize = 24;
 /// How many channels on each side in that order are looked at.
 const BESIDE: usize = 4;
 
+/// Among many channels, some always agree on all but this many signs by chance. It is a correlation of 0.4.
+const UNRELATED: u32 = 94;
+
 /// Which side of its mean a channel was on, at 256 random steps. Related channels agree on most.
 #[derive(Clone, Copy)]
 struct Sketch([u64; 4]);
@@ -33,6 +36,11 @@ impl Sketch {
     }
 }
 
+/// Whether there are so few channels that a search would look at all of them anyway.
+pub fn are_few(witnesses: &[u32]) -> bool {
+    witnesses.len() <= 2 * BESIDE * ROUNDS
+}
+
 /// For each channel with a signal, up to `most` of `witnesses` that may be related to it.
 ///
 /// `acquainted(channel)` lists channels to consider in any case, such as its links' links.
@@ -52,7 +60,7 @@ pub fn candidates<I: Iterator<Item = u32>>(
         order.sort_unstable();
         order
     };
-    let few = witnesses.len() <= 2 * BESIDE * ROUNDS;
+    let few = are_few(witnesses);
     let orders: Vec<_> = (0..if few { 0 } else { ROUNDS }).into_par_iter().map(sort).collect();
 
     let nearest = |(channel, sketch): (usize, &Option<Sketch>)| {
@@ -66,10 +74,11 @@ pub fn candidates<I: Iterator<Item = u32>>(
             );
         }
         let rank = |other: u32| {
-            Some(u64::from(sketch.distance(&sketches[other as usize]?)) << 32 | u64::from(other))
+            let distance = sketch.distance(&sketches[other as usize]?);
+            (other != channel as u32 && (few || distance <= UNRELATED))
+                .then_some(u64::from(distance) << 32 | u64::from(other))
         };
-        let mut ranked: Vec<u64> =
-            found.into_iter().filter(|&other| other != channel as u32).filter_map(rank).collect();
+        let mut ranked: Vec<u64> = found.into_iter().filter_map(rank).collect();
         ranked.sort_unstable();
         ranked.dedup();
         ranked.into_iter().take(most).map(|rank| rank as u32).collect()

@@ -73,6 +73,10 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
             };
         sheet.channels = tracks.par_iter_mut().zip(&mut comparisons).zip(findings).map(renew).collect();
     }
+    // A wide window is large, and the fills can use this memory.
+    comparisons
+        .iter_mut()
+        .for_each(|comparison| (comparison.residuals, comparison.unrest) = Default::default());
     comparisons
 }
 

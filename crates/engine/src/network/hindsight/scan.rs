@@ -82,19 +82,23 @@ fn stuck(track: &Track, comparison: &Comparison) -> Vec<Finding> {
 /// The stretches whose evidence adds up to enough, each with the row at which it did.
 fn stretches(evidence: &[f32]) -> Vec<(Range<usize>, usize)> {
     let (mut found, mut start) = (Vec::new(), 0);
-    while let Some(skipped) = evidence[start..].iter().position(|&e| e > 0.0) {
-        start += skipped;
-        let (mut sum, mut peak, mut end, mut detected, mut row) = (0.0, 0.0, start, None, start);
-        while row < evidence.len() && sum >= 0.0 && sum > peak - ENOUGH {
-            sum += evidence[row];
-            if sum > peak {
-                (peak, end) = (sum, row + 1);
-                detected = detected.or((sum >= ENOUGH).then_some(row));
+    // Most channels have no eight steps that speak for a fault on balance, or only a few.
+    let mut promising = evidence.chunks(8).enumerate().filter(|(_, steps)| steps.iter().sum::<f32>() > 0.0);
+    while let Some((block, _)) = promising.find(|(block, _)| 8 * block + 8 > start) {
+        start = start.max((8 * block).saturating_sub(8));
+        while start < evidence.len().min(8 * block + 8) {
+            let (mut sum, mut peak, mut end, mut detected, mut row) = (0.0, 0.0, start, None, start);
+            while row < evidence.len() && (row == start || sum > (peak - ENOUGH).max(0.0)) {
+                sum += evidence[row];
+                if sum > peak {
+                    (peak, end) = (sum, row + 1);
+                    detected = detected.or((sum >= ENOUGH).then_some(row));
+                }
+                row += 1;
             }
-            row += 1;
+            found.extend(detected.map(|detected| (start..end, detected)));
+            start = if detected.is_some() { end } else { row };
         }
-        found.extend(detected.map(|detected| (start..end, detected)));
-        start = if detected.is_some() { end } else { row };
     }
     found
 }
@@ -125,7 +129,7 @@ fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<
                 continue;
             }
             // A drift has one sharp edge, of twice its mean size. What lasts very long may be the process itself.
-            let fault_like = (blunter >= 0.6 || sharper >= 1.2) && (24..=SETTLING).contains(&rows.len());
+            let fault_like = (blunter >= 0.6 || sharper >= 1.2) && (24..=2 * SETTLING).contains(&rows.len());
             let proven = track.standing == Standing::Vouched && severity >= 2.5 && (fault_like || size > 3.0);
             let flag = if proven { Flag::Failed } else { Flag::Suspect };
             findings.push(Finding { rows, symptom, detected, severity, flag });

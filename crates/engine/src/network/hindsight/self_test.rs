@@ -13,15 +13,16 @@ use crate::{
     },
 };
 
-/// How many of the block's last rows are used.
-const ROWS: usize = 1536;
+/// About how many of the block's last readings are used.
+const READINGS: usize = 1 << 21;
 
 impl Network {
     /// Hides about a tenth of the last sound readings of the block just advanced, singly and in outages of up
     /// to 24 steps, and fills them in hindsight. Channels with too few fills to judge are left out.
     pub fn self_test(&self, block: &Block, checked: &Checked) -> Vec<SelfTest> {
         let timeline = Timeline::new(self.clock, &[], block.times);
-        let steps = timeline.times.len().saturating_sub(ROWS)..timeline.times.len();
+        let rows = (READINGS / block.columns.len().max(1)).clamp(384, 1536);
+        let steps = timeline.times.len().saturating_sub(rows)..timeline.times.len();
         if steps.is_empty() {
             return Vec::new();
         }
