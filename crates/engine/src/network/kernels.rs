@@ -107,11 +107,6 @@ pub fn mean_change(values: &[f32], lag: usize, cap: f32) -> (f32, usize) {
     (total / count, count as usize)
 }
 
-/// The variance of the change from one step to the next, were the changes normal: outliers count for little.
-pub fn step_variance(values: &[f32]) -> f32 {
-    mean_change(values, 1, f32::MAX).0.powi(2) * std::f32::consts::FRAC_PI_2
-}
-
 /// The correlation about zero over the pairs without a NaN, and how many those are.
 pub fn correlation(left: &[f32], right: &[f32]) -> (f32, f32) {
     let ([ab, aa, bb], count) = sums!(left, right, |a, b| [a * b, a * a, b * b]);

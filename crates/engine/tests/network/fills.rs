@@ -122,3 +122,25 @@ fn the_self_test_beats_interpolation_only_where_it_can() {
         assert!(test.coverage > 0.75, "{test:?}");
     }
 }
+
+#[test]
+fn a_noisy_witness_does_not_spoil_a_smooth_channel() {
+    let mut random = Random::new(8);
+    let mut level = 0.0;
+    let mut drift = |speed: &f64| {
+        level = 0.995 * level + speed;
+        level
+    };
+    let smooth: Vec<f64> = wander(3000, 0.98, &mut random).iter().map(&mut drift).collect();
+    let mut columns =
+        vec![smooth.clone(), noisy(&smooth, 15.0, &mut random), noisy(&smooth, 15.0, &mut random)];
+    let hidden = (1000..2990).step_by(13);
+    hidden.clone().for_each(|row| columns[0][row] = NAN);
+    let line: f64 =
+        hidden.clone().map(|row| (smooth[row - 1].midpoint(smooth[row + 1]) - smooth[row]).abs()).sum();
+    let held: f64 = hidden.clone().map(|row| (smooth[row - 1] - smooth[row]).abs()).sum();
+    for (checked, naive) in run(&columns).both().into_iter().zip([line, held]) {
+        let ours: f64 = hidden.clone().map(|row| error(checked, 0, &smooth, row..row + 1)).sum();
+        assert!(ours < 1.25 * naive, "{ours} against {naive}");
+    }
+}

@@ -147,3 +147,14 @@ fn fusion_weights_by_noise_and_does_not_jump() {
         assert!(fused.values[2800].is_nan());
     }
 }
+
+#[test]
+fn slow_quantities_are_grouped_from_a_short_record() {
+    let mut random = Random::new(9);
+    let truths: Vec<_> = (0..40).map(|_| wander(180, 0.95, &mut random)).collect();
+    let columns: Vec<_> = (0..160).map(|channel| noisy(&truths[channel % 40], 0.25, &mut random)).collect();
+    let groups = run(&columns).groups();
+    assert!(
+        groups.iter().filter(|g| g.len() == 4 && g.iter().all(|channel| channel % 40 == g[0])).count() >= 38
+    );
+}

@@ -26,6 +26,9 @@ pub struct Agent {
     pub(super) score: f32,
     /// The same as the others first heard it: the reading's score, or zero for none.
     pub(super) heard: f32,
+    /// The last sound reading's score, and the steps since.
+    pub(super) last_sound: f32,
+    pub(super) silence: u32,
     /// The variance that has built up while it and its witnesses were absent together.
     pub(super) blindness: f32,
     /// The recent size of its errors.
@@ -47,6 +50,8 @@ impl Agent {
             belief: Belief::default(),
             score: 0.0,
             heard: 0.0,
+            last_sound: 0.0,
+            silence: 0,
             blindness: 0.0,
             surprise: 1.0,
             stretch: NINETY_PERCENT,
@@ -119,6 +124,8 @@ impl Agent {
 
         self.score = lesson.sheet.channels[channel].at(0)[scores.len() - 1];
         self.heard = self.score;
+        let last = scores.iter().rev().zip(0..).find(|(score, _)| !score.is_nan());
+        (self.last_sound, self.silence) = last.map_or((0.0, u32::MAX), |(&score, silence)| (score, silence));
         self.surprise = if self.model.profile.shape.is_linear() { self.surprise } else { model.norms.step };
         self.belief = model.wander.prior(0.0);
         for &residual in &residuals[residuals.len().saturating_sub(128)..] {

@@ -81,6 +81,11 @@ impl Case {
         match self.symptom {
             Symptom::Spike => seen.jump == 0.0,
             Symptom::Flat => !signs.repeats,
+            // The world may pass by the value that a sensor is stuck at.
+            _ if signs.repeats && self.tally.diagnose(self.symptom).0 == Fault::Stuck => {
+                self.calm = 0.0;
+                false
+            }
             _ => {
                 // A little less keeps a case open than it took to open it.
                 self.calm = (self.calm - support(1.25 * ratio)).max(0.0);

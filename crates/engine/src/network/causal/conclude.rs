@@ -10,7 +10,7 @@ use crate::{
     Time,
     network::{
         Episode, Flag,
-        estimate::{ORDINARY, robust_weight},
+        estimate::{ORDINARY, blend, robust_weight},
         faults::{Standing, unrest},
     },
 };
@@ -57,10 +57,10 @@ impl Agent {
         episodes: &mut Vec<Episode>,
     ) -> (Cell, usize) {
         let seat = &seats[channel];
-        let (wander, mut variance) = self.model.wander.expect(&self.belief);
-        let score =
-            if seat.absent { self.grope(seats, seat.expected + wander) } else { seat.expected + wander };
-        variance += self.blindness;
+        let (wander, variance) = self.model.wander.expect(&self.belief);
+        let regressed = (seat.expected + wander, variance);
+        let (score, variance) =
+            if seat.absent { self.grope(seats, regressed) } else { (regressed.0, variance + self.blindness) };
         let model = &self.model;
         let cell = Cell::laid(model.profile.reach(variance, self.stretch), score);
         if seat.own.is_nan() {
@@ -84,7 +84,7 @@ impl Agent {
             self.score = if seat.absent { score } else { seat.own };
             if outcome.retracted > 0 {
                 // The filter has been following the fault.
-                self.belief = model.wander.prior(0.0);
+                (self.belief, self.silence) = (model.wander.prior(0.0), u32::MAX);
             }
             return (Cell { flag, ..cell }, outcome.retracted);
         }
@@ -94,21 +94,26 @@ impl Agent {
         // One miss widens the interval by as much as nine hits narrow it.
         let missed = f32::from(error * error > self.stretch * self.stretch * variance);
         self.stretch = (self.stretch * (0.998 + 0.02 * missed)).clamp(0.3, 10.0);
-        (self.score, self.blindness) = (seat.own, 0.0);
+        (self.score, self.last_sound, self.silence, self.blindness) = (seat.own, seat.own, 0, 0.0);
         model.wander.observe(&mut self.belief, view.residual, 1.0);
         let trust = (254.0 * robust_weight(view.residual, ORDINARY * model.norms.residual)) as u8 + 1;
         let judged = model.standing != Standing::Alone && view.peers().any(|peer| !peer.absent);
         (Cell { flag: if judged { Flag::Good } else { Flag::NotJudged }, trust, ..cell }, 0)
     }
 
-    /// Accounts for witnesses that are absent along with the channel, and keeps its `estimate` in bounds.
-    fn grope(&mut self, seats: &[Seat], estimate: f32) -> f32 {
-        let Model { regression, profile, step_variance, .. } = &self.model;
+    /// The estimate and variance without a reading: witnesses may be absent too, and the last reading may be better.
+    fn grope(&mut self, seats: &[Seat], (estimate, variance): (f32, f32)) -> (f32, f32) {
+        let Model { regression, profile, variogram, .. } = &self.model;
         let absent = regression.shares().filter(|&(witness, _)| seats[witness].absent);
         let blind = absent.map(|(_, share)| share).sum::<f32>().powi(2);
-        let growth = blind * step_variance * (1.0 - self.blindness / profile.variance);
+        let growth =
+            blind * variogram.held(1).min(profile.variance) * (1.0 - self.blindness / profile.variance);
         self.blindness = (self.blindness + growth).min(blind * profile.variance);
         let limit = if blind > 0.25 { self.score.abs().max(4.0) } else { f32::MAX };
-        estimate.max(-limit).min(limit)
+        self.silence = self.silence.saturating_add(1);
+        let held = (self.last_sound, variogram.held(self.silence as usize));
+        // Without witnesses the regression is no worse than holding on, so their absence does not count against it.
+        let (estimate, variance) = blend((estimate.max(-limit).min(limit), variance), held);
+        (estimate, (variance + self.blindness).min(held.1.max(variance)))
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::schedule::WINDOW;
 use crate::network::{
-    estimate::{Profile, Regression, Shape, Sheet, Testimony, Wander},
+    estimate::{Profile, Regression, Shape, Sheet, Testimony, Variogram, Wander},
     faults::{Habit, Norms, Standing},
     groups::{Conversion, Links},
     kernels,
@@ -39,8 +40,7 @@ pub struct Model {
     pub peers: Vec<u32>,
     /// Channels that it is an exact function of, which stand in when it has no reading.
     pub twins: Vec<(u32, Conversion)>,
-    /// The variance of its score's change in one step.
-    pub step_variance: f32,
+    pub variogram: Variogram,
 }
 
 impl Model {
@@ -53,7 +53,7 @@ impl Model {
         standing: Standing::Alone,
         peers: Vec::new(),
         twins: Vec::new(),
-        step_variance: 1.0,
+        variogram: Variogram::UNKNOWN,
     };
 
     /// The model that succeeds this one, and its residuals. `weights` has an entry per step.
@@ -75,14 +75,14 @@ impl Model {
             profile: *profile,
             wander: Wander::fit(&residuals),
             norms: Norms::of(&residuals, peers.len()),
-            habit: if lesson.surveyed || self.habit == Habit::UNKNOWN {
+            habit: if lesson.surveyed || readings.len() < WINDOW || self.habit == Habit::UNKNOWN {
                 Habit::of(readings, profile)
             } else {
                 self.habit
             },
             standing: if judged { Standing::of(links, channel, scores) } else { Standing::Alone },
             twins: copies.filter_map(|link| self.twin(channel, link.other, lesson)).collect(),
-            step_variance: kernels::step_variance(scores).min(profile.variance),
+            variogram: Variogram::of(scores),
             regression,
             peers,
         };

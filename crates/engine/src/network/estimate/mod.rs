@@ -7,6 +7,7 @@ mod regression;
 mod sheet;
 mod smoother;
 mod solo;
+mod variogram;
 mod wander;
 mod witnesses;
 
@@ -15,6 +16,7 @@ pub use regression::{ORDINARY, Regression, Term, robust_weight};
 pub use sheet::{DAILY_TERMS, Series, Sheet, gaps};
 pub use smoother::{SMOOTHED_TOGETHER, smooth};
 pub use solo::Solo;
+pub use variogram::{Variogram, blend};
 pub use wander::{Belief, Wander};
 pub use witnesses::{Testimony, choose_witnesses};
 

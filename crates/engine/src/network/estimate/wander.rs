@@ -4,7 +4,8 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
 
-use crate::network::{algebra, kernels};
+use super::variogram::{LAGS, Variogram};
+use crate::network::algebra;
 
 /// One number, or several channels' numbers side by side.
 pub trait Number:
@@ -30,27 +31,19 @@ pub struct Belief<T = f32> {
     covariance: T,
 }
 
-const LAGS: [i32; 8] = [1, 2, 3, 5, 8, 14, 32, 64];
+/// The pairs of quick and slow memories to choose from. The last suits a series that never returns.
 const MEMORIES: [[f32; 2]; 6] =
     [[0.3, 0.99], [0.55, 0.99], [0.7, 0.99], [0.82, 0.99], [0.9, 0.99], [0.95, 0.999]];
 
 impl Wander {
     pub const UNKNOWN: Self = Self { white: 0.5, variance: [0.25; 2], keep: MEMORIES[2] };
 
-    /// Matches how far apart residuals are at several lags. Absolute differences keep outliers harmless.
+    /// The mix that best matches the residuals' variogram.
     pub fn fit(residuals: &[f32]) -> Self {
-        let half_square = |size: f32| size * size * std::f32::consts::FRAC_PI_4 + 1e-10;
-        let overall = 2.0 * half_square(kernels::mean_size(residuals, f32::MAX));
-        let observed = LAGS.map(|lag| {
-            let (change, count) = kernels::mean_change(residuals, lag as usize, f32::MAX);
-            if count >= 6 { half_square(change) } else { overall }
-        });
-        if overall.is_nan() {
-            return Self::UNKNOWN;
-        }
+        let observed = Variogram::of(residuals).halves;
         let fits = MEMORIES.map(|keep| {
             let terms = std::array::from_fn(|k| {
-                [1.0, 1.0 - keep[0].powi(LAGS[k]), 1.0 - keep[1].powi(LAGS[k])]
+                [1.0, 1.0 - keep[0].powi(LAGS[k] as i32), 1.0 - keep[1].powi(LAGS[k] as i32)]
                     .map(|term| f64::from(term / observed[k]))
             });
             let ([white, quick, slow], misfit) = positive_mix(&terms);

@@ -66,7 +66,12 @@ impl Habit {
             return None;
         }
         let (rests, far_longer) = (profile.may_rest_at(run.value), run.length >= 4 * self.moving + 8);
-        let Some(norms) = norms else { return (far_longer && !rests).then_some(Flag::Suspect) };
+        let Some(norms) = norms else {
+            // The coarser a sensor, the longer it may by chance stay within one step.
+            let endless =
+                run.length as f32 >= (4 * self.moving + 8) as f32 * (1.0 + 4.0 * profile.resolution);
+            return (endless && !rests).then_some(Flag::Suspect);
+        };
         let ([lowest, highest], unit) = (run.expected, 2.0 * profile.resolution + 3.0 * norms.residual);
         if rests {
             // Only a move back into the range counts: beyond its end, a clipped sensor is right to stay put.

@@ -100,7 +100,7 @@ impl Links {
             let (change, changes) = kernels::correlation(&a.changes, &b.changes);
             let certainty = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
             // Slow channels prove little by their levels, and noisy ones little by their changes.
-            let certainty = certainty(level.abs(), count / a.redundancy(b))
+            let certainty = certainty(level.abs(), count / a.redundancy(b, level, change))
                 .max(certainty(change * level.signum(), changes / 2.0));
             let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
             let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());

@@ -48,14 +48,23 @@ impl Signal {
         Self { levels, changes, memory }
     }
 
-    /// How many consecutive steps of the two channels are worth one independent observation.
-    pub fn redundancy(&self, other: &Self) -> f32 {
+    /// How many consecutive steps of the two channels are worth one independent observation, given the
+    /// correlations of their levels and changes.
+    ///
+    /// Two slow series often run together by chance, but then what separates them is slow as well. Between two
+    /// sensors of one quantity it is noise, and nearly every step counts.
+    pub fn redundancy(&self, other: &Self, level: f32, change: f32) -> f32 {
+        let [own, others] = [self, other].map(|signal| 1.0 - signal.memory[0]);
+        let apart = own + level * level * others - 2.0 * level * change * (own * others).max(0.0).sqrt();
+        let persistence = 1.0 - apart / (1.0 - level * level).max(1e-6);
+        let margin = 1.5 / (self.levels.len() as f32).sqrt();
+        let share = ((persistence.max(0.0) + margin) / self.memory[0].max(margin)).min(1.0);
         // Short series remember a little by chance.
         let chance = 2.0 / self.levels.len() as f32;
         let shared = |k: usize| (self.memory[k] * other.memory[k] - chance).max(0.0);
         let near: f32 = (0..LAGS.len()).map(|k| shared(k) * LAGS[k] as f32).sum();
         // What is still remembered at the last lag lasts about as long again.
-        1.0 + 2.0 * near / (1.0 - shared(LAGS.len() - 1)).max(0.1)
+        1.0 + 2.0 * share * near / (1.0 - shared(LAGS.len() - 1)).max(0.1)
     }
 }
 

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::{detect::Comparison, track::Track};
 use crate::network::{
     estimate::{
-        NINETY_PERCENT, Regression, SMOOTHED_TOGETHER, Series, Sheet, Wander, choose_witnesses, gaps, smooth,
+        NINETY_PERCENT, Regression, SMOOTHED_TOGETHER, Series, Sheet, Variogram, Wander, blend,
+        choose_witnesses, gaps, smooth,
     },
     groups::Links,
     identity::Identity,
@@ -64,10 +65,8 @@ pub fn fill(
     }
 
     let doubts: Vec<Vec<f32>> = tracks.par_iter().map(doubts).collect();
-    let smoothed = smooth_all(&models, &sheet, |model, scores, variances| Smoothed {
-        reaches: model.reaches(&scores, variances, &doubts),
-        scores,
-    });
+    let smoothed =
+        smooth_all(&models, &sheet, |model, scores, variances| model.finish(scores, variances, &doubts));
     let mut all: Vec<_> = tracks.iter().map(|_| None).collect();
     models.iter().zip(smoothed).for_each(|(model, smoothed)| all[model.channel] = Some(smoothed));
     all
@@ -102,8 +101,8 @@ fn smooth_all<T: Send>(
 }
 
 impl Model<'_> {
-    /// Intervals as wide as it takes to hold nine in ten of the channel's own readings.
-    fn reaches(&self, scores: &[f32], mut variances: Vec<f32>, doubts: &[Vec<f32>]) -> Vec<f32> {
+    /// Weighs in a straight line across each gap, and makes intervals as wide as it takes to hold nine in ten of the channel's own readings.
+    fn finish(&self, mut scores: Vec<f32>, mut variances: Vec<f32>, doubts: &[Vec<f32>]) -> Smoothed {
         let Track { trusted, profile, .. } = self.track;
         let error = |row: usize| f64::from((trusted[row] - scores[row]).abs() / variances[row].sqrt());
         let errors = Sample::new(sample::positions(scores.len(), 256).map(error));
@@ -113,28 +112,37 @@ impl Model<'_> {
         let stretch = stretch * (1.0 + 3.0 / (self.track.count() as f32).sqrt());
 
         // Witnesses that are missing too cannot tell what all of them did meanwhile.
+        let line = Series::bridging(trusted);
         let shares: Vec<_> = self.regression.shares().collect();
         for row in gaps(trusted).flatten() {
             let absent =
                 shares.iter().map(|&(witness, share)| (share, doubts[witness][row])).filter(|a| a.1 > 0.0);
-            let (blind, doubt) = absent.fold((0.0, 0.0), |sums, a| (sums.0 + a.0, sums.1 + a.0 * a.1));
-            variances[row] += blind * f32::min(doubt, doubts[self.channel][row]).powi(2);
+            let (blind, doubt) = absent.fold((0.0, 0.0), |sums, a| (sums.0 + a.0, sums.1 + a.0 * a.1.sqrt()));
+            let own = doubts[self.channel][row];
+            let (score, variance) = blend((scores[row], variances[row]), (line.at(0)[row], own));
+            let unseen = blind * f32::min(doubt * doubt, profile.variance);
+            (scores[row], variances[row]) = (score, (variance + unseen).min(own.max(variance)));
         }
         let profile = *profile;
-        kernels::map(&variances, move |variance| profile.reach(variance, stretch))
+        Smoothed {
+            scores,
+            reaches: kernels::map(&variances, move |variance| profile.reach(variance, stretch)),
+        }
     }
 }
 
-/// How far a straight line across each gap could be off; zero at a trusted reading.
+/// The error variance of a straight line across each gap; zero at a trusted reading.
 fn doubts(track: &Track) -> Vec<f32> {
-    let (scores, most) = (&track.trusted, track.profile.variance);
-    let step = kernels::step_variance(scores).min(most);
-    let mut doubts = vec![0.0; scores.len()];
-    for gap in gaps(scores) {
+    let (rows, variogram) = (track.trusted.len(), Variogram::of(&track.trusted));
+    let mut doubts = vec![0.0; rows];
+    for gap in gaps(&track.trusted) {
         for row in gap.clone() {
-            let since = if gap.start == 0 { 0.0 } else { ((row + 1 - gap.start) as f32).recip() };
-            let until = if gap.end == scores.len() { 0.0 } else { ((gap.end - row) as f32).recip() };
-            doubts[row] = ((since + until) / step + most.recip()).recip().sqrt();
+            let (since, until) = (row + 1 - gap.start, gap.end - row);
+            doubts[row] = match (gap.start == 0, gap.end == rows) {
+                (true, _) => variogram.held(until),
+                (_, true) => variogram.held(since),
+                _ => variogram.bridged(since, until),
+            };
         }
     }
     doubts
