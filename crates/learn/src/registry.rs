@@ -1,6 +1,6 @@
 //! Every learner that can be asked for by name, and the seats that it takes in the committees.
 
-use crate::members::Design::{self, Contexts, Linear, Neural};
+use crate::members::Design::{self, Boxes, Contexts, Linear, Neural};
 use crate::regressor::features::Clue::{self, *};
 use crate::regressor::features::Trace::{self, *};
 
@@ -11,6 +11,8 @@ pub struct Entry {
     pub name: &'static str,
     /// One line for a user.
     pub summary: &'static str,
+    /// Whether it sits in the default committee. The others sit only when asked for.
+    pub default: bool,
     /// Its members that answer from the inputs alone.
     pub(crate) lasting: &'static [Recipe],
     /// Its members that correct those from the latest labels.
@@ -42,11 +44,12 @@ const LABELS: &[Clue] = &[
     Dissent,
 ];
 
-/// All learners. The default committee is all of them together.
+/// All learners.
 pub const REGISTRY: &[Entry] = &[
     Entry {
         name: "linear",
         summary: "ridge regressions over the inputs and their history, at several memories",
+        default: true,
         lasting: &[
             Recipe {
                 name: "linear with history",
@@ -79,6 +82,7 @@ pub const REGISTRY: &[Entry] = &[
     Entry {
         name: "contexts",
         summary: "context agents: local linear models that divide the inputs' ranges among themselves",
+        default: true,
         lasting: &[
             Recipe {
                 name: "contexts",
@@ -103,6 +107,7 @@ pub const REGISTRY: &[Entry] = &[
     Entry {
         name: "neural",
         summary: "small neural networks that rehearse remembered rows",
+        default: true,
         lasting: &[
             Recipe { name: "neural", design: Neural { pace: 12 }, clues: &[], traces: &[Now] },
             Recipe {
@@ -120,8 +125,16 @@ pub const REGISTRY: &[Entry] = &[
         }],
     },
     Entry {
+        name: "boxes",
+        summary: "context agents as AMOEBA has them, in free boxes; for comparison, and not in the default",
+        default: false,
+        lasting: &[Recipe { name: "boxes", design: Boxes { reach: 1.5 }, clues: &[], traces: &[Now] }],
+        fresh: &[],
+    },
+    Entry {
         name: LAST_LABEL,
         summary: "the last label, and the others' recent errors carried forward",
+        default: true,
         lasting: &[],
         fresh: &[],
     },

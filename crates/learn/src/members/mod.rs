@@ -2,6 +2,7 @@
 //!
 //! A member sees a *row*: the label in lane 0, then the features in its view, all in units near one.
 
+pub mod boxes;
 pub mod contexts;
 mod history;
 pub mod linear;
@@ -10,6 +11,7 @@ mod neural;
 use serde::{Deserialize, Serialize};
 
 use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS};
+use boxes::Boxes;
 use contexts::Contexts;
 use linear::Linear;
 use neural::Neural;
@@ -40,6 +42,8 @@ pub enum Design {
     Linear { memory: u16, caution: u16 },
     /// See [`Contexts::new`].
     Contexts { populations: usize, litter: usize, span: usize },
+    /// See [`Boxes::new`].
+    Boxes { reach: f32 },
     /// See [`Neural::new`].
     Neural { pace: u64 },
 }
@@ -50,7 +54,7 @@ impl Design {
         match self {
             Self::Linear { .. } => 0,
             Self::Contexts { populations, .. } => 2 * populations,
-            Self::Neural { .. } => 1,
+            Self::Boxes { .. } | Self::Neural { .. } => 1,
         }
     }
 
@@ -61,6 +65,7 @@ impl Design {
             Self::Contexts { populations, litter, span } => {
                 Member::Contexts(Contexts::new(populations, litter, span, bytes, seed))
             }
+            Self::Boxes { reach } => Member::Boxes(Boxes::new(reach, bytes)),
             Self::Neural { pace } => Member::Neural(Neural::new(pace, bytes, seed)),
         }
     }
@@ -71,6 +76,7 @@ impl Design {
 pub enum Member {
     Linear(Linear),
     Contexts(Contexts),
+    Boxes(Boxes),
     Neural(Neural),
 }
 
@@ -79,7 +85,7 @@ impl Member {
     pub fn widest(&self) -> usize {
         match self {
             Self::Linear(_) => MAX_BLOCKS * LANES,
-            Self::Contexts(_) => LANES,
+            Self::Contexts(_) | Self::Boxes(_) => LANES,
             Self::Neural(_) => neural::WIDEST,
         }
     }
@@ -88,6 +94,7 @@ impl Member {
         match self {
             Self::Linear(agent) => agent,
             Self::Contexts(agent) => agent,
+            Self::Boxes(agent) => agent,
             Self::Neural(agent) => agent,
         }
     }
@@ -96,6 +103,7 @@ impl Member {
         match self {
             Self::Linear(agent) => agent,
             Self::Contexts(agent) => agent,
+            Self::Boxes(agent) => agent,
             Self::Neural(agent) => agent,
         }
     }

@@ -7,7 +7,7 @@ use crate::registry::{Entry, REGISTRY};
 /// How to make a [`Regressor`](super::Regressor).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// Names from the [`REGISTRY`]. None at all means all of them: the default committee.
+    /// Names from the [`REGISTRY`]. None at all means the default committee.
     pub learners: Vec<String>,
     /// The bytes that it may grow to, apart from about 200 for each input.
     pub memory: usize,
@@ -50,8 +50,10 @@ impl Options {
         if self.memory < Self::LEAST_MEMORY {
             return Err(OptionsError::TooLittleMemory(self.memory));
         }
-        let chosen =
-            |entry: &&Entry| self.learners.is_empty() || self.learners.iter().any(|name| name == entry.name);
+        let chosen = |entry: &&Entry| match &self.learners[..] {
+            [] => entry.default,
+            names => names.iter().any(|name| name == entry.name),
+        };
         Ok(REGISTRY.iter().filter(chosen).collect())
     }
 }

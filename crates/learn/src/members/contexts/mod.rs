@@ -6,7 +6,7 @@
 //! covered however many inputs there are. Several populations grow on different random cuts, and their
 //! answers are averaged.
 
-mod context;
+pub(super) mod context;
 mod cut;
 mod life;
 mod population;
