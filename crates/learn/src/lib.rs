@@ -23,6 +23,7 @@
 //! ```
 
 mod committee;
+pub mod control;
 mod learner;
 mod math;
 mod members;

@@ -6,7 +6,7 @@
 mod explain;
 pub mod features;
 mod fresh;
-mod gauge;
+pub mod gauge;
 mod interval;
 mod labels;
 mod lasting;
@@ -239,7 +239,7 @@ impl Regressor {
 }
 
 /// How far the trusted `proposals` lie from the `answer`.
-fn dissent(trust: &Trust, proposals: &Proposals, answer: f32) -> f32 {
+pub fn dissent(trust: &Trust, proposals: &Proposals, answer: f32) -> f32 {
     trust.weights().iter().zip(proposals).map(|(weight, proposal)| weight * (proposal - answer).abs()).sum()
 }
 

@@ -110,7 +110,7 @@ fn awkward_inputs_do_little_harm() {
     }
 }
 
-fn any_number() -> impl Strategy<Value = f64> {
+pub fn any_number() -> impl Strategy<Value = f64> {
     let extremes = vec![0.0, f64::NAN, f64::INFINITY, f64::MAX, f64::MIN, 5e-324];
     prop_oneof![6 => -3.0..3.0, 1 => prop::sample::select(extremes), 1 => prop::num::f64::ANY]
 }

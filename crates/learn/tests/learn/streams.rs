@@ -84,7 +84,7 @@ pub fn bits(predictions: &[Prediction]) -> Vec<[u64; 3]> {
     predictions.iter().map(|said| [said.value, said.low, said.high].map(f64::to_bits)).collect()
 }
 
-pub fn saved(model: &Regressor) -> Vec<u8> {
+pub fn saved(model: &impl serde::Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
     ciborium::into_writer(model, &mut bytes).unwrap();
     bytes

@@ -1,0 +1,159 @@
+//! Where trials have been made, how long ago, and what they earned.
+//!
+//! A fitted model answers as readily for what it has never tried as for what it has, and smooths a rare
+//! reward away. Landmarks tell the two apart, and keep the rare reward from its first sighting.
+
+use fearless_simd::{f32x16, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use crate::math::Running;
+use crate::math::lanes::{LANES, Lanes, flat, flat_mut, vectorised};
+use crate::packed;
+
+const MOST_LANDMARKS: usize = 512;
+/// The least radius, in deviations: a twenty-fifth of a setting's range, at which a plane is just covered.
+const FINEST: f32 = 0.14;
+/// Once all landmarks are in use, the radius settles where one trial in forty needs a new one.
+const WIDENING: f32 = 1.02;
+const NARROWING: f32 = 0.9995;
+/// A landmark's reward follows its last few trials. The other members have the long memories.
+const REWARD_MEMORY: f32 = 6.0;
+/// A trial says nothing of places this many radii away, nor after this many rewards earned elsewhere.
+const SIGHT: f32 = 4.0;
+const HORIZON: f32 = 4000.0;
+/// Where the lanes lie that have no landmark yet.
+const NOWHERE: Lanes = Lanes([f32::INFINITY; LANES]);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Landmarks {
+    /// For each [`LANES`] landmarks, a [`Lanes`] for each axis.
+    #[serde(with = "packed")]
+    places: Vec<Lanes>,
+    /// The variance of what is known at each, as of `aged`. One or more is knowing nothing.
+    #[serde(with = "packed")]
+    variances: Vec<Lanes>,
+    rewards: Vec<Running>,
+    aged: u64,
+    axes: usize,
+    radius: f32,
+}
+
+/// A place to ask about.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// The settings, then the context.
+    pub features: &'a [f32],
+    /// One over the deviation of each of the first [`LANES`] features. Landmarks ignore the rest.
+    pub scale: &'a [f32; LANES],
+    /// How many rewards the controller has had.
+    pub now: u64,
+}
+
+/// What can be seen from a site.
+struct View {
+    /// The nearest landmark within the radius, and its distance.
+    nearest: Option<(usize, f32)>,
+    /// The least variance that any landmark gives the site, which grows with distance as it does with age.
+    variance: f32,
+}
+
+impl Landmarks {
+    pub fn new() -> Self {
+        let (places, variances, rewards) = Default::default();
+        Self { places, variances, rewards, aged: 0, axes: 0, radius: FINEST }
+    }
+
+    /// New axes were zero until now.
+    pub fn widen(&mut self, features: usize) {
+        let axes = features.min(LANES);
+        let mut wider = vec![Lanes::ZERO; self.variances.len() * axes];
+        for (at, lanes) in self.places.iter().enumerate() {
+            wider[at / self.axes * axes + at % self.axes] = *lanes;
+        }
+        (self.places, self.axes) = (wider, axes);
+    }
+
+    /// The reward lately earned at `site`, if any, and the doubt there: from nearly zero up to one.
+    pub fn recall(&self, site: Site) -> (Option<f32>, f32) {
+        let View { nearest, variance } = vectorised!(simd => self.look(simd, site));
+        let variance = variance + (site.now - self.aged) as f32 / HORIZON;
+        (nearest.map(|(at, _)| self.rewards[at].mean), variance.min(1.0).sqrt())
+    }
+
+    /// Notes a trial. One that departs from its landmark by more than `surprise` gets a landmark of its own.
+    pub fn note(&mut self, site: Site, reward: f32, surprise: f32) {
+        let age = (site.now - std::mem::replace(&mut self.aged, site.now)) as f32 / HORIZON;
+        flat_mut(&mut self.variances).iter_mut().for_each(|variance| *variance += age);
+        let fits = |&(at, distance): &(usize, f32)| {
+            (self.rewards[at].mean - reward).abs() <= surprise || distance < 0.25 * FINEST
+        };
+        let at = match vectorised!(simd => self.look(simd, site)).nearest.filter(fits) {
+            Some((at, _)) => {
+                self.radius = (self.radius * NARROWING).max(FINEST);
+                at
+            }
+            None => self.plant(site),
+        };
+        let variance = &mut flat_mut(&mut self.variances)[at];
+        let before = variance.min(1.0);
+        *variance = before / (1.0 + before);
+        self.rewards[at].add(reward, REWARD_MEMORY.min(1.0 / before));
+    }
+
+    /// Writes the settings of the richest of every `of`th landmark, starting from the `first`.
+    pub fn richest(&self, first: usize, of: usize, settings: &mut [f32]) {
+        let rewards = self.rewards.iter().enumerate().skip(first).step_by(of);
+        if let Some((at, _)) = rewards.max_by(|a, b| a.1.mean.total_cmp(&b.1.mean)) {
+            for (setting, axis) in settings.iter_mut().zip(&self.places[at / LANES * self.axes..]) {
+                *setting = axis.0[at % LANES];
+            }
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.places[..]) + size_of_val(&self.variances[..]) + size_of_val(&self.rewards[..])
+    }
+
+    /// Puts a landmark at `site`. When all are in use, the one that knows least is moved there.
+    fn plant(&mut self, site: Site) -> usize {
+        let mut at = self.rewards.len();
+        if at == MOST_LANDMARKS {
+            let variances = flat(&self.variances);
+            at = (0..at).max_by(|&a, &b| variances[a].total_cmp(&variances[b])).unwrap_or(0);
+            self.radius *= WIDENING;
+        } else {
+            self.rewards.push(Running::default());
+            self.variances.resize(at / LANES + 1, NOWHERE);
+            self.places.resize(self.variances.len() * self.axes, NOWHERE);
+        }
+        (self.rewards[at], flat_mut(&mut self.variances)[at]) = (Running::default(), 1.0);
+        for (axis, &feature) in
+            self.places[at / LANES * self.axes..][..self.axes].iter_mut().zip(site.features)
+        {
+            axis.0[at % LANES] = feature;
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn look<S: Simd>(&self, simd: S, site: Site) -> View {
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut squares, mut blocks, mut variances) = (zero + f32::MAX, zero, zero + f32::MAX);
+        let (features, scale) = (&site.features[..self.axes], &site.scale[..self.axes]);
+        let haze = (SIGHT * self.radius).powi(-2);
+        for block in 0..self.variances.len() {
+            let (places, mut square) = (&self.places[block * self.axes..][..self.axes], zero);
+            for axis in 0..self.axes {
+                let gap = (places[axis].load(simd) - features[axis]) * scale[axis];
+                square += gap * gap;
+            }
+            blocks = square.simd_lt(squares).select(zero + block as f32, blocks);
+            squares = squares.min(square);
+            variances = variances.min(self.variances[block].load(simd) + square * haze);
+        }
+        let (least, squares) = (squares.reduce_min(), squares.to_array());
+        let lane = squares.iter().position(|&square| square == least).unwrap_or(0);
+        let nearest = (blocks.to_array()[lane] as usize * LANES + lane, least.sqrt());
+        View { nearest: (nearest.1 <= self.radius).then_some(nearest), variance: variances.reduce_min() }
+    }
+}

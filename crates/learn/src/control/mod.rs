@@ -1,0 +1,212 @@
+//! Agents that act: the self-adaptive context learning pattern (Verstaevel et al., 2017).
+//!
+//! A [`Controller`] is a pair. Its *adaptation* mechanism, a committee of context agents and other members,
+//! says what each action would earn and how well that is known. Its *exploitation* mechanism chooses an
+//! action, and feeds the reward back. [`Amoeba`] is the same pair with the paper's own rules.
+//!
+//! ```
+//! use sensemble_learn::control::{Actions, ControlOptions, Controller};
+//!
+//! let mut valve = Controller::new(Actions::within([0.0..=100.0]), &ControlOptions::default())?;
+//! let mut misses = Vec::new();
+//! for step in 0..3000 {
+//!     let demand = 50.0 + 30.0 * (step as f64 * 0.37).sin();
+//!     let (proposal, ticket) = valve.propose(&[demand]);
+//!     let miss = (proposal.action.settings[0] - demand).abs();
+//!     valve.settle(ticket, -miss);
+//!     misses.push(miss);
+//! }
+//! assert!(misses[2000..].iter().sum::<f64>() / 1000.0 < 3.0);
+//! # Ok::<(), sensemble_learn::control::ControlError>(())
+//! ```
+
+mod actions;
+mod adaptation;
+mod amoeba;
+mod exploitation;
+mod input;
+mod landmarks;
+mod options;
+mod paving;
+mod search;
+
+use serde::{Deserialize, Serialize};
+
+use crate::committee::Row;
+use crate::math::lanes::LANES;
+use crate::regressor::gauge::Gauge;
+use crate::{Random, packed};
+pub use actions::{Action, Actions};
+use adaptation::{Advice, Adviser};
+pub use amoeba::Amoeba;
+use exploitation::Policy;
+use input::Input;
+use landmarks::Site;
+pub use options::{ControlError, ControlOptions};
+pub use paving::Region;
+
+/// Proposes an action for each context, takes its reward whenever that comes, and keeps learning.
+///
+/// It seeks the greatest reward of each action, and does not plan a sequence of them. It needs no scaling,
+/// tuning or training phase, keeps to a memory budget, and never leaves the bounds of its [`Actions`].
+///
+/// The inputs of a context are known by their position. One that is not finite is missing, a longer context
+/// brings new inputs, and a shorter one lacks its last. One that only ever rises, as a timestamp does, is
+/// ignored: give the time of day instead.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Controller {
+    actions: Actions,
+    inputs: Vec<Input>,
+    rewards: Gauge,
+    /// The few rewards that came while the gauge was still finding their unit.
+    early: Vec<(ControlTicket, f64)>,
+    /// How many rewards it has learned, which is the clock that knowledge grows stale by.
+    now: u64,
+    advisers: Vec<Adviser>,
+    policy: Policy,
+}
+
+/// An action to take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// Always within the bounds.
+    pub action: Action,
+    /// The reward that it is expected to earn. NaN until a few are known.
+    pub expected: f64,
+    /// Whether it was chosen only for being the least known.
+    pub scouting: bool,
+}
+
+/// A proposal's record, to be handed back with its reward.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ControlTicket {
+    choice: usize,
+    /// The settings, then the context.
+    #[serde(with = "packed")]
+    features: Vec<f32>,
+    advice: Advice,
+    /// Whether the action was proposed in order to earn.
+    earnest: bool,
+}
+
+impl Controller {
+    /// A controller that knows nothing yet.
+    pub fn new(actions: Actions, options: &ControlOptions) -> Result<Self, ControlError> {
+        actions.check()?;
+        let (given, settings) = (options.memory, actions.ranges.len());
+        if given / actions.choices < ControlOptions::LEAST_MEMORY {
+            let least = actions.choices.saturating_mul(ControlOptions::LEAST_MEMORY);
+            return Err(ControlError::TooLittleMemory { least, given });
+        }
+        let mut random = Random::new(options.seed);
+        let mut advisers: Vec<_> =
+            (0..actions.choices).map(|_| Adviser::new(given / actions.choices, &mut random)).collect();
+        advisers.iter_mut().for_each(|adviser| adviser.offer(0..settings));
+        let (inputs, rewards, early, now) = Default::default();
+        Ok(Self { actions, inputs, rewards, early, now, advisers, policy: Policy::new(settings, random) })
+    }
+
+    /// The action to take in `context`. If it is taken, give its reward to [`Self::settle`] with the ticket.
+    pub fn propose(&mut self, context: &[f64]) -> (Proposal, ControlTicket) {
+        let mut features = self.perceive(context);
+        let site = Site { features: &features, scale: &self.scale(), now: self.now };
+        let (chosen, scouting) = self.policy.decide(&self.advisers, site, self.rewards.unit().is_some());
+        features[..self.actions.ranges.len()].copy_from_slice(&self.policy.in_force);
+        let action = Action { choice: chosen.choice, settings: self.actions.settings(&features) };
+        let proposal = Proposal { action, expected: self.expectation(&chosen.advice), scouting };
+        (
+            proposal,
+            ControlTicket { choice: chosen.choice, features, advice: chosen.advice, earnest: !scouting },
+        )
+    }
+
+    /// Learns the `reward` of an earlier proposal, however late and in any order. One that is not finite is
+    /// ignored, as is a ticket for a choice that this controller does not have.
+    pub fn settle(&mut self, ticket: ControlTicket, reward: f64) {
+        if !reward.is_finite() || ticket.choice >= self.advisers.len() {
+            return;
+        }
+        let place = self.rewards.place(reward);
+        self.rewards.note(reward, place);
+        if let Some(place) = place {
+            return self.teach(ticket, place);
+        }
+        for (ticket, reward) in std::mem::take(&mut self.early).into_iter().chain([(ticket, reward)]) {
+            match self.rewards.place(reward) {
+                Some(place) => self.teach(ticket, place),
+                None => self.early.push((ticket, reward)),
+            }
+        }
+    }
+
+    /// Learns from an action that it did not propose: an operator's, a log's, or one that was overruled.
+    pub fn observe(&mut self, context: &[f64], action: &Action, reward: f64) -> Result<(), ControlError> {
+        self.policy.in_force = self.actions.places(action)?;
+        let features = self.perceive(context);
+        let advice = self.advise(action.choice, &features);
+        self.settle(ControlTicket { choice: action.choice, features, advice, earnest: false }, reward);
+        Ok(())
+    }
+
+    /// The reward that `action` is expected to earn in `context`. Asking changes nothing.
+    pub fn expect(&self, context: &[f64], action: &Action) -> Result<f64, ControlError> {
+        let features = self.features(&self.actions.places(action)?, context);
+        Ok(self.expectation(&self.advise(action.choice, &features)))
+    }
+
+    /// The bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        let advisers: usize = self.advisers.iter().map(Adviser::footprint).sum();
+        size_of::<Self>() + size_of_val(&self.inputs[..]) + advisers + self.policy.aspiration.footprint()
+    }
+
+    /// Takes in `context`, and returns its features with the settings in force.
+    fn perceive(&mut self, context: &[f64]) -> Vec<f32> {
+        if context.len() > self.inputs.len() {
+            let settings = self.actions.ranges.len();
+            let new = settings + self.inputs.len()..settings + context.len();
+            self.inputs.resize_with(context.len(), Input::default);
+            self.advisers.iter_mut().for_each(|adviser| adviser.offer(new.clone()));
+            self.policy.aspiration.offer(new);
+        }
+        let features = self.features(&self.policy.in_force, context);
+        self.inputs.iter_mut().zip(context).for_each(|(input, &reading)| input.note(reading));
+        features
+    }
+
+    /// The `settings`, then the place of each input.
+    fn features(&self, settings: &[f32], context: &[f64]) -> Vec<f32> {
+        let readings = context.iter().copied().chain(std::iter::repeat(f64::NAN));
+        let places = self.inputs.iter().zip(readings).map(|(input, reading)| input.place(reading));
+        settings.iter().copied().chain(places).collect()
+    }
+
+    /// See [`Site::scale`].
+    fn scale(&self) -> [f32; LANES] {
+        let mut scale = [1.0; LANES];
+        for (scale, input) in scale[self.actions.ranges.len()..].iter_mut().zip(&self.inputs) {
+            *scale = input.scale();
+        }
+        scale
+    }
+
+    fn advise(&self, choice: usize, features: &[f32]) -> Advice {
+        self.advisers[choice]
+            .advise(Site { features, scale: &self.scale(), now: self.now }, &mut Row::default())
+    }
+
+    fn expectation(&self, advice: &Advice) -> f64 {
+        self.rewards.reading(advice.reward).clamp(f64::MIN, f64::MAX)
+    }
+
+    fn teach(&mut self, mut ticket: ControlTicket, reward: f32) {
+        ticket.features.resize(self.actions.ranges.len() + self.inputs.len(), 0.0);
+        self.now += 1;
+        let site = Site { features: &ticket.features, scale: &self.scale(), now: self.now };
+        let space = &mut Row::default();
+        self.advisers[ticket.choice].learn(site, &ticket.advice, reward, space);
+        if ticket.earnest {
+            self.policy.aspire(&ticket.features, reward, space);
+        }
+    }
+}
