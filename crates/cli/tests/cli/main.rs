@@ -1,5 +1,6 @@
 //! The command, as a user calls it.
 
+mod calibrate;
 mod config;
 mod demo;
 mod refusals;
