@@ -26,6 +26,11 @@ pub(super) enum Refusal {
     Ambiguous {
         header: String,
     },
+    /// The file is several tables side by side, each this many columns wide and with its own time.
+    SideBySide {
+        width: usize,
+        count: usize,
+    },
     /// This column turned out to name stations, so reading must start again.
     LateKey {
         column: String,

@@ -118,7 +118,7 @@ impl Extractor {
             self.skipped.too_long.add(row.line, || row.text());
             return Ok(None);
         }
-        if row.len() < self.plan.header.least_width {
+        if row.len() < self.plan.header.least_width.min(self.plan.columns.end) {
             // A line that ends in its stamp may have been cut within it.
             if row.len() == 1 && self.plan.time.axis != Axis::Rows {
                 self.skipped.without_time.add(row.line, || row.text());
@@ -149,7 +149,7 @@ impl Extractor {
 
     /// Without time a row's place is its meaning, so every row counts, even one of empty cells.
     fn row_number(&mut self, row: Row<'_>) -> Option<Time> {
-        if !row.plain(0, b'.').is_some_and(|value| !value.is_nan()) {
+        if row.plain(0, b'.').is_none_or(f64::is_nan) {
             let is_blank_line = row.len() <= 1 && row.used() == 0 && self.plan.header.names.len() > 1;
             if is_blank_line || row.is_comment() || self.repeats_header(row) || self.is_summary(row) {
                 return None;
@@ -178,7 +178,11 @@ impl Extractor {
 
     #[cold]
     fn skip(&mut self, row: Row<'_>) -> Result<()> {
-        if row.used() == 0 {
+        let columns = &self.plan.columns;
+        if row.used() == 0
+            || (columns.len() < self.plan.header.names.len()
+                && columns.clone().all(|column| row.get(column).is_empty()))
+        {
             return Ok(());
         }
         let time = &self.plan.time;

@@ -10,6 +10,7 @@ use super::error::{ReadError, Result};
 use super::file::File;
 use super::grid::Grid;
 use super::header::make_unique;
+use super::joined::Joined;
 use super::limits::CHANNELS;
 use super::names::dotted;
 use super::resample::Resampler;
@@ -68,9 +69,9 @@ impl Readings {
             series.iter().filter(|series| series.channels().next().is_some()).map(|series| &series.source),
         );
         decisions.prefixed |= sources.len() > 1;
-        if accounts.len() > sources.len() {
-            let (files, sources) =
-                (counted(accounts.len() as u64, "file"), counted(sources.len() as u64, "source"));
+        let paths = distinct(accounts.iter().map(|account| &account.path)).len();
+        if paths > sources.len() {
+            let (files, sources) = (counted(paths as u64, "file"), counted(sources.len() as u64, "source"));
             notes.push(Note::plain(format!("{files} continue one another as {sources}")));
         }
         let account = Account { notes, files: accounts, ..Account::default() };
@@ -245,36 +246,4 @@ fn share_classes(column: &mut Column, decisions: &mut Decisions) {
         .filter(|value| !value.is_nan())
         .for_each(|value| *value = numbers[*value as usize]);
     known.extend(shared);
-}
-
-/// Series from all files, in which those that continue one another have become one.
-#[derive(Default)]
-struct Joined {
-    series: Vec<Series>,
-    /// For a source and quantity: the series that have it, and the last file that added to each.
-    homes: HashMap<(String, String), Vec<usize>>,
-    last_file: Vec<usize>,
-}
-
-impl Joined {
-    fn add(&mut self, series: Series, file: usize) {
-        let keys: Vec<(String, String)> =
-            series.channels().map(|column| (series.source.clone(), column.quantity.clone())).collect();
-        let homes = keys.iter().filter_map(|key| self.homes.get(key)).flatten().copied();
-        let home = distinct(homes)
-            .into_iter()
-            .find(|&home| self.last_file[home] != file && self.series[home].can_take(&series));
-        let index = home.unwrap_or(self.series.len());
-        if home.is_some() {
-            self.series[index].append(series);
-            self.last_file[index] = file;
-        } else {
-            self.series.push(series);
-            self.last_file.push(file);
-        }
-        for key in keys {
-            let homes = self.homes.entry(key).or_default();
-            homes.extend((!homes.contains(&index)).then_some(index));
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! What a cell looks like, before anything is known of its column.
 
 use super::cells::Cell;
+use super::words;
 use super::{number, time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +23,7 @@ impl Look {
             Cell::Text("") => Self::Missing,
             Cell::Text(text) if number::plain(text, b'.').is_some() => Self::Number,
             Cell::Text(text) if time::is_iso(text) => Self::Stamp,
-            Cell::Text(text) if number::is_marker(text) => Self::Missing,
+            Cell::Text(text) if words::is_marker(text) => Self::Missing,
             Cell::Text(text) if number::written(text, false).is_some() => Self::Number,
             Cell::Text(text) if time::is_stamp(text) => Self::Stamp,
             Cell::Text(_) => Self::Text,

@@ -6,23 +6,27 @@
 //! |---|---|---|
 //! | bytes | `input` | files, folders, pipes and gzip as bytes |
 //! | cells | `cells` | any container as pages of cells |
-//! | plan | `plan`, with `header`, `time` and `shape` | from the first page: where the table is, its time, and each column's part |
-//! | readings | `file`, with `digest`, `extract` and `growing` | series of numbers at their own stamps |
+//! | plan | `plan`, with `header`, `body`, `time`, `shape` and `keys` | from the first page: where the table is, its time, and each column's part |
+//! | readings | `file`, with `digest`, `extract`, `growing` and `finish` | series of numbers at their own stamps |
 //! | table | `join`, with `sources`, `grid` and `resample` | named channels on one step |
 //!
 //! Whatever is skipped, converted or assumed on the way goes into the table's [`Account`].
 
 mod account;
+mod body;
 mod cells;
 mod digest;
 mod error;
 mod extract;
 mod file;
+mod finish;
 mod grid;
 mod growing;
 mod header;
 mod input;
 mod join;
+mod joined;
+mod keys;
 mod limits;
 mod look;
 mod names;
@@ -41,6 +45,7 @@ mod table;
 mod time;
 mod units;
 mod values;
+mod words;
 
 use std::path::PathBuf;
 
@@ -70,9 +75,8 @@ impl Readings {
     }
 
     fn of_inputs(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {
-        let read = |input, date_order| {
-            file::read(input, options, &mut Hints { date_order, keys: Vec::new() }, |_| true)
-        };
+        let read =
+            |input, date_order| file::read_whole(input, options, Hints { date_order, ..Hints::default() });
         let mut outcomes: Vec<_> = inputs.par_iter().map(|input| read(input, None)).collect();
         // A file of one day may not show its date order, while the next one does.
         let orders = outcomes

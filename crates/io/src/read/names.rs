@@ -6,7 +6,7 @@ pub(super) struct Name {
     joined: String,
 }
 
-const TIME: &str = "time date datetime timestamp stamp ts epoch unix unixtime utc gmt datum zeit uhrzeit zeitstempel \
+const TIME: &str = "time date datetime timestamp stamp ts epoch unix unixtime utc gmt yyyymmdd yyyymmddhh datum zeit uhrzeit zeitstempel \
     fecha hora heure horodatage tijd data ora czas čas dt created changed updated received observed recorded \
     时间 日期 時間 日時 время дата";
 

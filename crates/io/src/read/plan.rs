@@ -1,5 +1,7 @@
 //! All that is decided about a file from its first page: header, time, shape and number style.
 
+use std::ops::Range;
+
 use super::account::{Note, SetAside, some_of};
 use super::cells::{self, Format, Page, Row};
 use super::error::{ReadError, Refusal, Result};
@@ -10,17 +12,22 @@ use super::options::LayoutDecisions;
 use super::shape::{Evidence, Looks, Shape};
 use super::time::{self, Axis, Orders, TimeFormat, Zone};
 use super::values::{self, Values};
-use super::{DateOrder, FileAccount, ReadOptions, number};
+use super::words;
+use super::{DateOrder, FileAccount, ReadOptions};
 
 /// What was learnt since reading began, by other files or by a first attempt at this one.
 #[derive(Clone, Default)]
 pub(super) struct Hints {
     pub date_order: Option<DateOrder>,
     pub keys: Vec<String>,
+    /// The columns to read, of tables that stand side by side.
+    pub part: Option<Range<usize>>,
 }
 
 pub(super) struct Plan {
     pub header: Header,
+    /// The columns that belong to this table.
+    pub columns: Range<usize>,
     pub time: TimeFormat,
     /// For stamps without an offset.
     pub zone: Option<Zone>,
@@ -46,7 +53,10 @@ impl Plan {
         let names: Vec<Name> = header.names.iter().map(|name| Name::new(name)).collect();
         let mut rows = sample(page, header.body);
         rows.retain(|row| row.used() > 0 && !row.is_comment());
-        let (mut time, other_times) = time::find(&header, &names, &rows, options)?;
+        let columns =
+            hints.part.as_ref().map_or(0..names.len(), |part| part.start..part.end.min(names.len()));
+        rows.retain(|row| hints.part.is_none() || !row.get(columns.start).is_empty());
+        let (mut time, other_times) = time::find(&header, &names, columns.clone(), &rows, options)?;
         let known_order = hints.date_order.or(earlier.date_order);
         let date_order = if Orders::matter(&time, &rows) {
             date_order(input, &header, &time, page, options, known_order)?
@@ -75,7 +85,7 @@ impl Plan {
             kept,
             earlier: &earlier,
         };
-        let shape = evidence.shape(&[&options.station_columns[..], &hints.keys].concat());
+        let shape = evidence.shape(columns.clone(), &[&options.station_columns[..], &hints.keys].concat());
 
         let shown: Vec<Option<bool>> =
             shape.values.iter().map(|&column| values::shows_decimal_comma(column, &rows)).collect();
@@ -131,7 +141,7 @@ impl Plan {
             aside: aside.collect(),
             sources: Vec::new(),
         };
-        Ok(Self { header, time, zone, shape, values, held, decisions, account })
+        Ok(Self { columns, header, time, zone, shape, values, held, decisions, account })
     }
 }
 
@@ -210,7 +220,7 @@ fn zone(
 
 /// Two letters could as well be flags, such as `N` for no and `E` for estimated.
 fn has_compass_points(column: usize, rows: &[Row]) -> bool {
-    let points: Vec<f64> = rows.iter().filter_map(|row| number::compass(&row.get(column).text())).collect();
+    let points: Vec<f64> = rows.iter().filter_map(|row| words::compass(&row.get(column).text())).collect();
     let variety = super::account::distinct(points.iter().map(|degrees| degrees.to_bits())).len();
     variety > 2 && points.len() * 2 > Looks::of(column, rows).words
 }

@@ -3,7 +3,7 @@
 //! Wide and long tables differ only in their keys. A wide one has none, or a station; a long one
 //! also has a key for the quantity.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::cells::Row;
 use super::header::Header;
@@ -12,6 +12,7 @@ use super::names::{Kept, Name};
 use super::number;
 use super::options::LayoutDecisions;
 use super::time::{Axis, TimeFormat};
+use super::words;
 
 #[derive(Clone, Default)]
 pub(super) struct Shape {
@@ -63,9 +64,9 @@ impl Looks {
 
 impl Evidence<'_> {
     /// `keys` are columns that are known to tell stations apart.
-    pub fn shape(&self, keys: &[String]) -> Shape {
+    pub fn shape(&self, columns: std::ops::Range<usize>, keys: &[String]) -> Shape {
         let time = self.time.columns();
-        let mut free: Vec<usize> = (0..self.names.len()).filter(|column| !time.contains(column)).collect();
+        let mut free: Vec<usize> = columns.filter(|column| !time.contains(column)).collect();
         let mut shape = Shape::default();
         let value = free.iter().copied().filter(|&column| self.names[column].is_value());
         let value =
@@ -115,56 +116,6 @@ impl Evidence<'_> {
         shape
     }
 
-    fn keys(&self, free: &[usize], known: &[String], value: Option<usize>) -> Vec<usize> {
-        let mut keys = Keys { evidence: self, columns: Vec::new(), groups: vec![0; self.rows.len()] };
-        for name in known.iter().chain(&self.earlier.keys) {
-            if let Some(&column) = free.iter().find(|&&column| self.header.names[column] == *name) {
-                keys.add(column);
-            }
-        }
-        let influx = self.header.names.iter().any(|name| name == "_field");
-        for &column in free
-            .iter()
-            .filter(|&&column| ["_tags", "_measurement", "_field"].contains(&&*self.header.names[column]))
-        {
-            keys.add(column);
-        }
-        let is_free = |&column: &usize| {
-            let name = &self.names[column];
-            let other_part = Some(column) == value
-                || name.is_unit()
-                || name.is_quality_code()
-                || name.is("result table status");
-            !(other_part || self.is_named(column) || self.other_times.contains(&column))
-        };
-        let (words, numbers): (Vec<usize>, Vec<usize>) =
-            free.iter().copied().filter(is_free).partition(|&column| self.looks[column].is_text());
-        let whole: Vec<usize> = numbers.into_iter().filter(|&column| self.is_whole(column)).collect();
-        let repeats = |column: usize| self.variety(column) * 2 <= self.rows.len();
-        for &column in words.iter().filter(|&&column| self.names[column].is_quantity()) {
-            keys.add_unless_implied(column, Name::is_quantity);
-        }
-        for &column in words.iter().chain(&whole) {
-            let (name, is_text) = (&self.names[column], self.looks[column].is_text());
-            let suggested =
-                if name.is_id() { repeats(column) } else { is_text && (name.is_station() || influx) };
-            if name.is_surely_station() || suggested {
-                keys.add_unless_implied(column, |name| !name.is_quantity());
-            }
-        }
-        keys.separate_repeated_stamps(&words, &whole);
-        // Sensors with clocks of their own repeat no stamps, but a lone `value` has to be of something.
-        if keys.columns.is_empty()
-            && value.is_some()
-            && free.iter().filter(|&&column| self.looks[column].numbers > 0).count() == 1
-        {
-            keys.columns.extend(words.iter().find(|&&column| {
-                self.names[column].is_label() || (repeats(column) && keys.alternates(column))
-            }));
-        }
-        keys.columns
-    }
-
     fn reason_to_set_aside(
         &self,
         column: usize,
@@ -207,13 +158,13 @@ impl Evidence<'_> {
         Some(reason.into())
     }
 
-    fn is_named(&self, column: usize) -> bool {
+    pub fn is_named(&self, column: usize) -> bool {
         self.kept.names(&self.header.names[column])
     }
 
     /// A few words may be a historian's errors, with numbers to come. Many are no sensor.
     fn is_free_text(&self, column: usize) -> bool {
-        let is_word = |text: &str| number::compass(text).or(number::switch(text)).is_none();
+        let is_word = |text: &str| words::compass(text).or(words::switch(text)).is_none();
         let cells = self
             .rows
             .iter()
@@ -230,7 +181,7 @@ impl Evidence<'_> {
         self.rows.iter().take(32).map(move |row| number::of_cell(row.get(column)))
     }
 
-    fn is_whole(&self, column: usize) -> bool {
+    pub fn is_whole(&self, column: usize) -> bool {
         self.looks[column].numbers > 0
             && self.first_numbers(column).all(|number| number.is_some_and(|number| number.fract() == 0.0))
     }
@@ -244,88 +195,4 @@ impl Evidence<'_> {
     fn is_constant(&self, column: usize) -> bool {
         self.rows.windows(2).all(|pair| pair[0].get(column) == pair[1].get(column))
     }
-
-    fn variety(&self, column: usize) -> usize {
-        count(&groups(self.rows.iter().map(|row| row.get(column).text())))
-    }
-}
-
-/// The keys chosen so far, and the group into which they put each row of the sample.
-struct Keys<'a> {
-    evidence: &'a Evidence<'a>,
-    columns: Vec<usize>,
-    groups: Vec<usize>,
-}
-
-impl Keys<'_> {
-    fn refined(&self, coarse: &[usize], column: usize) -> Vec<usize> {
-        groups(coarse.iter().zip(self.evidence.rows).map(|(group, row)| (*group, row.get(column).text())))
-    }
-
-    fn add(&mut self, column: usize) {
-        if !self.columns.contains(&column) {
-            self.groups = self.refined(&self.groups, column);
-            self.columns.push(column);
-        }
-    }
-
-    /// A station's number adds nothing to its name. The first key of a kind is always taken.
-    fn add_unless_implied(&mut self, column: usize, same_kind: impl Fn(&Name) -> bool) {
-        let is_first = !self.columns.iter().any(|&key| same_kind(&self.evidence.names[key]));
-        if is_first || count(&self.refined(&self.groups, column)) > count(&self.groups) {
-            self.add(column);
-        }
-    }
-
-    /// Where many stamps repeat, adds the labels that tell their rows apart, whatever they are called.
-    fn separate_repeated_stamps(&mut self, words: &[usize], whole: &[usize]) {
-        let Evidence { rows, time, .. } = self.evidence;
-        let stamps =
-            groups(rows.iter().map(|row| time.read(*row).map_or(-(row.line as i64), |stamp| stamp.local)));
-        let mut crowd = vec![0; count(&stamps)];
-        stamps.iter().for_each(|&stamp| crowd[stamp] += 1);
-        let most_labels = crowd.into_iter().max().unwrap_or(0) * 3 / 2;
-        let mut apart = groups(stamps.iter().zip(&self.groups));
-        while count(&apart) * 5 < rows.len() * 4 {
-            let refine = |&column: &usize| (column, self.refined(&apart, column));
-            let is_label = |column: &&usize| self.evidence.variety(**column) <= most_labels;
-            let by_word = words
-                .iter()
-                .filter(is_label)
-                .map(refine)
-                .filter(|pair| count(&pair.1) * 4 > count(&apart) * 5);
-            // A measurement in whole numbers also differs from row to row, so a number has to explain everything.
-            let several_numbers = self.evidence.looks.iter().filter(|looks| looks.numbers > 0).count() > 1;
-            let by_number = whole
-                .iter()
-                .filter(|_| several_numbers)
-                .filter(is_label)
-                .map(refine)
-                .filter(|pair| count(&pair.1) == rows.len());
-            let Some((column, finer)) = by_word.chain(by_number).next() else { break };
-            apart = finer;
-            self.add(column);
-        }
-    }
-
-    /// Whether a label changes from most rows to the next, as a status would not.
-    fn alternates(&self, column: usize) -> bool {
-        let rows = self.evidence.rows;
-        rows.windows(2).filter(|pair| pair[0].get(column) != pair[1].get(column)).count() * 3 > rows.len()
-    }
-}
-
-/// Numbers equal items alike, from 0 in order of appearance.
-fn groups<T: Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<usize> {
-    let mut numbers = HashMap::new();
-    items
-        .map(|item| {
-            let next = numbers.len();
-            *numbers.entry(item).or_insert(next)
-        })
-        .collect()
-}
-
-fn count(groups: &[usize]) -> usize {
-    groups.iter().max().map_or(0, |last| last + 1)
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use sensemble_engine::{Block, Time};
 
-use super::error::{ReadError, Result};
+use super::error::{ReadError, Refusal, Result};
 use super::extract::Extractor;
 use super::file::{self, Reader};
 use super::grid::HEAD;
@@ -49,7 +49,10 @@ impl Stream {
         let mut hints = Hints::default();
         let surveyed = match inputs.as_slice() {
             [input] if !is_shifted && options.completeness.is_none() => {
-                file::read(input, &options, &mut hints, keep_outline)?
+                match file::read(input, &options, &mut hints, keep_outline) {
+                    Err(ReadError { kind: Refusal::SideBySide { .. }, .. }) => None,
+                    surveyed => surveyed?,
+                }
             }
             _ => None,
         };

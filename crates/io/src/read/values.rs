@@ -6,6 +6,7 @@ use super::cells::{Cell, Row};
 use super::error::{ReadError, Result};
 use super::limits::CLASSES;
 use super::number::{self, Mark};
+use super::words;
 use super::{ReadOptions, units};
 
 /// How many cells were of some kind, and the first of them.
@@ -122,7 +123,6 @@ impl Values {
     }
 
     /// The value of any cell; NaN if it has none.
-
     pub fn read(&mut self, cell: Cell<'_>, line: u64, markers: &mut Markers) -> Result<f64> {
         let text = cell.text();
         let text = text.trim();
@@ -137,7 +137,7 @@ impl Values {
             let index = classes.get_index_of(text).unwrap_or_else(|| classes.insert_full(text.into()).0);
             return CLASSES.check(classes.len()).map(|()| index as f64);
         }
-        if let Some(degrees) = self.compass.then(|| number::compass(text)).flatten() {
+        if let Some(degrees) = self.compass.then(|| words::compass(text)).flatten() {
             self.translated.add(line, || text.into());
             return Ok(degrees);
         }
@@ -145,7 +145,7 @@ impl Values {
             self.unreadable.count += 1;
             return Ok(f64::NAN);
         }
-        if text.is_empty() || markers.take(text, number::is_marker) {
+        if text.is_empty() || markers.take(text, words::is_marker) {
             return Ok(f64::NAN);
         }
         if let Some(value) = self.number(cell, text, line)? {
@@ -156,7 +156,7 @@ impl Values {
             self.classes = Some(IndexSet::new());
             return self.read(cell, line, markers);
         }
-        let state = number::switch(text);
+        let state = words::switch(text);
         if state.is_some() { &mut self.translated } else { &mut self.unreadable }.add(line, || text.into());
         Ok(state.unwrap_or(f64::NAN))
     }

@@ -129,3 +129,22 @@ fn a_named_text_column_has_classes_that_keep_their_numbers() {
     assert_eq!(later.channels[1].kind, Kind::Classes(["bad", "good", "odd"].map(String::from).into()));
     assert_eq!((column(&later, 1).as_str(), later.times), ("2 1", vec![4, 5]));
 }
+
+#[test]
+fn a_time_column_for_each_sensor() {
+    let text = "Timestamp,a,Timestamp,b\n2024-01-31 10:00,1.5,2024-01-31 12:00,30\n2024-01-31 11:00,2.25,2024-01-31 11:00,20\n,,2024-01-31 10:00,10\n";
+    assert_eq!(csv(&one(text)), CLEAN);
+    let gust = one(
+        "time,wind,time of gust,gust\n2024-01-31 10:00,1,2024-01-31 09:12,5\n2024-01-31 11:00,2,2024-01-31 10:47,6\n",
+    );
+    assert_eq!(csv(&gust), "time,wind,gust\n2024-01-31T10:00:00,1,5\n2024-01-31T11:00:00,2,6\n");
+}
+
+#[test]
+fn rows_of_different_lengths() {
+    let rows = "2024-01-31 10:00,door,1\n2024-01-31 10:00,tilt,1,2,3,4\n2024-01-31 11:00,door,0\n2024-01-31 12:00,door,1\n";
+    assert_eq!(
+        names(&one(format!("time,sensor,v,x,y,z\n{rows}"))),
+        ["door.v", "tilt.v", "tilt.x", "tilt.y", "tilt.z"]
+    );
+}

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::delimited::Splitter;
 use crate::read::error::Result;
 use crate::read::number;
+use crate::read::words;
 
 /// One cell. Text has no space around it, and an empty cell is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -250,7 +251,7 @@ impl<'a> Row<'a> {
     pub fn is_comment(self) -> bool {
         let Cell::Text(text) = self.get(0) else { return false };
         match text.as_bytes() {
-            [b'#', ..] => !number::is_marker(text),
+            [b'#', ..] => !words::is_marker(text),
             [b'`', b'`', b'`', ..] | [b'/', b'/', ..] => self.used() == 1,
             _ => false,
         }

@@ -1,15 +1,18 @@
 //! From a row to its time.
 
+mod fields;
 mod find;
 mod order;
+mod search;
 mod stamp;
 mod words;
 mod zone;
 
+use fields::{Fields, Letters};
 pub(super) use find::find;
 pub(super) use order::Orders;
 use sensemble_engine::Clock;
-use stamp::{Fields, HOUR, Letters, SECOND, full_year, midnight};
+use stamp::{HOUR, SECOND, full_year, midnight};
 pub(super) use stamp::{Stamp, micros_of};
 pub(super) use zone::Zone;
 
@@ -212,6 +215,6 @@ impl TimeFormat {
 /// The meaning of a cell that holds one word.
 fn word_in(cell: Cell<'_>) -> words::Word {
     let Cell::Text(mut text) = cell else { return words::Word::Unknown };
-    let word = stamp::take_word(&mut text).filter(|_| matches!(text, "" | "."));
+    let word = fields::take_word(&mut text).filter(|_| matches!(text, "" | "."));
     word.map_or(words::Word::Unknown, |word| words::meaning(&word))
 }
