@@ -2,7 +2,7 @@
 
 Both are timed as a call in a running process. Ours also finds the layout, pivots a long table, checks for
 sentinels and puts the readings on a grid; pandas is told the time column. The whole `sensemble inspect`
-process is timed too. First run `cargo build --release --bins --examples`.
+process is timed too.
 """
 
 import argparse
@@ -57,7 +57,7 @@ def main() -> None:
                 path = (options.folder or Path(scratch)) / f"{shape}-{megabytes:g}.csv"
                 if not path.exists():
                     write(path, shape, megabytes)
-                repeats = 20 if megabytes < 10 else 2
+                repeats = 20 if megabytes < 10 else 3
                 timer = [options.build / "examples/time_reading", path, str(repeats)]
                 ours = float(subprocess.run(timer, check=True, capture_output=True).stdout)
                 theirs = fastest(partial(pd.read_csv, path, parse_dates=["time"]), repeats)

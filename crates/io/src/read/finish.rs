@@ -12,7 +12,6 @@ use super::time::Axis;
 use super::values::{Tally, Values};
 use super::{FileAccount, Kind, duration_text, grid, spelling};
 
-
 pub(super) fn finish(extractor: Extractor, found: bool) -> Result<File> {
     let Extractor { plan, growing, markers, skipped, rows, offsets, unzoned, options, .. } = extractor;
     let Plan { header, time, mut account, decisions, .. } = plan;

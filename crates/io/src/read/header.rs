@@ -10,8 +10,8 @@ use super::body::Body;
 use super::cells::{Page, Row};
 use super::error::{ReadError, Refusal, Result};
 use super::names::Name;
-use super::words;
 use super::units;
+use super::words;
 
 /// The top of a table.
 pub(super) struct Header {

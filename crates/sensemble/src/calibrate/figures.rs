@@ -107,7 +107,8 @@ mod tests {
     fn a_day_needs_eighteen_hours() {
         let hour = Clock::DAY / 24;
         let times: Vec<Time> = (0..48).map(|at| at * hour).collect();
-        let values: Vec<f64> = (0..48).map(|at| if (6..=40).contains(&at) { 2.0 } else { f64::NAN }).collect();
+        let values: Vec<f64> =
+            (0..48).map(|at| if (6..=40).contains(&at) { 2.0 } else { f64::NAN }).collect();
         let days = daily(&times, &values, hour, 0);
         assert!(days[0] == 2.0 && days[1].is_nan());
     }

@@ -2,7 +2,6 @@
 
 use jiff::civil::{Date, date};
 
-
 pub(super) const SECOND: i64 = 1_000_000;
 pub(super) const HOUR: i64 = 3600 * SECOND;
 
