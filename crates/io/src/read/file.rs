@@ -14,6 +14,9 @@ use super::series::Series;
 use super::time::Axis;
 use super::{FileAccount, ReadOptions};
 
+/// Very wide tables have very large pages, of which only so much is read ahead.
+const BATCH_BYTES: usize = 8 << 20;
+
 /// The readings of one file.
 pub(super) struct File {
     /// Whether it was found in a folder rather than named.
@@ -114,7 +117,10 @@ impl Reader {
         let prepare = || {
             next.resize_with(2 * rayon::current_num_threads().min(8), Digest::default);
             let mut filled = 0;
-            while *more && filled < next.len() {
+            while *more
+                && filled < next.len()
+                && next[..filled].iter().map(|digest| digest.page.bytes()).sum::<usize>() < BATCH_BYTES
+            {
                 next[filled].page.clear();
                 *more = pages.fill(&mut next[filled].page)?;
                 filled += 1;

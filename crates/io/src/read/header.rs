@@ -7,8 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::account::distinct;
 use super::body::Body;
-use super::cells::{Page, Row};
+use super::cells::{Cell, Page, Row};
 use super::error::{ReadError, Refusal, Result};
+use super::look::Look;
 use super::names::Name;
 use super::units;
 use super::words;
@@ -157,10 +158,13 @@ pub(super) fn unbracketed(unit: &str) -> &str {
     unit.strip_prefix(['(', '[']).and_then(|inner| inner.strip_suffix([')', ']'])).unwrap_or(unit)
 }
 
-/// Whether a row is `0,1,2`, as pandas names columns that have no names.
+/// Whether a row is `0,1,2` or `1,2,label`, as pandas names columns that have no names.
 fn counts_columns(row: Row) -> bool {
-    let cells = row.cells().skip(usize::from(row.get(0).is_empty()));
-    cells.len() > 2 && cells.zip(0..).all(|(cell, column)| cell.text() == column.to_string())
+    let numbers: Vec<Cell> = row.cells().filter(|cell| Look::of(*cell) == Look::Number).collect();
+    let counts_from =
+        |first: usize| numbers.iter().zip(first..).all(|(cell, column)| cell.text() == column.to_string());
+    let has_name = row.cells().any(|cell| Look::of(cell) == Look::Text);
+    numbers.len() > 2 && (counts_from(0) || (has_name && counts_from(1)))
 }
 
 /// Joins each name with the label of its column in `labels`, if only that makes the names differ.

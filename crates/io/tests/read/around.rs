@@ -62,6 +62,7 @@ fn no_header_and_headers_of_numbers() {
     assert_eq!(csv(&one("1.5,10\n2,20\n")), "time,column1,column2\n0,1.5,10\n1,2,20\n");
     assert_eq!(names(&one(format!("time,001,002\n{BODY}"))), ["001", "002"]);
     assert_eq!(names(&one(format!(",101,102\n{BODY}"))), ["101", "102"]);
+    assert_eq!(names(&one("1,2,3,y\n0.5,7,8,1\n1.5,2,2,0\n")), ["1", "2", "3", "y"]);
     assert_eq!(csv(&one("0,1,2\n0.5,7,8\n")), "time,0,1,2\n0,0.5,7,8\n");
 }
 

@@ -32,6 +32,18 @@ fn containers_cut_short() {
 }
 
 #[test]
+fn a_damaged_byte_anywhere_in_parquet_is_read_or_refused_by_name() {
+    let sound = include_bytes!("fixtures/table.parquet");
+    let refusals = (4..sound.len()).filter_map(|at| {
+        let mut bytes = *sound;
+        bytes[at] ^= 0x1f;
+        try_files(&[("table.parquet", bytes)], &ReadOptions::default()).err()
+    });
+    let refusals: Vec<String> = refusals.map(|error| error.to_string()).collect();
+    assert!(refusals.len() > 100 && refusals.iter().all(|refusal| refusal.contains("table.parquet")));
+}
+
+#[test]
 fn files_that_cannot_be_joined() {
     let error =
         try_files(&[("timed.csv", CLEAN), ("plain.csv", "x\n1\n2\n")], &ReadOptions::default()).unwrap_err();

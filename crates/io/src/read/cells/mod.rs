@@ -13,7 +13,7 @@ mod workbook;
 pub(super) use page::{Cell, Page, Row};
 
 use super::ReadOptions;
-use super::error::Result;
+use super::error::{ReadError, Result};
 use super::input::Input;
 
 /// A file's rows, a page at a time.
@@ -39,8 +39,10 @@ pub(super) type Opened = (Box<dyn Pages>, Format);
 /// Tells the container by its content, since extensions lie.
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
     match input.magic()?.as_slice() {
-        b"PAR1" => return parquet::open(input),
-        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => return workbook::open(input, options.sheet.as_deref()),
+        b"PAR1" => return guarded("Parquet", || parquet::open(input)),
+        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
+            return guarded("a workbook", || workbook::open(input, options.sheet.as_deref()));
+        }
         _ => {}
     }
     let text = text::Text::open(input)?;
@@ -59,4 +61,22 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
 /// How many rows of this width make a page.
 fn rows_per_page(width: usize) -> usize {
     (65_536 / width.max(1)).clamp(64, 8192)
+}
+
+/// Runs a library that may panic on a damaged file, as `parquet` does, and refuses the file instead.
+fn guarded<T>(what: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    thread_local!(static GUARDED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static QUIET: std::sync::Once = std::sync::Once::new();
+    QUIET.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !GUARDED.get() {
+                report(panic);
+            }
+        }));
+    });
+    GUARDED.set(true);
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
+    GUARDED.set(false);
+    outcome.unwrap_or_else(|_| Err(ReadError::damaged(what, "its content is damaged")))
 }

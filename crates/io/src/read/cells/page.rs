@@ -82,6 +82,11 @@ impl Page {
         self.rows.len()
     }
 
+    /// The length of its text.
+    pub fn bytes(&self) -> usize {
+        self.source.len() + self.written.len()
+    }
+
     /// Completes a page that has been filled. This part of the work can be left to another core.
     pub fn complete(&mut self) -> Result<()> {
         let Some((separator, mut line)) = self.unsplit.take() else { return Ok(()) };

@@ -10,7 +10,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use sensemble_engine::Clock;
 
-use super::{Cell, Format, Opened, Page, Pages, rows_per_page};
+use super::{Cell, Format, Opened, Page, Pages, guarded, rows_per_page};
 use crate::read::account::some_of;
 use crate::read::error::{ReadError, Result};
 use crate::read::input::Input;
@@ -50,7 +50,7 @@ impl Pages for Parquet {
             self.columns.iter().for_each(|(_, column)| page.push(Cell::Text(&column.path().string())));
             page.end_row(0);
         }
-        self.add_rows(page).map_err(damaged)
+        guarded("Parquet", || self.add_rows(page).map_err(damaged))
     }
 }
 

@@ -8,7 +8,8 @@ use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::input::{Bytes, Input};
 use crate::read::limits::LINE_BYTES;
 
-/// How much is read at a time: little at first, for small files, and never more than stays in the cache.
+/// How much is read at a time: little at first, for small files, and then what stays in the cache,
+/// unless the lines are so long that a page would hold only a few.
 const FIRST_STRETCH: usize = 64 << 10;
 const LONGEST_STRETCH: usize = 256 << 10;
 
@@ -63,7 +64,7 @@ impl Text {
         while !text.ended && text.pending.len() <= LINE_BYTES.most && lines(&text.pending) < FIRST_LINES {
             text.read_more()?;
         }
-        text.stretch = text.stretch.max(text.pending.len());
+        text.stretch = text.pending.len().clamp(FIRST_STRETCH, 16 * LONGEST_STRETCH);
         Ok(text)
     }
 

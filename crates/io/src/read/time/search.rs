@@ -49,7 +49,8 @@ impl Search<'_> {
         };
         // `18.00.00` is a time of day, but `10.11.12` is a date unless the name says otherwise.
         let is_clock = self.mostly(column, is_time_of_day);
-        let has_date = is_clock && (0..self.names.len()).any(|other| other != column && self.names[other].has("date datum"));
+        let has_date = is_clock
+            && (0..self.names.len()).any(|other| other != column && self.names[other].has("date datum"));
         if self.mostly(column, |cell| Look::of(cell) == Look::Stamp) && (!has_date || name.has("date datum"))
         {
             return calendar(Part::Stamp, "written dates");
