@@ -5,7 +5,7 @@ use sensemble_learn::{Options, OptionsError, Regressor};
 use serde::{Deserialize, Serialize};
 
 use crate::network::{Checked, Network};
-use crate::targets::{Feeds, Prediction, Target};
+use crate::targets::{Explanation, Feeds, Prediction, Regimes, Target};
 use crate::{Block, Clock, EngineError, Time};
 
 /// Everything that is decided before the first reading.
@@ -118,7 +118,13 @@ impl Engine {
         if let Some(index) = target {
             let model = self.settings.model(index).expect("`new` has checked the settings");
             let room = self.settings.memory / self.settings.pending_share();
-            self.targets.push(Target::new(channel, self.settings.targets[index].delay, model, room));
+            self.targets.push(Target::new(
+                channel,
+                self.settings.clock,
+                self.settings.targets[index].delay,
+                model,
+                room,
+            ));
         } else if is_input {
             self.feeds.add(channel, unit);
         }
@@ -210,8 +216,13 @@ impl Engine {
     }
 
     /// Where `target`'s latest prediction came from, with inputs by name. None until it has had a few labels.
-    pub fn explain(&self, target: &Target) -> Option<crate::targets::Explanation<String>> {
+    pub fn explain(&self, target: &Target) -> Option<Explanation<String>> {
         Some(target.explain()?.named(|input| self.feeds.name(input, &self.channels)))
+    }
+
+    /// The regimes of `target`, and what became of inputs that came late. None until it has a few dozen labels.
+    pub fn regimes(&self, target: &Target) -> Option<Regimes<String>> {
+        Some(target.regimes()?.named(|input| self.feeds.name(input, &self.channels)))
     }
 
     /// The bytes that it has learned.

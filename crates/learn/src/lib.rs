@@ -4,7 +4,7 @@
 //! combined by that trust.
 //!
 //! - A [`Learner`] predicts and learns. [`Regressor`] is the one for numbers.
-//! - It seats *members* in committees: context agents, ridge regressions and neural networks. The
+//! - It seats *members* in committees: context agents, regressions, neural networks and specialists. The
 //!   [`REGISTRY`] names them, and any choice of them makes a working [`Regressor`].
 //! - When labels come late, [`Regressor::issue`] gives a [`Ticket`] to [`Regressor::settle`] later, so that
 //!   trust is earned by what was really said at the time.
@@ -27,6 +27,7 @@ pub mod control;
 mod learner;
 mod math;
 mod members;
+pub mod overmind;
 pub mod packed;
 mod random;
 mod registry;
@@ -36,5 +37,6 @@ pub use learner::{Learner, Prediction};
 pub use random::Random;
 pub use registry::{Entry, REGISTRY};
 pub use regressor::{
-    Bound, ContextShare, Explanation, InputEffect, MemberShare, Options, OptionsError, Regressor, Ticket,
+    Bound, ContextShare, Explanation, InputEffect, MemberShare, Options, OptionsError, Regimes, Regressor,
+    Ticket,
 };

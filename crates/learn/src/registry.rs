@@ -1,6 +1,8 @@
 //! Every learner that can be asked for by name, and the seats that it takes in the committees.
 
-use crate::members::Design::{self, Boxes, Contexts, Linear, Neural};
+use Role::{Answers, Corrects, Refines};
+
+use crate::members::Design::{self, *};
 use crate::regressor::features::Clue::{self, *};
 use crate::regressor::features::Trace::{self, *};
 
@@ -13,21 +15,31 @@ pub struct Entry {
     pub summary: &'static str,
     /// Whether it sits in the default committee. The others sit only when asked for.
     pub default: bool,
-    /// Its members that answer from the inputs alone.
-    pub(crate) lasting: &'static [Recipe],
-    /// Its members that correct those from the latest labels.
-    pub(crate) fresh: &'static [Recipe],
+    pub(crate) members: &'static [Recipe],
 }
 
 /// A member and what it may look at, most wanted first.
 #[derive(Debug)]
 pub(crate) struct Recipe {
     pub name: &'static str,
+    pub role: Role,
     pub design: Design,
     pub clues: &'static [Clue],
     pub traces: &'static [Trace],
 }
 
+/// What a member learns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The label, from the inputs alone.
+    Answers,
+    /// The error of those answers' blend, also from the inputs alone.
+    Refines,
+    /// The error that is left once the latest labels are taken into account.
+    Corrects,
+}
+
+pub(crate) const LINEAR: &str = "linear";
 pub(crate) const LAST_LABEL: &str = "last-label";
 
 const HISTORY: &[Trace] = &[Now, Recent, Earlier, Older, Oldest];
@@ -44,98 +56,95 @@ const LABELS: &[Clue] = &[
     Dissent,
 ];
 
+const fn member(
+    name: &'static str,
+    role: Role,
+    design: Design,
+    clues: &'static [Clue],
+    traces: &'static [Trace],
+) -> Recipe {
+    Recipe { name, role, design, clues, traces }
+}
+
 /// All learners.
 pub const REGISTRY: &[Entry] = &[
     Entry {
-        name: "linear",
+        name: LINEAR,
         summary: "ridge regressions over the inputs and their history, at several memories",
         default: true,
-        lasting: &[
-            Recipe {
-                name: "linear with history",
-                design: Linear { memory: 3000, caution: 10 },
-                clues: &[],
-                traces: HISTORY,
-            },
-            Recipe {
-                name: "linear",
-                design: Linear { memory: 4000, caution: 1 },
-                clues: &[],
-                traces: &[Now],
-            },
-        ],
-        fresh: &[
-            Recipe {
-                name: "linear correction",
-                design: Linear { memory: 3000, caution: 10 },
-                clues: LABELS,
-                traces: &[Now, Change, Recent, Earlier, Older],
-            },
-            Recipe {
-                name: "quick linear correction",
-                design: Linear { memory: 250, caution: 10 },
-                clues: LABELS,
-                traces: &[Now, Change],
-            },
+        members: &[
+            member("linear with history", Answers, Linear { memory: 3000, caution: 10 }, &[], HISTORY),
+            member("linear", Answers, Linear { memory: 4000, caution: 1 }, &[], &[Now]),
+            member(
+                "linear correction",
+                Corrects,
+                Linear { memory: 3000, caution: 10 },
+                LABELS,
+                &[Now, Change, Recent, Earlier, Older],
+            ),
+            member(
+                "quick linear correction",
+                Corrects,
+                Linear { memory: 250, caution: 10 },
+                LABELS,
+                &[Now, Change],
+            ),
         ],
     },
     Entry {
         name: "contexts",
         summary: "context agents: local linear models that divide the inputs' ranges among themselves",
         default: true,
-        lasting: &[
-            Recipe {
-                name: "contexts",
-                design: Contexts { populations: 3, litter: 64, span: 65_536 },
-                clues: &[],
-                traces: &[Now],
-            },
-            Recipe {
-                name: "contexts with history",
-                design: Contexts { populations: 2, litter: 96, span: 8192 },
-                clues: &[FirstOpinion],
-                traces: &[Now, Earlier],
-            },
+        members: &[
+            member("contexts", Answers, Contexts { populations: 3, litter: 64, span: 65_536 }, &[], &[Now]),
+            member(
+                "contexts with history",
+                Answers,
+                Contexts { populations: 2, litter: 96, span: 8192 },
+                &[FirstOpinion],
+                &[Now, Earlier],
+            ),
+            member(
+                "context correction",
+                Corrects,
+                Contexts { populations: 1, litter: 128, span: 4096 },
+                LABELS.split_at(5).0,
+                &[Change, Now],
+            ),
         ],
-        fresh: &[Recipe {
-            name: "context correction",
-            design: Contexts { populations: 1, litter: 128, span: 4096 },
-            clues: LABELS.split_at(5).0,
-            traces: &[Change, Now],
-        }],
     },
     Entry {
         name: "neural",
         summary: "small neural networks that rehearse remembered rows",
         default: true,
-        lasting: &[
-            Recipe { name: "neural", design: Neural { pace: 12 }, clues: &[], traces: &[Now] },
-            Recipe {
-                name: "neural with history",
-                design: Neural { pace: 16 },
-                clues: &[],
-                traces: &[Now, Recent, Earlier, Older],
-            },
+        members: &[
+            member("neural", Answers, Neural { pace: 12 }, &[], &[Now]),
+            member("neural with history", Answers, Neural { pace: 16 }, &[], HISTORY.split_at(4).0),
+            member("neural correction", Corrects, Neural { pace: 10 }, LABELS, &[Now, Change]),
         ],
-        fresh: &[Recipe {
-            name: "neural correction",
-            design: Neural { pace: 10 },
-            clues: LABELS,
-            traces: &[Now, Change],
-        }],
     },
     Entry {
         name: "boxes",
         summary: "context agents as AMOEBA has them, in free boxes; for comparison, and not in the default",
         default: false,
-        lasting: &[Recipe { name: "boxes", design: Boxes { reach: 1.5 }, clues: &[], traces: &[Now] }],
-        fresh: &[],
+        members: &[member("boxes", Answers, Boxes { reach: 1.5 }, &[], &[Now])],
+    },
+    Entry {
+        name: "specialists",
+        summary: "boosted trees for each regime, which adopt new inputs; beside others they sleep unless they help",
+        default: true,
+        members: &[member("specialists", Refines, Specialists, &[Blend], &[Now])],
+    },
+    Entry {
+        name: "lookup",
+        summary: "an effect for each exact value of an input, for set-points and other codes",
+        default: true,
+        members: &[member("lookup", Refines, Lookup, &[], &[Now])],
     },
     Entry {
         name: LAST_LABEL,
         summary: "the last label, and the others' recent errors carried forward",
         default: true,
-        lasting: &[],
-        fresh: &[],
+        members: &[],
     },
 ];

@@ -8,6 +8,7 @@ const BLOCKS = {
   tiles: (tiles) => el("div.tiles", {}, tiles.map(drawTile)),
   tables: (tables, page) => el("div.row", {}, tables.map((table) => drawTable(table, page))),
   charts: (charts) => el("div.row", {}, charts.map(drawChart)),
+  graph: (graph) => el("div.row", {}, drawGraph(graph)),
   folds: drawFolds,
   explorer: drawExplorer,
   forecast: drawForecast,

@@ -17,6 +17,7 @@
 
 mod chart;
 mod encode;
+mod graph;
 mod numbers;
 mod page;
 mod section;
@@ -25,6 +26,7 @@ mod thin;
 mod trace;
 
 pub use chart::{Axis, Chart, Sample, Series};
+pub use graph::{Graph, Node};
 pub use numbers::{count, number, percent, plural};
 pub use page::{Page, SCRIPT, STYLE};
 pub use section::{Section, Tile, Tone};

@@ -18,6 +18,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("../assets/dom.js"),
     include_str!("../assets/table.js"),
     include_str!("../assets/chart.js"),
+    include_str!("../assets/graph.js"),
     include_str!("../assets/trace.js"),
     include_str!("../assets/explorer.js"),
     include_str!("../assets/page.js"),

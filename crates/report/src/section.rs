@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chart, Table};
+use crate::{Chart, Graph, Table};
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +20,7 @@ enum Block {
     Tiles(Vec<Tile>),
     Tables(Vec<Table>),
     Charts(Vec<Chart>),
+    Graph(Graph),
     Folds(Vec<Section>),
     Explorer(Vec<usize>),
     Forecast(usize),
@@ -94,6 +95,11 @@ impl Section {
     /// Adds charts, side by side where there is room.
     pub fn charts(self, charts: impl IntoIterator<Item = Chart>) -> Self {
         self.with(Block::Charts(charts.into_iter().collect()))
+    }
+
+    /// Adds a drawing of a small network.
+    pub fn graph(self, graph: Graph) -> Self {
+        self.with(Block::Graph(graph))
     }
 
     /// Adds sections that open on a click. The first starts open.

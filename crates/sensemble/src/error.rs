@@ -17,6 +17,9 @@ pub enum Error {
     /// The engine refused its settings or its readings.
     #[error(transparent)]
     Engine(#[from] sensemble_engine::EngineError),
+    /// Specialists cannot be made from the table.
+    #[error(transparent)]
+    Overmind(#[from] sensemble_learn::overmind::OvermindError),
     /// An option does not suit the data, the state or another option.
     #[error("{0}")]
     Option(String),

@@ -16,6 +16,7 @@ pub mod calibrate;
 pub mod demo;
 mod error;
 mod inspect;
+mod regimes;
 pub mod reproduce;
 pub mod run;
 

@@ -19,7 +19,7 @@ pub enum Command {
     /// Show how files are read: layout, time, missing markers and channels
     Inspect(Box<inspect::Inspect>),
     /// Run a paper's experiment, with its rule beside our default
-    Reproduce(reproduce::Reproduce),
+    Reproduce(Box<reproduce::Reproduce>),
     /// Find groups and faults, fill gaps, and predict targets
     Run(Box<run::Run>),
     /// Calibrate sensors against a reference, or apply a calibration to later files

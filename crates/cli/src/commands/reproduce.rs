@@ -1,31 +1,63 @@
 //! `sensemble reproduce`.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
+use sensemble::report::{number, percent};
 use sensemble::reproduce::luda::{self, Setting};
+use sensemble::reproduce::overmind::{self, Accuracy, Source};
 
 use super::Out;
-use crate::{Outcome, terminal};
+use crate::{Outcome, reading::Reading, terminal};
 
 #[derive(Args)]
 pub struct Reproduce {
     /// The paper
     paper: Paper,
+    /// For overmind: a table to use instead of simulated data
+    #[arg(value_name = "FILE", requires = "target")]
+    files: Vec<PathBuf>,
+    /// The table's channel to predict
+    #[arg(long, value_name = "CHANNEL", requires = "files")]
+    target: Option<String>,
+    /// The table's channel that is to come late [default: the most important]
+    #[arg(long, value_name = "CHANNEL", requires = "files")]
+    new_input: Option<String>,
     #[command(flatten)]
     out: Out,
     /// Another seed gives other simulated data
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Paper {
     /// Groups and conversions between sensors in unknown units (Marcillaud and colleagues, 2021)
     Luda,
+    /// Specialists for the regimes of a table, and a new input (Sakul-Ung and colleagues, 2020)
+    Overmind,
 }
 
 impl Reproduce {
     pub fn call(self) -> Outcome {
+        let source = self.target.map(|target| Source {
+            files: self.files,
+            reading: self.reading.into(),
+            target,
+            new_input: self.new_input,
+        });
         let findings = match self.paper {
+            Paper::Overmind => overmind_findings(&overmind::run(
+                source.as_ref(),
+                &self.out.out,
+                self.seed,
+                &mut terminal::progress_bar(),
+            )?),
+            _ if source.is_some() => {
+                return Err("only `reproduce overmind` takes a table. Leave out the files".into());
+            }
             Paper::Luda => {
                 luda_findings(&luda::run(&self.out.out, self.seed, &mut terminal::progress_bar())?)
             }
@@ -51,5 +83,35 @@ fn luda_findings(results: &luda::Luda) -> String {
         terminal::table([header.map(String::from)].into_iter().chain(results.settings.iter().map(row)));
     format!(
         "Complete groups at cycle 180, on simulated data. Unequal noise is 1% to 10% of the range.\n{table}"
+    )
+}
+
+fn overmind_findings(results: &overmind::Results) -> String {
+    let errors = |[single, specialists]: [f64; 2]| {
+        format!(
+            "{} to {} ({} less)",
+            number(single),
+            number(specialists),
+            percent(1.0 - specialists / single)
+        )
+    };
+    let row = |method: &str, rule: &str, accuracy: Accuracy| {
+        [method.into(), rule.into(), errors(accuracy.by_regime), errors(accuracy.pooled)]
+    };
+    let rows = results
+        .comparisons
+        .iter()
+        .flat_map(|one| [row(one.method, "paper", one.paper), row(one.method, "default", one.default)]);
+    let table = terminal::table(
+        [["Model", "Clustering", "By regime", "Pooled"].map(String::from)].into_iter().chain(rows),
+    );
+    let (transfer, data) =
+        (&results.transfer, if results.simulated { "simulated data" } else { "your table" });
+    let [ignoring, discarding, paper, default] =
+        [transfer.ignoring, transfer.discarding, transfer.paper.rmse, transfer.default.rmse].map(number);
+    format!(
+        "RMSE from one model to specialists, on {data}. The paper: 14.13 to 11.28 with its trees, by regime.\n{table}\n\
+         RMSE with a late input: {ignoring} ignoring it, {discarding} discarding the history, \
+         {paper} by the paper's transfer, {default} by the default"
     )
 }

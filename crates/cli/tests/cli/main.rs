@@ -5,5 +5,6 @@ mod config;
 mod demo;
 mod refusals;
 mod results;
+mod specialists;
 mod state;
 mod support;

@@ -9,7 +9,7 @@ mod causal;
 mod estimate;
 mod faults;
 mod findings;
-mod grid;
+pub(crate) mod grid;
 mod groups;
 mod hindsight;
 mod identity;

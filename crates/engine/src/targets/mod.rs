@@ -6,5 +6,5 @@ mod target;
 
 pub(crate) use feeds::Feeds;
 pub use score::Score;
-pub use sensemble_learn::{Bound, ContextShare, Explanation, InputEffect, MemberShare, Prediction};
+pub use sensemble_learn::{Bound, ContextShare, Explanation, InputEffect, MemberShare, Prediction, Regimes};
 pub use target::Target;

@@ -2,19 +2,21 @@
 
 use std::collections::VecDeque;
 
-use sensemble_learn::{Explanation, Prediction, Regressor, Ticket};
+use sensemble_learn::{Explanation, Prediction, Regimes, Regressor, Ticket};
 use serde::{Deserialize, Serialize};
 
 use super::Feeds;
 use super::score::{Score, Tally};
-use crate::network::Checked;
-use crate::{Block, Time};
+use crate::network::{Checked, grid::blanks};
+use crate::{Block, Clock, Time};
 
 /// A channel that is predicted from the inputs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     channel: usize,
+    clock: Clock,
     delay: i64,
+    last_time: Option<Time>,
     model: Regressor,
     /// Labels that the model may not know yet, in order of time.
     withheld: VecDeque<(Issued, f64)>,
@@ -37,9 +39,20 @@ struct Issued {
 }
 
 impl Target {
-    pub(crate) fn new(channel: usize, delay: i64, model: Regressor, room: usize) -> Self {
+    pub(crate) fn new(channel: usize, clock: Clock, delay: i64, model: Regressor, room: usize) -> Self {
         let (withheld, unlabelled, tally) = Default::default();
-        Self { channel, delay, model, withheld, unlabelled, room, last_label: None, tally }
+        Self {
+            channel,
+            clock,
+            delay,
+            last_time: None,
+            model,
+            withheld,
+            unlabelled,
+            room,
+            last_label: None,
+            tally,
+        }
     }
 
     /// Its column.
@@ -61,6 +74,10 @@ impl Target {
     ) -> Result<Vec<Prediction>, usize> {
         let (mut inputs, mut predictions) = (Vec::new(), Vec::with_capacity(block.times.len()));
         for (row, (&time, &label)) in block.times.iter().zip(block.columns[self.channel]).enumerate() {
+            for blank in blanks(self.clock, self.last_time.replace(time), time) {
+                self.deliver(blank);
+                self.model.issue(&[]);
+            }
             self.deliver(time);
             feeds.gather(block, checked, row, &mut inputs);
             let (prediction, ticket) = self.model.issue(&inputs);
@@ -119,6 +136,10 @@ impl Target {
 
     pub(crate) fn explain(&self) -> Option<Explanation> {
         self.model.explain(&self.latest()?.ticket)
+    }
+
+    pub(crate) fn regimes(&self) -> Option<Regimes> {
+        self.model.regimes()
     }
 
     pub(crate) fn footprint(&self) -> usize {

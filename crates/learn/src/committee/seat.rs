@@ -30,7 +30,7 @@ impl Seat {
         for feature in features {
             if self.view.len() + 1 < self.member.widest() {
                 self.view.push((feature as u32, 0.0));
-            } else {
+            } else if self.member.holds_tryouts() {
                 self.tryout.enter(feature);
             }
         }

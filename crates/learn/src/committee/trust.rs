@@ -66,6 +66,12 @@ impl Trust {
             + (1..SEATS).map(|seat| self.weights[seat] * (proposals[seat] - proposals[0])).sum::<f32>()
     }
 
+    /// How far the trusted `proposals` lie from their blend.
+    pub fn dissent(&self, proposals: &Proposals) -> f32 {
+        let blend = self.combine(proposals);
+        self.weights.iter().zip(proposals).map(|(weight, proposal)| weight * (proposal - blend).abs()).sum()
+    }
+
     pub fn learn(&mut self, proposals: &Proposals, label: f32) {
         let errors = proposals.map(|proposal| proposal - label);
         let square = (0..SEATS).map(|seat| self.weights[seat] * errors[seat] * errors[seat]).sum::<f32>();

@@ -8,7 +8,6 @@ use crate::Random;
 use crate::committee::{Proposals, Row, Seat, Trust};
 use crate::math::Running;
 use crate::members::Design;
-use crate::regressor::dissent;
 
 /// Trials are not a time series, so these see no history. The landmarks take the seat after them.
 const MEMBERS: [(&str, Design); 4] = [
@@ -54,7 +53,7 @@ impl Adviser {
         let appetite: usize = MEMBERS.iter().map(|(_, design)| design.appetite()).sum();
         let portion = (bytes - ControlOptions::LEAST_MEMORY / 2) / appetite;
         let seat = |(name, design): (&str, Design)| {
-            Seat::new(name, design.build(portion * design.appetite(), random.bits()))
+            Seat::new(name, design.build(portion * design.appetite(), false, random.bits()))
         };
         Self {
             seats: MEMBERS.map(seat).into(),
@@ -81,7 +80,7 @@ impl Adviser {
         let (recalled, doubt) = self.landmarks.recall(site);
         proposals[self.seats.len()] = recalled.unwrap_or(proposals[0]);
         let reward = self.trust.combine(&proposals);
-        let dissent = dissent(&self.trust, &proposals, reward);
+        let dissent = self.trust.dissent(&proposals);
         Advice { proposals, reward, dissent, error: self.error.mean, doubt }
     }
 

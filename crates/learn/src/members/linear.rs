@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, FLOOR, LEAST_PENALTY};
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat_mut, vectorised};
+use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat, flat_mut, vectorised};
 use crate::math::moments;
 use crate::packed;
 
@@ -32,12 +32,48 @@ impl Linear {
         Self { memory, caution, ..Self::default() }
     }
 
-    #[inline(always)]
-    fn refit<S: Simd>(&mut self, simd: S) {
-        let (mut penalty, share) = ([Lanes::ZERO; MAX_BLOCKS], self.caution / self.count + LEAST_PENALTY);
+    /// A regression on all of `rows` at once.
+    pub fn fit(rows: impl Iterator<Item = Vec<Lanes>>, width: usize) -> Self {
+        let mut line = Self::new(f32::MAX, 1.0);
+        line.widen(width);
+        rows.for_each(|mut row| line.learn(&mut row));
+        vectorised!(simd => line.refit(simd));
+        line
+    }
+
+    /// Its answer without the intercept.
+    pub fn slope(&self, row: &[Lanes]) -> f32 {
+        vectorised!(simd => dot(simd, row, &self.weights))
+    }
+
+    /// The squared Mahalanobis distance of `row` from the rows learned, for each input.
+    pub fn strangeness(&self, row: &mut [Lanes]) -> f32 {
+        // Solving with the row's deviation in place of the label's co-moments applies the inverse covariance.
+        let (mut triangle, mut work) = (self.triangle.clone(), self.triangle.clone());
+        let deviation = flat_mut(row);
+        for lane in 1..self.width {
+            deviation[lane] -= flat(&self.mean)[lane];
+            triangle[moments::start(lane)].0[0] = deviation[lane];
+        }
+        let (penalty, weights) = (self.penalty(), &mut [Lanes::ZERO; MAX_BLOCKS][..row.len()]);
+        vectorised!(simd => {
+            moments::solve(simd, &mut triangle, &mut work, self.width, &penalty, weights);
+            dot(simd, row, weights) / self.width as f32
+        })
+    }
+
+    fn penalty(&self) -> [Lanes; MAX_BLOCKS] {
+        let (mut penalty, share) =
+            ([Lanes::ZERO; MAX_BLOCKS], self.caution / self.count.max(1.0) + LEAST_PENALTY);
         for lane in 0..self.width {
             flat_mut(&mut penalty)[lane] = moments::variance(&self.triangle, lane) * share + FLOOR;
         }
+        penalty
+    }
+
+    #[inline(always)]
+    fn refit<S: Simd>(&mut self, simd: S) {
+        let penalty = self.penalty();
         self.work.resize(self.triangle.len(), Lanes::ZERO);
         self.weights.fill(Lanes::ZERO);
         moments::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
@@ -49,7 +85,7 @@ impl Linear {
 
 impl Agent for Linear {
     fn propose(&self, row: &[Lanes]) -> f32 {
-        self.intercept + vectorised!(simd => dot(simd, row, &self.weights))
+        self.intercept + self.slope(row)
     }
 
     fn learn(&mut self, row: &mut [Lanes]) {

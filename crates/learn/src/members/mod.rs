@@ -6,7 +6,9 @@ pub mod boxes;
 pub mod contexts;
 mod history;
 pub mod linear;
-mod neural;
+mod lookup;
+pub mod neural;
+pub mod specialists;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +16,9 @@ use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS};
 use boxes::Boxes;
 use contexts::Contexts;
 use linear::Linear;
+use lookup::Lookup;
 use neural::Neural;
+use specialists::Specialists;
 
 /// Added to every variance that is divided by, so that a feature which stands still has no say.
 const FLOOR: f32 = 1e-6;
@@ -29,8 +33,9 @@ pub trait Agent {
     fn learn(&mut self, row: &mut [Lanes]);
     /// From now on rows use `width` lanes. The new ones were zero until now.
     fn widen(&mut self, width: usize);
-    /// Makes it as if `lane` had always been zero, so that another feature can have it.
-    fn forget(&mut self, lane: usize);
+    /// Makes it as if `lane` had always been zero, so that another feature can have it. Only a member that
+    /// [holds tryouts](Member::holds_tryouts) is asked to.
+    fn forget(&mut self, _lane: usize) {}
     /// The bytes that it holds.
     fn footprint(&self) -> usize;
 }
@@ -46,20 +51,25 @@ pub enum Design {
     Boxes { reach: f32 },
     /// See [`Neural::new`].
     Neural { pace: u64 },
+    /// See [`Specialists`].
+    Specialists,
+    /// See [`Lookup`].
+    Lookup,
 }
 
 impl Design {
     /// Its claim on the memory budget, against other members' claims.
     pub fn appetite(self) -> usize {
         match self {
-            Self::Linear { .. } => 0,
+            Self::Linear { .. } | Self::Lookup => 0,
+            Self::Specialists => 2,
             Self::Contexts { populations, .. } => 2 * populations,
             Self::Boxes { .. } | Self::Neural { .. } => 1,
         }
     }
 
-    /// A member that will grow by at most `bytes`.
-    pub fn build(self, bytes: usize, seed: u64) -> Member {
+    /// A member that will grow by at most `bytes`. It is `alone` if no member answers before it.
+    pub fn build(self, bytes: usize, alone: bool, seed: u64) -> Member {
         match self {
             Self::Linear { memory, caution } => Member::Linear(Linear::new(memory.into(), caution.into())),
             Self::Contexts { populations, litter, span } => {
@@ -67,6 +77,8 @@ impl Design {
             }
             Self::Boxes { reach } => Member::Boxes(Boxes::new(reach, bytes)),
             Self::Neural { pace } => Member::Neural(Neural::new(pace, bytes, seed)),
+            Self::Specialists => Member::Specialists(Specialists::new(alone, bytes, seed)),
+            Self::Lookup => Member::Lookup(Lookup::new()),
         }
     }
 }
@@ -78,16 +90,24 @@ pub enum Member {
     Contexts(Contexts),
     Boxes(Boxes),
     Neural(Neural),
+    Specialists(Specialists),
+    Lookup(Lookup),
 }
 
 impl Member {
     /// The most lanes that it takes, the label's included.
     pub fn widest(&self) -> usize {
         match self {
-            Self::Linear(_) => MAX_BLOCKS * LANES,
+            Self::Linear(_) | Self::Specialists(_) => MAX_BLOCKS * LANES,
             Self::Contexts(_) | Self::Boxes(_) => LANES,
             Self::Neural(_) => neural::WIDEST,
+            Self::Lookup(_) => lookup::WIDEST,
         }
+    }
+
+    /// Whether features compete for its lanes. That needs a member whose answer always depends on them.
+    pub fn holds_tryouts(&self) -> bool {
+        !matches!(self, Self::Specialists(_) | Self::Lookup(_))
     }
 
     pub fn agent(&self) -> &dyn Agent {
@@ -96,6 +116,8 @@ impl Member {
             Self::Contexts(agent) => agent,
             Self::Boxes(agent) => agent,
             Self::Neural(agent) => agent,
+            Self::Specialists(agent) => agent,
+            Self::Lookup(agent) => agent,
         }
     }
 
@@ -105,6 +127,8 @@ impl Member {
             Self::Contexts(agent) => agent,
             Self::Boxes(agent) => agent,
             Self::Neural(agent) => agent,
+            Self::Specialists(agent) => agent,
+            Self::Lookup(agent) => agent,
         }
     }
 }

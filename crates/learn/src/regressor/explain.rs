@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::features::Trace;
-use super::{Regressor, Ticket};
+use super::{Regressor, Ticket, extrapolation::Extrapolation, tier::Tier};
 use crate::committee::{Row, Seat};
 use crate::members::Member;
 
@@ -108,32 +108,31 @@ impl Regressor {
         features.resize(self.inputs.features_len(), 0.0);
 
         let mut members = Vec::new();
-        let mut hear = |names: Vec<&str>, lasting, trust: &[f32], proposals: &[f32]| {
-            for ((name, &trust), &proposal) in names.into_iter().zip(trust).zip(proposals) {
-                members.push(MemberShare {
+        let mut hear = |tier: &Tier, base: Option<&str>, lasting, scale: f32, proposals: &[f32]| {
+            let names = base.into_iter().chain(tier.seats.iter().map(|seat| &*seat.name));
+            for ((name, &trust), &proposal) in names.zip(tier.trust.weights()).zip(proposals) {
+                let (trust, proposal) = ((scale * trust).into(), gauge.reading(proposal));
+                members.extend((!name.is_empty()).then(|| MemberShare {
                     name: name.into(),
                     lasting,
-                    trust: trust.into(),
-                    proposal: gauge.reading(proposal),
-                });
+                    trust,
+                    proposal,
+                }));
             }
         };
-        let (lasting, fresh) = (&self.lasting.tier, &self.fresh.tier);
-        hear(
-            lasting.seats.iter().map(|seat| &*seat.name).collect(),
-            true,
-            lasting.trust.weights(),
-            &verdict.proposals,
-        );
+        // The answering members share the trust that the refiners leave to their unrefined blend.
+        let (answering, refining) = (&self.lasting.answering, &self.lasting.refining);
+        hear(answering, None, true, refining.trust.weights()[0], &verdict.lasting.answers);
+        hear(refining, Some(""), true, 1.0, &verdict.lasting.refinements);
         if let Some(correction) = &verdict.correction {
-            let names = ["latest labels"].into_iter().chain(fresh.seats.iter().map(|seat| &*seat.name));
-            hear(names.collect(), false, fresh.trust.weights(), &correction.proposals);
+            hear(&self.fresh.tier, Some("latest labels"), false, 1.0, &correction.proposals);
         }
+        let lasting = gauge.reading(verdict.lasting.value + verdict.extrapolation);
         Some(Explanation {
-            lasting: gauge.reading(verdict.lasting),
-            correction: self.prediction(ticket).value - gauge.reading(verdict.lasting),
+            lasting,
+            correction: self.prediction(ticket).value - lasting,
             members,
-            contexts: lasting.seats.iter().flat_map(|seat| self.contexts(seat, &features)).collect(),
+            contexts: answering.seats.iter().flat_map(|seat| self.contexts(seat, &features)).collect(),
             inputs: self.effects(&mut features),
         })
     }
@@ -141,10 +140,14 @@ impl Regressor {
     fn effects(&self, features: &mut [f32]) -> Vec<InputEffect<usize>> {
         let (gauge, space) = (&self.labels.gauge, &mut Row::default());
         let mut answer = |features: &mut [f32]| {
-            let proposals = self.lasting.propose(features, gauge.mean(), self.labels.bounds(), space);
-            gauge.reading(self.lasting.tier.trust.combine(&proposals))
+            let near = self.lasting.propose(features, &self.labels, space).value;
+            let far = |lines: &Extrapolation| {
+                lines.say() * (self.labels.bounded(lines.answer(features, gauge.zero(), space)) - near)
+            };
+            gauge.reading(near + self.lasting.extrapolation.as_ref().map_or(0.0, far))
         };
-        let views = self.lasting.tier.seats.iter().flat_map(Seat::view);
+        let views =
+            self.lasting.answering.seats.iter().chain(&self.lasting.refining.seats).flat_map(Seat::view);
         let seen: std::collections::BTreeSet<usize> =
             views.filter_map(|(_, feature, _)| Some(Trace::at(feature)?.0)).collect();
         let whole = answer(features);

@@ -11,6 +11,8 @@ use crate::math::lanes::flush;
 pub enum Clue {
     /// The answer of the first lasting member, which sees the most inputs.
     FirstOpinion,
+    /// The blend of all the members that answer.
+    Blend,
     /// The lasting answer moved towards the latest labels. Fresh members learn to correct it.
     Anchor,
     /// The anchor less the last label.
@@ -107,7 +109,7 @@ impl Inputs {
     }
 
     pub fn widen(&mut self, inputs: usize) {
-        self.0.resize_with(inputs, Input::default);
+        self.0.resize_with(inputs.max(self.len()), Input::default);
     }
 
     pub fn gauge(&self, input: usize) -> &Gauge {
@@ -129,19 +131,24 @@ impl Inputs {
         features
     }
 
-    /// Moves on to the step whose `readings` gave `features`.
-    pub fn advance(&mut self, readings: &[f64], features: &[f32]) {
+    /// Moves on to the step whose `readings` gave `features`, and names the inputs that it is the first to read.
+    pub fn advance(&mut self, readings: &[f64], features: &[f32]) -> Vec<usize> {
+        let mut arrivals = Vec::new();
         for (index, (input, traces)) in
             self.0.iter_mut().zip(features[CLUES..].as_chunks::<TRACES>().0).enumerate()
         {
             if let Some(&reading) = readings.get(index).filter(|reading| reading.is_finite()) {
                 let place =
                     if input.gauge.unit().is_some() { Some(traces[0]) } else { input.gauge.place(reading) };
+                if input.restlessness.count == 0.0 {
+                    arrivals.push(index);
+                }
                 input.gauge.note(reading, place);
                 input.restlessness.add((traces[0] - input.past[0]).powi(2), 1000.0);
             }
             input.past.copy_from_slice(&traces[..5]);
         }
+        arrivals
     }
 
     /// Notes the `features` of the latest step that has a label.

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::features::Clue;
 use super::tier::Tier;
-use crate::Random;
 use crate::committee::{Proposals, Row, Trust};
 use crate::math::lanes::flush;
-use crate::registry::Recipe;
+use crate::registry::{Entry, LAST_LABEL, Role};
 
 /// The rates at which the lasting answer's error is smoothed, from the last error to a long memory.
 const BIAS_RATES: [f32; 4] = [1.0, 0.3, 0.04, 0.004];
@@ -39,11 +38,12 @@ pub struct Correction {
 }
 
 impl Fresh {
-    /// Without `last_label`, the anchor is the lasting answer itself.
-    pub fn new(recipes: &[&Recipe], portion: usize, last_label: bool, random: &mut Random) -> Self {
-        let trust = Trust::new(1 + recipes.len(), FRESH_MEMORY, FRESH_PATIENCE);
+    /// Unless the last label is among the `entries`, the anchor is the lasting answer itself.
+    pub fn new(entries: &[&Entry], portion: usize, seed: u64) -> Self {
+        let last_label = entries.iter().any(|entry| entry.name == LAST_LABEL);
+        let trust = |seats| Trust::new(1 + seats, FRESH_MEMORY, FRESH_PATIENCE);
         Self {
-            tier: Tier::new(recipes, portion, trust, random),
+            tier: Tier::new(entries, Role::Corrects, portion, seed, trust),
             anchor: Trust::new(
                 if last_label { 2 + BIAS_RATES.len() } else { 1 },
                 ANCHOR_MEMORY,
@@ -76,12 +76,7 @@ impl Fresh {
         ] {
             features[clue as usize] = value;
         }
-        let mut proposals = Proposals::default();
-        proposals[0] = anchor;
-        for (proposal, seat) in proposals[1..].iter_mut().zip(&self.tier.seats) {
-            *proposal = anchor + seat.propose(features, space);
-        }
-        Correction { anchors, proposals }
+        Correction { anchors, proposals: self.tier.correct(anchor, features, space) }
     }
 
     pub fn learn(&mut self, issued: &Correction, features: &[f32], label: f32, space: &mut Row) {

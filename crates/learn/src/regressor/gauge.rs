@@ -80,6 +80,11 @@ impl Gauge {
         self.unit
     }
 
+    /// Where a reading of zero would lie.
+    pub fn zero(&self) -> f64 {
+        self.origin.zip(self.unit).map_or(0.0, |(origin, unit)| (-origin / unit).clamp(-1e15, 1e15))
+    }
+
     /// The reading that lies at `place`.
     pub fn reading(&self, place: f32) -> f64 {
         self.origin.unwrap_or(f64::NAN) + f64::from(place) * self.unit.unwrap_or(0.0)

@@ -42,9 +42,10 @@ impl Labels {
         self.places = (self.places.0.min(place), self.places.1.max(place));
     }
 
-    pub fn bounds(&self) -> (f32, f32) {
+    /// The nearest place that is not far beyond the labels seen.
+    pub fn bounded(&self, place: f32) -> f32 {
         let overreach = OVERREACH * (self.places.1 - self.places.0);
-        (self.places.0 - overreach, self.places.1 + overreach)
+        place.max(self.places.0 - overreach).min(self.places.1 + overreach)
     }
 
     /// What can be said before the labels have been seen to vary: the last one, within all so far.

@@ -7,25 +7,41 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::features::Clue;
+use super::extrapolation::Extrapolation;
+use super::features::{Clue, Trace};
+use super::labels::Labels;
 use super::tier::Tier;
 use crate::committee::{Proposals, Row, Trust};
-use crate::registry::Recipe;
-use crate::{Random, packed};
+use crate::packed;
+use crate::registry::{Entry, LINEAR, Role};
 
 /// A label is held back for one step in this many of those labelled so far, and [`LONGEST_HOLD`] at most.
 const HOLD_SHARE: u64 = 16;
 const LONGEST_HOLD: u64 = 160;
 const LASTING_MEMORY: f32 = 2000.0;
 const LASTING_PATIENCE: f32 = 30.0;
+const REFINING_PATIENCE: f32 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lasting {
-    pub tier: Tier,
+    /// The members that answer.
+    pub answering: Tier,
+    /// The members that learn what the blend of those answers still gets wrong.
+    pub refining: Tier,
+    pub extrapolation: Option<Extrapolation>,
     held: VecDeque<Lesson>,
     /// The bytes that held labels may take.
     room: usize,
     labels: u64,
+}
+
+/// What was proposed for one step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Opinion {
+    pub answers: Proposals,
+    /// The blend of the answers, then each refinement of it.
+    pub refinements: Proposals,
+    pub value: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,21 +53,46 @@ struct Lesson {
 }
 
 impl Lasting {
-    pub fn new(recipes: &[&Recipe], portion: usize, room: usize, random: &mut Random) -> Self {
-        let trust = Trust::new(recipes.len().max(1), LASTING_MEMORY, LASTING_PATIENCE);
-        Self { tier: Tier::new(recipes, portion, trust, random), held: VecDeque::new(), room, labels: 0 }
+    /// `portion` is the memory for each unit of appetite, and for the held labels.
+    pub fn new(entries: &[&Entry], portion: usize, seed: u64) -> Self {
+        let trust = |patience| move |seats: usize| Trust::new(seats.max(1), LASTING_MEMORY, patience);
+        Self {
+            answering: Tier::new(entries, Role::Answers, portion, seed, trust(LASTING_PATIENCE)),
+            refining: Tier::new(entries, Role::Refines, portion, seed, |seats| {
+                trust(REFINING_PATIENCE)(1 + seats)
+            }),
+            extrapolation: entries.iter().any(|entry| entry.name == LINEAR).then(Extrapolation::new),
+            held: VecDeque::new(),
+            room: portion,
+            labels: 0,
+        }
     }
 
-    /// Each member's proposal, kept within `bounds`. With no members it is the `mean` label.
-    pub fn propose(&self, features: &mut [f32], mean: f32, bounds: (f32, f32), space: &mut Row) -> Proposals {
-        let mut proposals = Proposals::default();
-        proposals[0] = mean;
-        features[Clue::FirstOpinion as usize] = 0.0;
-        for (index, seat) in self.tier.seats.iter().enumerate() {
-            proposals[index] = seat.propose(features, space).max(bounds.0).min(bounds.1);
-            features[Clue::FirstOpinion as usize] = proposals[0];
+    pub fn offer(&mut self, inputs: &[usize]) {
+        self.answering.offer(inputs);
+        self.refining.offer(inputs);
+        for seat in self.extrapolation.iter_mut().flat_map(|lines| &mut lines.seats) {
+            seat.offer(inputs.iter().map(|&input| Trace::Now.of(input)));
         }
-        proposals
+    }
+
+    /// Hears the members, and writes their clues into `features`. With none, the answer is the mean label.
+    pub fn propose(&self, features: &mut [f32], labels: &Labels, space: &mut Row) -> Opinion {
+        let mut answers = Proposals::default();
+        answers[0] = labels.gauge.mean();
+        for (index, seat) in self.answering.seats.iter().enumerate() {
+            answers[index] = labels.bounded(seat.propose(features, space));
+            features[Clue::FirstOpinion as usize] = answers[0];
+        }
+        let blend = self.answering.trust.combine(&answers);
+        features[Clue::Blend as usize] = blend;
+        let refinements = self.refining.correct(blend, features, space);
+        Opinion { answers, refinements, value: self.refining.trust.combine(&refinements) }
+    }
+
+    pub fn judge(&mut self, issued: &Opinion, label: f32) {
+        self.answering.trust.learn(&issued.answers, label);
+        self.refining.trust.learn(&issued.refinements, label);
     }
 
     pub fn hold(&mut self, step: u64, features: Vec<f32>, label: f32) {
@@ -60,18 +101,26 @@ impl Lasting {
     }
 
     /// Teaches the labels that have waited long enough by step `now`.
-    pub fn release(&mut self, now: u64, features_len: usize, space: &mut Row) {
+    pub fn release(&mut self, now: u64, features_len: usize, labels: &Labels, space: &mut Row) {
         let affordable = self.room / (size_of::<Lesson>() + features_len * size_of::<f32>());
         let hold = (self.labels / HOLD_SHARE).min(LONGEST_HOLD).min(affordable as u64);
-        while let Some(mut lesson) = self.held.pop_front_if(|lesson| lesson.step + hold < now) {
-            lesson.features.resize(features_len, 0.0);
-            self.tier.teach(&lesson.features, lesson.label, space);
+        while let Some(Lesson { label, mut features, .. }) =
+            self.held.pop_front_if(|lesson| lesson.step + hold < now)
+        {
+            features.resize(features_len, 0.0);
+            self.answering.teach(&features, label, space);
+            self.refining.teach(&features, label - features[Clue::Blend as usize], space);
+            if let Some(lines) = &mut self.extrapolation {
+                lines.learn(&features, label, labels.gauge.zero(), space);
+            }
         }
     }
 
     pub fn footprint(&self) -> usize {
         let held =
             self.held.back().map_or(0, |lesson| size_of::<Lesson>() + size_of_val(&lesson.features[..]));
-        self.tier.footprint() + self.held.len() * held
+        let lines: usize =
+            self.extrapolation.iter().flat_map(|lines| &lines.seats).map(|seat| seat.footprint()).sum();
+        self.answering.footprint() + self.refining.footprint() + lines + self.held.len() * held
     }
 }

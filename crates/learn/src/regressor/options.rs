@@ -38,7 +38,7 @@ impl Default for Options {
 
 impl Options {
     /// The smallest budget. Half of it is for the members whose size does not grow with time.
-    pub const LEAST_MEMORY: usize = 1_500_000;
+    pub const LEAST_MEMORY: usize = 2_000_000;
 
     /// The chosen learners, in the registry's order.
     pub(super) fn entries(&self) -> Result<Vec<&'static Entry>, OptionsError> {

@@ -1,13 +1,11 @@
 //! Seats that are weighed against each other.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use super::features::Trace;
 use crate::Random;
-use crate::committee::{Row, Seat, Trust};
-use crate::registry::Recipe;
+use crate::committee::{Proposals, Row, Seat, Trust};
+use crate::registry::{Entry, Recipe, Role};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tier {
@@ -18,22 +16,47 @@ pub struct Tier {
 }
 
 impl Tier {
-    /// Each member gets `portion` bytes for each unit of its appetite.
-    pub fn new(recipes: &[&Recipe], portion: usize, trust: Trust, random: &mut Random) -> Self {
-        let seat = |recipe: &&Recipe| {
-            let member = recipe.design.build(portion * recipe.design.appetite(), random.bits());
+    /// Seats the members of `entries` that have this `role`, each with `portion` bytes for each unit of its
+    /// appetite. `trust` is told how many there are.
+    pub fn new(
+        entries: &[&Entry],
+        role: Role,
+        portion: usize,
+        seed: u64,
+        trust: impl FnOnce(usize) -> Trust,
+    ) -> Self {
+        let recipes =
+            |role| entries.iter().flat_map(|entry| entry.members).filter(move |recipe| recipe.role == role);
+        let (alone, mut random) =
+            (recipes(Role::Answers).next().is_none(), Random::new(seed ^ (role as u64) << 60));
+        let seat = |recipe: &Recipe| {
+            let member = recipe.design.build(portion * recipe.design.appetite(), alone, random.bits());
             let mut seat = Seat::new(recipe.name, member);
             seat.offer(recipe.clues.iter().map(|&clue| clue as usize));
             seat
         };
-        let seats = recipes.iter().map(seat).collect();
-        Self { seats, traces: recipes.iter().map(|recipe| recipe.traces.to_vec()).collect(), trust }
+        let seats: Vec<Seat> = recipes(role).map(seat).collect();
+        Self {
+            trust: trust(seats.len()),
+            seats,
+            traces: recipes(role).map(|recipe| recipe.traces.to_vec()).collect(),
+        }
     }
 
-    pub fn offer(&mut self, inputs: Range<usize>) {
+    pub fn offer(&mut self, inputs: &[usize]) {
         for (seat, traces) in self.seats.iter_mut().zip(&self.traces) {
-            seat.offer(traces.iter().flat_map(|trace| inputs.clone().map(|input| trace.of(input))));
+            seat.offer(traces.iter().flat_map(|trace| inputs.iter().map(|&input| trace.of(input))));
         }
+    }
+
+    /// For members that learn the error of `base`: `base` itself, then each one's correction of it.
+    pub fn correct(&self, base: f32, features: &[f32], space: &mut Row) -> Proposals {
+        let mut proposals = Proposals::default();
+        proposals[0] = base;
+        for (proposal, seat) in proposals[1..].iter_mut().zip(&self.seats) {
+            *proposal = base + seat.propose(features, space);
+        }
+        proposals
     }
 
     pub fn teach(&mut self, features: &[f32], label: f32, space: &mut Row) {

@@ -150,7 +150,12 @@ fn memory_stays_within_its_budget() {
 
 #[test]
 fn each_beats_the_last_label_on_an_easy_stream() {
-    let stream = stream(4000, 3, 0.95, 1.0, 8, |x| 2.0 * x[0] - x[1]);
+    // Read to one decimal, as real sensors are, so that values recur.
+    let stream = converted(
+        &stream(4000, 3, 0.95, 1.0, 8, |x| 2.0 * x[0]),
+        |_, value| (10.0 * value).round(),
+        |label| label,
+    );
     let squares = stream.windows(2).skip(999).map(|pair| (pair[1].1 - pair[0].1).powi(2));
     let naive = (squares.sum::<f64>() / 3000.0).sqrt();
     for options in everyone() {

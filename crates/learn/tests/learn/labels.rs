@@ -118,3 +118,22 @@ fn a_first_frost_can_be_predicted() {
     run(&mut model, &stream(2000, 1, 0.0, 0.05, 18, |x| 8.0 + 2.0 * x[0]), 0);
     assert!(model.predict(&[-5.0]).value < 0.0);
 }
+
+#[test]
+fn far_from_the_labelled_inputs_the_answer_follows_a_line() {
+    let mut stream = stream(6000, 2, 0.9, 0.2, 19, |x| 30.0 + 2.0 * x[0] - x[1]);
+    for (inputs, label) in &mut stream[3000..] {
+        (inputs[0], inputs[1], *label) = (inputs[0] + 5.0, inputs[1] + 7.0, *label + 3.0);
+    }
+    let error = |learners: &[&str]| {
+        let options =
+            Options { learners: learners.iter().map(|&name| name.into()).collect(), ..Options::default() };
+        rmse(&fresh_run(&options, &labelled(&stream, |row| row < 3000)), &stream, 3500)
+    };
+    assert!(
+        error(&[]) < 0.25 && error(&["contexts", "neural"]) > 0.4,
+        "{} {}",
+        error(&[]),
+        error(&["contexts", "neural"])
+    );
+}

@@ -3,5 +3,6 @@
 mod conformance;
 mod control;
 mod labels;
+mod specialists;
 mod streams;
 mod wide;

@@ -45,3 +45,12 @@ fn an_explanation_names_the_inputs_and_the_contexts() {
     assert!(!present.is_empty());
     assert!(present.iter().all(|(value, bound)| bound.low <= *value && *value <= bound.high));
 }
+
+#[test]
+fn an_input_that_is_a_code_has_an_effect_for_each_value() {
+    let effect = |code: f64| (code * 12.9898).sin() * 2.0;
+    let mut stream = stream(8000, 2, 0.0, 0.1, 24, |x| x[0] + effect((50.0 * x[1]).round()));
+    stream.iter_mut().for_each(|(inputs, _)| inputs[1] = (50.0 * inputs[1]).round());
+    let error = rmse(&fresh_run(&Options::default(), &stream), &stream, 5000);
+    assert!(error < 0.45, "{error}, where a smooth model leaves 1.4");
+}

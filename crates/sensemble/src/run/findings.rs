@@ -18,6 +18,13 @@ impl Summary {
         findings.extend(self.clock_offsets.iter().map(|offset| ("Clock".into(), offset.clone())));
         for target in &self.targets {
             findings.push((target.target.clone(), target.verdict()));
+            let adoptions = target.specialists.iter().flat_map(|specialists| &specialists.adoptions);
+            findings.extend(
+                adoptions
+                    .rev()
+                    .take(NAMES_SHOWN)
+                    .map(|adoption| (String::new(), crate::regimes::in_words(adoption))),
+            );
             let asked = target.explanations.iter().filter(|explained| explained.asked);
             findings.extend(asked.map(|explained| (String::new(), explained.in_brief())));
         }

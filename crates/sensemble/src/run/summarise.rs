@@ -33,7 +33,12 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         let explained = record.explained.iter().chain([&record.explained_last]);
         let mut explanations: Vec<_> = explained.filter_map(|targets| targets.get(at)?.clone()).collect();
         explanations.dedup_by(|a, b| a.time == b.time);
-        TargetSummary { target: name(target.channel()), errors: target.score().map(errors), explanations }
+        TargetSummary {
+            target: name(target.channel()),
+            errors: target.score().map(errors),
+            explanations,
+            specialists: engine.regimes(target),
+        }
     };
     let (memory, seed) = (Some(model.learning.memory()), model.learning.seed.or(Some(0)));
     Summary {

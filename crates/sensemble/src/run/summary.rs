@@ -156,6 +156,8 @@ pub struct TargetSummary {
     pub errors: Option<Errors>,
     /// The predictions asked about, and then the last one.
     pub explanations: Vec<Explained>,
+    /// Its regimes, and what became of new inputs, once it has a few dozen labels.
+    pub specialists: Option<sensemble_learn::Regimes<String>>,
 }
 
 /// The errors of predictions as they were issued, beside those of repeating the last known label.

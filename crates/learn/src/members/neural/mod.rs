@@ -22,6 +22,8 @@ const RECENT_SHARE: usize = 12;
 const RECENT_ROWS: usize = 400;
 /// A young network rehearses more, to be of use sooner: about twice as much at this age.
 const YOUTH: u64 = 3000;
+/// How often a whole table is gone through.
+const PASSES: usize = 30;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Neural {
@@ -51,6 +53,27 @@ impl Neural {
         Self { pace, until_batch: 4, perceptron, history, random, mean, variance, scale, batch }
     }
 
+    /// A network trained on all of `rows` at once. It keeps none of them.
+    pub fn fit(rows: impl ExactSizeIterator<Item = Vec<Lanes>>, width: usize, seed: u64) -> Self {
+        let batches = (PASSES * rows.len() / BATCH).clamp(200, 30_000);
+        let mut network =
+            Self { history: History::new(rows.len().next_power_of_two()), ..Self::new(1, usize::MAX, seed) };
+        network.widen(width);
+        rows.for_each(|row| network.remember(&row));
+        (0..batches).for_each(|_| network.rehearse(usize::MAX));
+        Self { history: History::new(1), ..network }
+    }
+
+    fn remember(&mut self, row: &[Lanes]) {
+        self.history.push(row);
+        vectorised!(simd => self.measure(simd, row));
+    }
+
+    /// Trains on one batch, part of it from the `recent` rows.
+    fn rehearse(&mut self, recent: usize) {
+        vectorised!(simd => self.train(simd, recent));
+    }
+
     /// Writes the network's input for `row`, and returns its label in the same units.
     #[inline(always)]
     fn standardise<S: Simd>(&self, simd: S, row: &[Lanes], input: &mut [Lanes]) -> f32 {
@@ -74,7 +97,7 @@ impl Neural {
     }
 
     #[inline(always)]
-    fn rehearse<S: Simd>(&mut self, simd: S) {
+    fn train<S: Simd>(&mut self, simd: S, recent: usize) {
         let blocks = self.mean.len();
         for block in 0..blocks {
             self.scale[block]
@@ -85,7 +108,7 @@ impl Neural {
         // Drawn first, so that the waits for memory overlap.
         let mut serials = [0; BATCH];
         for (row, serial) in serials.iter_mut().enumerate() {
-            let reach = if row < RECENT_SHARE { RECENT_ROWS } else { usize::MAX };
+            let reach = if row < RECENT_SHARE { recent } else { usize::MAX };
             *serial = self.history.count() - 1 - self.random.below(self.history.len().min(reach)) as u64;
         }
         for row in 0..BATCH {
@@ -107,11 +130,10 @@ impl Agent for Neural {
     }
 
     fn learn(&mut self, row: &mut [Lanes]) {
-        self.history.push(row);
-        vectorised!(simd => self.measure(simd, row));
+        self.remember(row);
         self.until_batch -= 1;
         if self.until_batch == 0 {
-            vectorised!(simd => self.rehearse(simd));
+            self.rehearse(RECENT_ROWS);
             let age = self.history.count() + YOUTH / 4;
             self.until_batch = (self.pace * age).div_ceil(age + YOUTH);
         }

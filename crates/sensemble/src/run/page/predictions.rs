@@ -1,9 +1,10 @@
 //! Predictions against the truth, and what they came from.
 
-use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare};
+use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare, Regimes};
 use sensemble_report::{Axis, Cell, Chart, Section, Series, Table, Tile, Tone, count, number, percent};
 
 use super::readable;
+use crate::regimes;
 use crate::run::{Explained, Summary, TargetSummary, record::Forecast};
 
 /// Beyond this many targets, scatter plots would crowd the traces out of the page's size.
@@ -15,7 +16,9 @@ pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Secti
     let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
         let section = record(target).forecast(summary.channels.len() + at);
         let charts = comparisons(forecast.scatter.points()).filter(|_| at < MOST_SCATTERS);
-        section.charts(charts.into_iter().flatten()).folds(target.explanations.iter().map(explanation))
+        section.charts(charts.into_iter().flatten()).folds(
+            target.explanations.iter().map(explanation).chain(target.specialists.iter().map(specialists)),
+        )
     };
     let section = Section::new("Predictions").text(
         "Each prediction was made from the inputs up to its own step and the labels that had arrived by then, \
@@ -54,6 +57,19 @@ fn comparisons(pairs: &[(f64, f64)]) -> Option<[Chart; 2]> {
     let within = (1..100).map(|share| (share as f64, errors[share * errors.len() / 100]));
     let sizes = Chart::new("How large the errors are", Axis::number("% of predictions"), "Error at most");
     Some([scatter, sizes.with(Series::line("Error at most", within))])
+}
+
+fn specialists(Regimes { awake, inputs, regimes, web, adoptions }: &Regimes<String>) -> Section {
+    let state = if *awake {
+        "They have a say in the predictions."
+    } else {
+        "They sleep, as they add nothing to the other members at present."
+    };
+    let section = Section::new("Regimes and their specialists").text(format!("A sample of the history, divided by the inputs that matter most, with a specialist for each part. {state}"));
+    let section = adoptions
+        .iter()
+        .fold(section, |section, adoption| section.note(Tone::Plain, regimes::in_words(adoption) + "."));
+    regimes::draw(section, inputs, regimes, web)
 }
 
 fn explanation(Explained { time, prediction, parts, .. }: &Explained) -> Section {

@@ -1,0 +1,232 @@
+//! Overmind on a stream: specialists fitted to a bounded sample of the history.
+//!
+//! Fitting costs far more than any other member's learning, so beside other members the specialists sleep. They
+//! audition at ever longer intervals and when a new input comes, and stay awake for as long as they earn it.
+//!
+//! Lane 1 of a row is the other members' answer, and the label is its error.
+
+use serde::{Deserialize, Serialize};
+
+use super::Agent;
+use crate::Random;
+use crate::math::lanes::{Lanes, flat};
+use crate::overmind::{Adoption, Boosting, Method, Overmind, Plan, Rows};
+
+/// The lane of the first input.
+pub const FIRST_INPUT: usize = 2;
+
+const LARGEST_SAMPLE: usize = 4096;
+/// A full sample still takes one row in this many, so that it follows drift.
+const RAREST_DRAW: u64 = 4;
+/// In labels. Asleep, each audition comes at four times the age of the last.
+const FIRST_AUDITION: u64 = 16_384;
+const LONGEST_SLEEP: u64 = 1 << 18;
+/// Awake, they are fitted again when their age has doubled or after this many labels.
+const LONGEST_SERVICE: u64 = 8192;
+/// Every so many labels they must have removed this share of the others' squared error.
+const PROBATION: u32 = 512;
+const KEEP: f32 = 0.02;
+/// A new input is judged once it has this many labelled rows, or as many as the history.
+const TRIAL_ROWS: usize = 200;
+const ADOPTIONS_KEPT: usize = 256;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Specialists {
+    /// With no other member, they never sleep.
+    alone: bool,
+    bytes: usize,
+    width: usize,
+    labels: u64,
+    next_fit: u64,
+    sample: Rows,
+    /// Inputs that came after the sample began and have not been read yet.
+    unread: Vec<usize>,
+    /// The rows since a new input was first read, and how many more are needed to judge it.
+    trial: Rows,
+    trial_left: usize,
+    adoptions: Vec<Adoption>,
+    /// Absent while asleep.
+    awake: Option<Box<Overmind>>,
+    record: Record,
+    random: Random,
+}
+
+/// How the specialists' departures from the others' answer have matched the others' errors.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Record {
+    count: u32,
+    agreement: f32,
+    departure: f32,
+    error: f32,
+}
+
+impl Record {
+    fn add(&mut self, departure: f32, error: f32) {
+        let keep = 1.0 - 1.0 / PROBATION as f32;
+        self.count = self.count.wrapping_add(1);
+        self.agreement = keep * self.agreement + departure * error;
+        self.departure = keep * self.departure + departure * departure + 1e-12;
+        self.error = keep * self.error + error * error + 1e-12;
+    }
+
+    /// The share of a departure that is worth following.
+    fn say(&self) -> f32 {
+        let doubt = 8.0 * self.error / self.count.clamp(1, PROBATION) as f32 + 1e-12;
+        (self.agreement / (self.departure + doubt)).clamp(0.0, 1.0)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.count.is_multiple_of(PROBATION) && self.say() * self.agreement < KEEP * self.error
+    }
+}
+
+impl Specialists {
+    pub fn new(alone: bool, bytes: usize, seed: u64) -> Self {
+        let (sample, unread, trial, adoptions, record) = Default::default();
+        let next_fit = if alone { Overmind::FEWEST_ROWS as u64 } else { FIRST_AUDITION };
+        let random = Random::new(seed);
+        Self {
+            alone,
+            bytes,
+            width: 0,
+            labels: 0,
+            next_fit,
+            sample,
+            unread,
+            trial,
+            trial_left: 0,
+            adoptions,
+            awake: None,
+            record,
+            random,
+        }
+    }
+
+    pub fn is_awake(&self) -> bool {
+        self.awake.is_some()
+    }
+
+    pub fn adoptions(&self) -> &[Adoption] {
+        &self.adoptions
+    }
+
+    /// The specialists at work, or those that would wake now.
+    pub fn overmind(&self) -> Option<Overmind> {
+        self.awake.as_deref().cloned().or_else(|| self.fit())
+    }
+
+    fn fit(&self) -> Option<Overmind> {
+        let method = Method::Trees(Boosting { trees: 40, rate: 0.2, depth: 5 });
+        Overmind::fit(
+            self.sample.clone(),
+            Plan { method, seed: self.random.clone().bits(), ..Plan::default() },
+        )
+        .ok()
+    }
+
+    /// The sample, the specialists' copy of it and a trial's rows all fit the budget.
+    fn capacity(&self) -> usize {
+        (self.bytes / (4 * size_of::<f64>() * (self.width + 2))).clamp(Overmind::FEWEST_ROWS, LARGEST_SAMPLE)
+    }
+
+    fn inputs(&self, row: &[Lanes]) -> Vec<f64> {
+        let mut inputs: Vec<f64> =
+            flat(row)[FIRST_INPUT..][..self.width].iter().map(|&value| value.into()).collect();
+        self.unread.iter().for_each(|&input| inputs[input] = f64::NAN);
+        inputs
+    }
+
+    fn departure(&self, row: &[Lanes]) -> Option<f32> {
+        Some(self.awake.as_ref()?.predict(&self.inputs(row)) as f32 - row[0].0[1])
+    }
+
+    /// Gives every row the same chance of being in the sample, until that chance would be too small.
+    fn draw(&mut self, row: &[Lanes], label: f64) {
+        let size = self.sample.len();
+        if size < self.capacity() {
+            return self.sample.push(&self.inputs(row), label);
+        }
+        let place = self.random.below(self.labels.min(RAREST_DRAW * size as u64) as usize);
+        if place < size {
+            self.sample.set(place, &self.inputs(row), label);
+        }
+    }
+
+    /// Offers the new inputs to the specialists. The sample keeps what was imputed, so later fits build on it.
+    fn end_trial(&mut self) {
+        let trial = std::mem::take(&mut self.trial);
+        self.trial_left = 0;
+        let Some(mut overmind) = self.fit() else { return };
+        let adoptions = overmind.learn(&trial);
+        self.sample = overmind.history().thinned(self.capacity());
+        if self.is_awake() || adoptions.iter().any(|adoption| adoption.helps) {
+            self.wake(Some(overmind));
+        }
+        self.adoptions.extend(adoptions);
+        self.adoptions.drain(..self.adoptions.len().saturating_sub(ADOPTIONS_KEPT));
+    }
+
+    fn wake(&mut self, overmind: Option<Overmind>) {
+        if !self.is_awake() {
+            self.record = Record::default();
+        }
+        self.awake = overmind.map(Box::new);
+        self.next_fit = self.labels + self.labels.min(LONGEST_SERVICE);
+    }
+
+    fn sleep(&mut self) {
+        self.awake = None;
+        self.next_fit = self.labels + (3 * self.labels).min(LONGEST_SLEEP);
+    }
+}
+
+impl Agent for Specialists {
+    fn propose(&self, row: &[Lanes]) -> f32 {
+        self.departure(row).map_or(0.0, |departure| self.record.say() * departure)
+    }
+
+    fn learn(&mut self, row: &mut [Lanes]) {
+        let (error, label) = (row[0].0[0], f64::from(row[0].0[0] + row[0].0[1]));
+        self.labels += 1;
+        if let Some(departure) = self.departure(row) {
+            self.record.add(departure, error);
+            if !self.alone && self.record.has_failed() {
+                self.sleep();
+            }
+        }
+        // Rows from before an input came hold zero for it.
+        let unread = self.unread.len();
+        self.unread.retain(|&input| flat(row)[FIRST_INPUT + input] == 0.0);
+        if self.unread.len() < unread {
+            self.trial_left = TRIAL_ROWS.min(self.sample.len());
+        }
+        if self.trial_left > 0 {
+            self.trial.push(&self.inputs(row), label);
+            self.trial_left -= 1;
+            if self.trial_left == 0 || self.trial.len() >= self.capacity() {
+                self.end_trial();
+            }
+        } else {
+            self.draw(row, label);
+            if self.labels >= self.next_fit {
+                self.wake(self.fit());
+            }
+        }
+    }
+
+    fn widen(&mut self, width: usize) {
+        let width = width.saturating_sub(FIRST_INPUT);
+        if self.sample.len() >= Overmind::FEWEST_ROWS {
+            self.unread.extend(self.width..width);
+        }
+        self.width = width;
+        self.sample = self.sample.thinned(self.capacity());
+        self.sample.widen(width);
+    }
+
+    fn footprint(&self) -> usize {
+        self.sample.footprint()
+            + self.trial.footprint()
+            + self.awake.as_ref().map_or(0, |overmind| overmind.footprint())
+    }
+}

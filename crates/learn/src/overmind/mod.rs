@@ -1,0 +1,195 @@
+//! Specialists for the regimes of a table, after Overmind (Sakul-Ung et al., 2020).
+//!
+//! The history is clustered, each cluster gets a specialist, and a row goes to the specialist with the nearest
+//! centre. Specialists that lean on the same inputs are linked in a [`Web`], along which a new input is offered
+//! and a missing specialist is replaced.
+//!
+//! ```
+//! use sensemble_learn::overmind::{Overmind, Plan, Rows};
+//!
+//! // A pump that idles or works, and draws power by a different law in each state.
+//! let row = |step: i32| {
+//!     let (working, load) = (f64::from(step % 2), f64::from(step % 37) / 37.0);
+//!     ([working, load], if working > 0.0 { 50.0 + 20.0 * load } else { 2.0 })
+//! };
+//! let overmind = Overmind::fit((0..1000).map(row).collect::<Rows>(), Plan::default())?;
+//! assert_ne!(overmind.route(&[0.0, 0.5]), overmind.route(&[1.0, 0.5]));
+//! assert!((overmind.predict(&[1.0, 0.5]) - 60.0).abs() < 1.0);
+//! # Ok::<(), sensemble_learn::overmind::OvermindError>(())
+//! ```
+
+mod clusters;
+mod model;
+mod plan;
+mod rows;
+mod transfer;
+mod trees;
+mod web;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Random;
+use clusters::Clusters;
+pub use model::Method;
+use model::Model;
+pub use plan::{OvermindError, Plan, Rule};
+pub use rows::Rows;
+use rows::mean;
+pub use transfer::Adoption;
+pub use trees::Boosting;
+pub use web::Web;
+
+/// Finds which inputs matter, so that regimes are told apart by those.
+const SCOUT: Method = Method::Trees(Boosting { trees: 6, rate: 0.4, depth: 4 });
+
+/// Specialists, and the history that they learned from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overmind {
+    plan: Plan,
+    history: Rows,
+    /// The inputs that the history has values of.
+    inputs: Vec<usize>,
+    clusters: Clusters,
+    specialists: Vec<Specialist>,
+    random: Random,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Specialist {
+    rows: Vec<usize>,
+    inputs: Vec<usize>,
+    model: Model,
+    present: bool,
+}
+
+/// One specialist's share of the history.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Regime {
+    /// Its rows.
+    pub rows: usize,
+    /// Their mean label.
+    pub label: f64,
+    /// Their mean of each input.
+    pub centre: Vec<f64>,
+    /// How much its specialist leans on each input. They sum to one.
+    pub importances: Vec<f64>,
+}
+
+impl Overmind {
+    /// The fewest rows that can be fitted, or that can show whether a new input helps.
+    pub const FEWEST_ROWS: usize = 32;
+
+    /// Clusters `history` and trains a specialist on each cluster.
+    pub fn fit(history: Rows, plan: Plan) -> Result<Self, OvermindError> {
+        let inputs: Vec<usize> =
+            (0..history.width()).filter(|&input| history.column(input).next().is_some()).collect();
+        plan.check(history.len(), inputs.len())?;
+        let weights = match plan.rule {
+            _ if plan.single => vec![],
+            Rule::Default => Model::fit(&history, &inputs, SCOUT, plan.seed).importances(history.width()),
+            Rule::Paper => (0..history.width()).map(|input| f64::from(inputs.contains(&input))).collect(),
+        };
+        let mut random = Random::new(plan.seed);
+        let clusters = Clusters::find(&history, &weights, &mut random);
+        let mut members = vec![Vec::new(); clusters.len()];
+        history.iter().enumerate().for_each(|(row, (inputs, _))| members[clusters.route(inputs)].push(row));
+        let train = |rows: Vec<usize>| {
+            let model = Model::fit(&history.select(rows.iter().copied()), &inputs, plan.method, plan.seed);
+            Specialist { rows, inputs: inputs.clone(), model, present: true }
+        };
+        let specialists = members.into_iter().map(train).collect();
+        Ok(Self { plan, history, inputs, clusters, specialists, random })
+    }
+
+    /// The specialist whose regime `row` lies in.
+    pub fn route(&self, row: &[f64]) -> usize {
+        self.clusters.route(row)
+    }
+
+    /// The specialist that answers for `row`: its own, or while that one is away the most similar that is not.
+    pub fn answerer(&self, row: &[f64]) -> Option<usize> {
+        let own = self.route(row);
+        let is_present = |&one: &usize| self.specialists[one].present;
+        Some(own).filter(is_present).or_else(|| self.web().by_similarity(own).into_iter().find(is_present))
+    }
+
+    /// The label of `row`, or NaN when every specialist is away.
+    pub fn predict(&self, row: &[f64]) -> f64 {
+        self.answerer(row).map_or(f64::NAN, |one| self.specialists[one].model.predict(row))
+    }
+
+    /// Marks a specialist as away or back, and says whether there is such a one.
+    pub fn set_present(&mut self, specialist: usize, present: bool) -> bool {
+        self.specialists.get_mut(specialist).map(|one| one.present = present).is_some()
+    }
+
+    /// Learns more rows. Any input that the history lacks is first tried, on those rows that have it, if they are
+    /// enough (feature transfer). Then each row joins its regime (data transfer), and specialists are retrained.
+    pub fn learn(&mut self, rows: &Rows) -> Vec<Adoption> {
+        self.history.widen(rows.width());
+        let mut adoptions = Vec::new();
+        for input in 0..rows.width() {
+            let has_room = self.inputs.len() + 1 < self.plan.method.most_inputs();
+            if has_room && !self.inputs.contains(&input) {
+                let recent: Rows = rows.iter().filter(|(row, _)| row[input].is_finite()).collect();
+                if recent.len() >= Self::FEWEST_ROWS {
+                    let adoption = self.transfer(input, &recent);
+                    adoption
+                        .verdicts
+                        .iter()
+                        .filter(|(_, took)| *took)
+                        .for_each(|&(one, _)| self.retrain(one));
+                    adoptions.push(adoption);
+                }
+            }
+        }
+        let mut touched = vec![false; self.specialists.len()];
+        for (row, label) in rows.iter() {
+            let one = self.route(row);
+            self.specialists[one].rows.push(self.history.len());
+            self.history.push(row, label);
+            touched[one] = true;
+        }
+        (0..touched.len()).filter(|&one| touched[one]).for_each(|one| self.retrain(one));
+        adoptions
+    }
+
+    fn retrain(&mut self, specialist: usize) {
+        let one = &mut self.specialists[specialist];
+        one.model = Model::fit(
+            &self.history.select(one.rows.iter().copied()),
+            &one.inputs,
+            self.plan.method,
+            self.plan.seed,
+        );
+    }
+
+    /// Each specialist's regime.
+    pub fn regimes(&self) -> Vec<Regime> {
+        let regime = |one: &Specialist| {
+            let rows = self.history.select(one.rows.iter().copied());
+            let centre = (0..rows.width()).map(|input| mean(rows.column(input))).collect();
+            let label = mean(rows.labels().iter().copied());
+            Regime { rows: rows.len(), label, centre, importances: one.model.importances(rows.width()) }
+        };
+        self.specialists.iter().map(regime).collect()
+    }
+
+    /// The network of the specialists as they now stand.
+    pub fn web(&self) -> Web {
+        let importances: Vec<_> =
+            self.specialists.iter().map(|one| one.model.importances(self.history.width())).collect();
+        Web::new(&importances, self.plan.threshold)
+    }
+
+    /// All rows learned, with the imputed values of adopted inputs.
+    pub fn history(&self) -> &Rows {
+        &self.history
+    }
+
+    /// The bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        let specialist = |one: &Specialist| one.model.footprint() + size_of_val(&one.rows[..]);
+        self.history.footprint() + self.specialists.iter().map(specialist).sum::<usize>()
+    }
+}

@@ -1,0 +1,185 @@
+//! Feature transfer: taking on an input that the history lacks.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::{Method, Model, cross_validate};
+use super::rows::{Rows, Standard, mean};
+use super::{Boosting, Overmind, Rule};
+
+/// A gain must be this many standard errors, and this share of the squared error, to be believed.
+const SURE: f64 = 2.5;
+const WORTHWHILE: f64 = 0.02;
+/// A specialist with fewer of the new rows than this cannot judge for itself.
+const FEWEST_WITNESSES: usize = 20;
+/// An imputed value takes the error of one of this many real rows with the nearest labels.
+const DONORS: usize = 20;
+const SMALL_TREES: Method = Method::Trees(Boosting { trees: 20, rate: 0.25, depth: 3 });
+
+/// What became of a new input. `I` names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Adoption<I = usize> {
+    /// The input.
+    pub input: I,
+    /// The labelled rows that had it.
+    pub rows: usize,
+    /// The cross-validated root mean square error without it.
+    pub error_without: f64,
+    /// The same with it.
+    pub error_with: f64,
+    /// Whether it was judged to help, and so imputed into the history and offered to the specialists.
+    pub helps: bool,
+    /// If it helps: each specialist, from the centre outwards, and whether that one took it.
+    pub verdicts: Vec<(usize, bool)>,
+}
+
+impl<I> Adoption<I> {
+    /// The same with another name for the input.
+    pub fn named<J>(self, name: impl FnOnce(I) -> J) -> Adoption<J> {
+        let Self { input, rows, error_without, error_with, helps, verdicts } = self;
+        Adoption { input: name(input), rows, error_without, error_with, helps, verdicts }
+    }
+}
+
+impl Overmind {
+    /// Tries `input` on the `recent` rows that have it. Specialists that take it are left to be retrained.
+    pub(super) fn transfer(&mut self, input: usize, recent: &Rows) -> Adoption {
+        let (without, with, helps) = match self.plan.rule {
+            Rule::Default => self.explains_errors(input, recent),
+            Rule::Paper => self.beats_a_sample(input, recent),
+        };
+        let mut verdicts: Vec<(usize, bool)> = Vec::new();
+        if helps {
+            self.impute(input, recent);
+            for (one, reached_from) in self.web().outwards() {
+                let advice = verdicts
+                    .iter()
+                    .find(|(other, _)| Some(*other) == reached_from)
+                    .is_none_or(|(_, took)| *took);
+                let took = self.consider(one, input, recent).unwrap_or(advice);
+                self.specialists[one].inputs.extend(took.then_some(input));
+                verdicts.push((one, took));
+            }
+            self.inputs.push(input);
+        }
+        Adoption {
+            input,
+            rows: recent.len(),
+            error_without: without.sqrt(),
+            error_with: with.sqrt(),
+            helps,
+            verdicts,
+        }
+    }
+
+    /// Whether the input improves on the specialists' own answers, row for row, as a line or as trees.
+    fn explains_errors(&self, input: usize, recent: &Rows) -> (f64, f64, bool) {
+        let errors: Rows = recent
+            .iter()
+            .map(|(row, label)| {
+                let answer = self.predict(row);
+                ([answer, row[input]], label - answer)
+            })
+            .collect();
+        let best = |inputs: &[usize], unaided: Option<Vec<f64>>| {
+            let fitted =
+                [Method::Linear, SMALL_TREES].map(|method| cross_validate(&errors, inputs, method, 0));
+            let total = |losses: &Vec<f64>| losses.iter().sum::<f64>();
+            fitted.into_iter().chain(unaided).min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default()
+        };
+        let without = best(&[0], Some(errors.labels().iter().map(|error| error * error).collect()));
+        let with = best(&[0, 1], None);
+        let gain = Standard::of(without.iter().zip(&with).map(|(without, with)| without - with));
+        let (without, with) = (mean(without.into_iter()), mean(with.into_iter()));
+        let sure = gain.mean > SURE * gain.deviation / (recent.len() as f64).sqrt();
+        (without, with, sure && gain.mean > WORTHWHILE * without)
+    }
+
+    /// The paper's test: a model of the new rows against one of as many old rows, drawn from each regime in
+    /// proportion.
+    fn beats_a_sample(&self, input: usize, recent: &Rows) -> (f64, f64, bool) {
+        let by_regime: Vec<usize> =
+            self.specialists.iter().flat_map(|one| one.rows.iter().copied()).collect();
+        let mut drawn: Vec<usize> =
+            (0..recent.len()).map(|draw| by_regime[draw * by_regime.len() / recent.len()]).collect();
+        drawn.sort_unstable();
+        let without = self.validated(&self.history.select(drawn), &self.inputs);
+        let with = self.validated(recent, &[&self.inputs[..], &[input]].concat());
+        (without, with, with < without)
+    }
+
+    fn validated(&self, rows: &Rows, inputs: &[usize]) -> f64 {
+        mean(cross_validate(rows, inputs, self.plan.method, self.plan.seed).into_iter())
+    }
+
+    /// Gives a value of `input` to each row of the history that has none, from its label and its other inputs.
+    ///
+    /// By default each value also gets the error of a similar real row. Without it the input would follow the label
+    /// more closely in the history than it does in life, and be trusted too far.
+    fn impute(&mut self, input: usize, recent: &Rows) {
+        let with_label = |(row, label): (&[f64], f64)| [&[label], row].concat();
+        let lessons: Rows = recent.iter().map(|pair| (with_label(pair), pair.0[input])).collect();
+        let all: Vec<usize> = [0].into_iter().chain(self.inputs.iter().map(|input| input + 1)).collect();
+        let (method, inputs) = match self.plan.rule {
+            Rule::Paper => (self.plan.method, all),
+            Rule::Default => self.simplest_imputer(&lessons, all),
+        };
+        let imputer = Model::fit(&lessons, &inputs, method, self.plan.seed);
+        let mut errors: Vec<(f64, f64)> =
+            lessons.iter().map(|(row, value)| (row[0], value - imputer.predict(row))).collect();
+        errors.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let donors = DONORS.min(errors.len());
+        for row in 0..self.history.len() {
+            if self.history.inputs(row)[input].is_finite() {
+                continue;
+            }
+            let label = self.history.labels()[row];
+            let mut value = imputer.predict(&with_label((self.history.inputs(row), label)));
+            if self.plan.rule == Rule::Default {
+                let first = errors
+                    .partition_point(|donor| donor.0 < label)
+                    .saturating_sub(donors / 2)
+                    .min(errors.len() - donors);
+                value += errors[first + self.random.below(donors)].1;
+            }
+            self.history.inputs_mut(row)[input] = value;
+        }
+    }
+
+    /// A few rows from one season support little: the label alone, unless more does far better on runs of rows
+    /// that it has not seen.
+    fn simplest_imputer(&self, lessons: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
+        let error = |(method, inputs): &(Method, Vec<usize>)| {
+            mean(cross_validate(lessons, inputs, *method, 0).into_iter())
+        };
+        let simplest = (Method::Linear, vec![0]);
+        let richer =
+            [Method::Linear, SMALL_TREES].into_iter().filter(|method| all.len() <= method.most_inputs());
+        let candidates =
+            richer.map(|method| (method, all.clone())).map(|candidate| (error(&candidate), candidate));
+        let bar = 0.5 * error(&simplest);
+        candidates
+            .filter(|(error, _)| *error < bar)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(simplest, |(_, best)| best)
+    }
+
+    /// Whether one specialist does better with the input, if it has the evidence to say.
+    ///
+    /// The paper cross-validates on the imputed history, which flatters an input that was made from the labels.
+    /// By default the specialist is tested on its share of the real rows.
+    fn consider(&self, one: usize, input: usize, recent: &Rows) -> Option<bool> {
+        let specialist = &self.specialists[one];
+        let (own, wider) = (
+            self.history.select(specialist.rows.iter().copied()),
+            [&specialist.inputs[..], &[input]].concat(),
+        );
+        if self.plan.rule == Rule::Paper {
+            return Some(self.validated(&own, &wider) < self.validated(&own, &specialist.inputs));
+        }
+        let real: Rows = recent.iter().filter(|(row, _)| self.route(row) == one).collect();
+        let error = |model: &Model| model.losses(&real).iter().sum::<f64>();
+        (real.len() >= FEWEST_WITNESSES).then(|| {
+            error(&Model::fit(&own, &wider, self.plan.method, self.plan.seed)) < error(&specialist.model)
+        })
+    }
+}
