@@ -7,7 +7,7 @@ use super::rows::{Rows, Standard, mean};
 use super::{Boosting, Overmind, Rule};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
-const SURE: f64 = 2.5;
+const SURE: f64 = 3.0;
 const WORTHWHILE: f64 = 0.02;
 /// A specialist with fewer of the new rows than this cannot judge for itself.
 const FEWEST_WITNESSES: usize = 20;

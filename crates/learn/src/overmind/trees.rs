@@ -9,6 +9,7 @@ use super::rows::spread;
 use crate::packed;
 
 const BINS: usize = 64;
+const EVEN_BINS: usize = 24;
 const SMALLEST_LEAF: f32 = 10.0;
 
 /// How to grow boosted trees.
@@ -91,10 +92,14 @@ impl Trees {
     }
 }
 
-/// The distinct quantiles that part the bins.
+/// What parts the bins: quantiles, and even steps for the sparse tails, where the largest errors lie.
 fn edges(mut values: Vec<f32>) -> Vec<f32> {
     values.sort_unstable_by(f32::total_cmp);
-    let mut edges: Vec<f32> = (1..BINS).map(|bin| values[bin * values.len() / BINS]).collect();
+    let (least, range) = (values[0], values[values.len() - 1] - values[0]);
+    let quantiles = (0..BINS - EVEN_BINS).map(|bin| values[bin * values.len() / (BINS - EVEN_BINS)]);
+    let steps = (1..EVEN_BINS).map(|bin| least + range * bin as f32 / EVEN_BINS as f32);
+    let mut edges: Vec<f32> = quantiles.chain(steps).collect();
+    edges.sort_unstable_by(f32::total_cmp);
     edges.dedup();
     edges
 }
