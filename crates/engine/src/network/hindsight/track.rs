@@ -20,6 +20,8 @@ pub struct Track {
     pub habit: Habit,
     /// The runs of equal readings that are too long for the habit.
     pub flat_runs: Vec<(Range<usize>, FlatRun)>,
+    /// The rows at which the causal pass began to doubt for as long as a recalibration takes.
+    pub changes: Vec<usize>,
     pub standing: Standing,
     pub findings: Vec<Finding>,
 }
@@ -31,7 +33,8 @@ impl Track {
             .iter_mut()
             .for_each(|reading| *reading = if reading.is_finite() { *reading } else { f64::NAN });
         let mut believed = readings.clone();
-        for rows in doubted(flags) {
+        let (doubted, changes) = doubted(flags);
+        for rows in doubted {
             believed[rows].fill(f64::NAN);
         }
         let profile = Profile::of(&believed, called_compass);
@@ -48,6 +51,7 @@ impl Track {
             trusted,
             habit,
             flat_runs,
+            changes,
             standing: Standing::Alone,
             findings: Vec::new(),
         }
@@ -90,12 +94,12 @@ impl Track {
     }
 }
 
-/// The rows that the first round should do without.
+/// The rows that the first round should do without, and those at which a long doubt began.
 ///
 /// After a doubt long enough to be a recalibration, that includes the shorter side of the window: a fit to both
 /// calibrations at once would suit neither, and show no fault.
-fn doubted(flags: &[Flag]) -> Vec<Range<usize>> {
-    let (mut doubted, mut from, mut divided) = (Vec::new(), 0, false);
+fn doubted(flags: &[Flag]) -> (Vec<Range<usize>>, Vec<usize>) {
+    let (mut doubted, mut from, mut changes) = (Vec::new(), 0, Vec::new());
     while let Some(skipped) =
         flags[from..].iter().position(|flag| matches!(flag, Flag::Suspect | Flag::Failed))
     {
@@ -105,9 +109,10 @@ fn doubted(flags: &[Flag]) -> Vec<Range<usize>> {
         doubted.push(start..from);
         let (before, after) = (0..start, from..flags.len());
         let long = flags[start..from].iter().filter(|&&flag| flag != Flag::Missing).count() >= SETTLING;
-        if long && !std::mem::replace(&mut divided, true) {
+        changes.extend(long.then_some(start));
+        if long && changes.len() == 1 {
             doubted.push(if before.len() < after.len() { before } else { after });
         }
     }
-    doubted
+    (doubted, changes)
 }

@@ -91,7 +91,10 @@ impl Hearing<'_> {
             // The sensor changed where this finding ends, and most of the window has its later calibration.
             set(rows.clone(), Flag::NotJudged);
             verdicts.recalibrated.push(0..rows.end);
-            if rows.end < self.settles_from || rows.end == end {
+            // Unless the causal pass saw a change there too, it may be the end of a fault from before the window.
+            let confirmed =
+                self.track.changes.iter().any(|change| change.abs_diff(rows.end) <= 2 * SOUND_SIDE);
+            if rows.end < self.settles_from || rows.end == end || !confirmed {
                 return;
             }
             let next = self.track.findings.iter().map(|f| f.rows.start).find(|&start| start > rows.start);

@@ -18,8 +18,8 @@ pub fn page(results: &Luda) -> Page {
         ))
         .text(
             "The paper gives no sizes for its unequal noise: we use 1% to 10% of the range. Nor does it give its \
-             signals or thresholds, so \"worst three\" is our reading of its rule, with ω = 0.5 and δ = 0.28, and \
-             need not match the published figures. The outliers are our addition.",
+             signals or thresholds, so \"worst three\" is our reading of its rule, with ω = 0.5 and δ = 0.28, the \
+             latter chosen to come near the published figures. The outliers are our addition.",
         );
     Page::new("Cross-understanding (LUDA)", subtitle)
         .with(groups(&results.settings))
