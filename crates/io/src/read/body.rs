@@ -131,11 +131,12 @@ impl Body {
 
     /// Whether `lower` only names the time and gives the units of the names in `upper`.
     pub fn names_units(&self, upper: Row, lower: Row) -> bool {
-        self.values.iter().all(|&column| {
-            let is_time = Some(column) == self.stamps;
-            upper.get(column).is_empty() == is_time
-                && (is_time || units::is_unit(unbracketed(&lower.get(column).text())))
-        })
+        upper.used() > 0
+            && self.values.iter().all(|&column| {
+                let is_time = Some(column) == self.stamps;
+                upper.get(column).is_empty() == is_time
+                    && (is_time || units::is_unit(unbracketed(&lower.get(column).text())))
+            })
     }
 
     /// The names in a header row, lined up with the body's columns.

@@ -230,7 +230,7 @@ impl Extractor {
         let Some((unit, column)) = unit.zip(self.growing[index].series.columns.first_mut()) else {
             return Ok(index);
         };
-        if *column.unit.get_or_insert_with(|| unit.to_string()) == unit {
+        if super::units::same(column.unit.get_or_insert_with(|| unit.to_string()), &unit) {
             return Ok(index);
         }
         // Readings in another unit must not be mixed with the first.

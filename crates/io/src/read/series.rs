@@ -89,7 +89,8 @@ impl Series {
         other.channels().filter_map(|column| Some((own.get(column.quantity.as_str())?, column))).all(
             |(a, b)| {
                 let is_classes = |column: &Column| matches!(column.kind, Kind::Classes(_));
-                (a.unit.is_none() || b.unit.is_none() || a.unit == b.unit) && is_classes(a) == is_classes(b)
+                a.unit.as_ref().zip(b.unit.as_ref()).is_none_or(|(a, b)| super::units::same(a, b))
+                    && is_classes(a) == is_classes(b)
             },
         )
     }

@@ -44,7 +44,7 @@ fn label(series: &Series) -> String {
     dotted([&series.station, &series.key])
 }
 
-fn folded(label: &str) -> String {
+pub(super) fn folded(label: &str) -> String {
     label
         .nfkc()
         .flat_map(char::to_lowercase)

@@ -29,6 +29,11 @@ pub(super) fn in_name(name: &str) -> Option<String> {
     bracketed.chain(after_comma).chain(last).map(str::trim).find(|text| is_unit(text)).map(String::from)
 }
 
+/// Whether two units differ at most in spelling, as `ppb` and `PPB` do but `mW` and `MW` do not.
+pub(super) fn same(a: &str, b: &str) -> bool {
+    a == b || (super::spelling::folded(a) == super::spelling::folded(b) && factor(a, b).is_none())
+}
+
 /// What to multiply by when a dashboard switches prefix within a column, as from `950 W` to `1.2 kW`.
 pub(super) fn factor(from: &str, to: &str) -> Option<f64> {
     const PREFIXES: [(&str, i32); 6] = [("", 0), ("k", 3), ("M", 6), ("G", 9), ("m", -3), ("µ", -6)];

@@ -10,6 +10,7 @@ fn says(content: impl AsRef<[u8]>, words: &[&str]) {
 #[test]
 fn what_is_no_table() {
     says("", &["export.csv: the file is empty"]);
+    says("\ntime a\n2024-01-31 x\n2024-02-01 y\n", &["no column holds"]);
     says("time,a,b\n", &["no rows of readings"]);
     says("name,colour\nrose,red\nleaf,green\n", &["no table of numbers"]);
     says([0x89, b'P', b'N', b'G', 0, 0, 0, 1, 2, 3], &["neither text nor a known container"]);

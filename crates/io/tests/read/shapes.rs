@@ -49,6 +49,10 @@ fn parameters_with_units_which_are_never_mixed() {
         "time,o3,pm25,o3 (µg/m³)\n2024-01-31T10:00:00Z,0.03,9,\n2024-01-31T11:00:00Z,,8,60\n"
     );
     assert_eq!(units(&table), ["ppm", "µg/m³", "µg/m³"]);
+    let spelled = |pair: [&'static str; 2]| {
+        one(minutes("parameter,value,unit", 0..4, |row| format!("p,1,{}", pair[row as usize / 2])))
+    };
+    assert_eq!((spelled(["ppb", "PPB"]).channels.len(), spelled(["mW", "MW"]).channels.len()), (1, 2));
 }
 
 #[test]
