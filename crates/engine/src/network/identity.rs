@@ -24,12 +24,9 @@ impl Identity {
         let compass = name.split(|c: char| !c.is_alphabetic()).any(word)
             || ["direction", "heading", "azimuth"].iter().any(|part| name.contains(part))
             || matches!(unit, Some("°" | "deg" | "degrees" | super::COMPASS));
-        Self {
-            testifies,
-            compass,
-            unit: unit.and_then(Unit::named),
-            column: name.split_once('.').map(|parts| parts.1.to_owned()),
-        }
+        // The dot in "PM2.5" separates nothing.
+        let column = name.split_once('.').map(|parts| parts.1).filter(|c| c.starts_with(char::is_alphabetic));
+        Self { testifies, compass, unit: unit.and_then(Unit::named), column: column.map(str::to_owned) }
     }
 
     /// Whether both are the same column of two sources.
