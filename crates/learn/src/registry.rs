@@ -100,7 +100,7 @@ pub const REGISTRY: &[Entry] = &[
             member(
                 "contexts with history",
                 Answers,
-                Contexts { populations: 2, litter: 96, span: 8192 },
+                Contexts { populations: 1, litter: 96, span: 8192 },
                 &[FirstOpinion],
                 &[Now, Earlier],
             ),
@@ -119,7 +119,7 @@ pub const REGISTRY: &[Entry] = &[
         default: true,
         members: &[
             member("neural", Answers, Neural { pace: 12 }, &[], &[Now]),
-            member("neural with history", Answers, Neural { pace: 16 }, &[], HISTORY.split_at(4).0),
+            member("neural with history", Answers, Neural { pace: 20 }, &[], HISTORY.split_at(4).0),
             member("neural correction", Corrects, Neural { pace: 10 }, LABELS, &[Now, Change]),
         ],
     },

@@ -34,6 +34,7 @@ pub struct Trust {
     power: Running,
     roughness: Running,
     count: f32,
+    since_shift: f32,
     memory: f32,
     patience: f32,
 }
@@ -51,6 +52,7 @@ impl Trust {
             power: Running::default(),
             roughness: Running::default(),
             count: 0.0,
+            since_shift: 0.0,
             memory,
             patience,
         }
@@ -92,7 +94,10 @@ impl Trust {
             }
             gradient.to_array()
         });
-        self.shift(&gradient);
+        self.since_shift += 1.0;
+        if self.since_shift >= (self.count / 64.0).min(4.0) {
+            self.shift(&gradient);
+        }
     }
 
     /// How many labels it takes to tell as much as one independent label would. It is `(1 + ρ) / (1 - ρ)` for
@@ -102,8 +107,9 @@ impl Trust {
     }
 
     /// Moves trust from the member that adds most to the error to the one that adds least. One such step
-    /// for each label keeps up with the exact solution.
+    /// every few labels keeps up with the exact solution.
     fn shift(&mut self, gradient: &[f32]) {
+        self.since_shift = 0.0;
         let product = |a: usize, b: usize| self.products[a].0[b];
         let seats = 0..self.products.len();
         let least = seats.clone().map(|seat| product(seat, seat)).fold(f32::MAX, f32::min);

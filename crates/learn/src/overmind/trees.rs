@@ -49,6 +49,7 @@ struct Grower<'a> {
     bins: &'a [u8],
     errors: Vec<f32>,
     gains: Vec<f64>,
+    upper: Vec<u32>,
 }
 
 impl Trees {
@@ -67,6 +68,7 @@ impl Trees {
             bins: &bins,
             errors: labels.to_vec(),
             gains: vec![0.0; width],
+            upper: vec![0; labels.len()],
         };
         let size = 2 << boosting.depth;
         let mut nodes = vec![Node { input: 0, value: f32::INFINITY }; boosting.trees * size];
@@ -136,6 +138,20 @@ impl Grower<'_> {
         best
     }
 
+    /// Puts the rows up to `bin` of `input` first, and counts them. Each row is written to both sides, which is
+    /// quicker than a branch that cannot be foreseen.
+    fn partition(&mut self, rows: &mut [u32], input: usize, bin: usize) -> usize {
+        let (width, mut lower) = (self.edges.len(), 0);
+        for next in 0..rows.len() {
+            let row = rows[next];
+            (rows[lower], self.upper[next - lower]) = (row, row);
+            lower += usize::from(self.bins[row as usize * width + input] as usize <= bin);
+        }
+        let upper = rows.len() - lower;
+        rows[lower..].copy_from_slice(&self.upper[..upper]);
+        lower
+    }
+
     fn grow(&mut self, tree: &mut [Node], at: usize, rows: &mut [u32], mut histogram: Histogram) {
         let last_level = tree.len() / 2;
         let can_split = at < last_level && rows.len() as f32 >= 2.0 * SMALLEST_LEAF;
@@ -149,11 +165,7 @@ impl Grower<'_> {
         };
         tree[at] = Node { input: input as u32, value: self.edges[input][bin] };
         self.gains[input] += f64::from(gain);
-        let mut lower = 0;
-        for next in 0..rows.len() {
-            rows.swap(lower, next);
-            lower += usize::from(self.bins[rows[lower] as usize * self.edges.len() + input] as usize <= bin);
-        }
+        let lower = self.partition(rows, input, bin);
         let (below, above) = rows.split_at_mut(lower);
         let mut sides = [(2 * at, below), (2 * at + 1, above)];
         sides.sort_by_key(|(_, rows)| rows.len());
