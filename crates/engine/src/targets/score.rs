@@ -4,7 +4,7 @@ use sensemble_learn::Prediction;
 use serde::{Deserialize, Serialize};
 
 /// A target's record, over predictions as they were issued.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Score {
     /// The predictions whose label has arrived.
     pub count: u64,

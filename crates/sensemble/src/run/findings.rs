@@ -98,9 +98,9 @@ impl TargetSummary {
         let Some(errors) = self.errors else {
             return "Not scored yet: no prediction has met its label".into();
         };
-        let (ours, naive) = (number(errors.rmse), number(errors.naive_rmse));
+        let (ours, naive) = (number(errors.score.rmse), number(errors.score.naive_rmse));
         if errors.beats_naive {
-            let coverage = percent(errors.coverage);
+            let coverage = percent(errors.score.coverage);
             format!(
                 "RMSE {ours}, against {naive} for repeating the last label; the 90% intervals held {coverage}"
             )

@@ -76,8 +76,7 @@ fn members(group: &Group, name: impl Fn(usize) -> String) -> Vec<MemberSummary> 
 }
 
 fn errors(score: Score) -> Errors {
-    let Score { count, rmse, mae, naive_rmse, naive_mae, coverage } = score;
-    Errors { count, rmse, mae, naive_rmse, naive_mae, coverage, beats_naive: score.beats_naive() }
+    Errors { score, beats_naive: score.beats_naive() }
 }
 
 fn overlap_note(model: &Model, table: &Table, record: &Record) -> Option<String> {

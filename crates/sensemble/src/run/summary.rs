@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use sensemble_engine::network::{CheckedChannel, Flag};
+use sensemble_engine::targets::Score;
 use sensemble_io::read::Account;
 use serde::Serialize;
 
@@ -163,18 +164,9 @@ pub struct TargetSummary {
 /// The errors of predictions as they were issued, beside those of repeating the last known label.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Errors {
-    /// The predictions whose label has arrived.
-    pub count: u64,
-    /// Their root mean square error.
-    pub rmse: f64,
-    /// Their mean absolute error.
-    pub mae: f64,
-    /// The root mean square error of the last label.
-    pub naive_rmse: f64,
-    /// Its mean absolute error.
-    pub naive_mae: f64,
-    /// The share of labels inside their 90% interval.
-    pub coverage: f64,
+    /// The errors.
+    #[serde(flatten)]
+    pub score: Score,
     /// Whether the model was clearly better than the last label.
     pub beats_naive: bool,
 }

@@ -35,12 +35,12 @@ fn record(target: &TargetSummary) -> Section {
     let section =
         if errors.beats_naive { section } else { section.note(Tone::Warning, target.verdict() + ".") };
     section.tiles([
-        Tile::new("Root mean square error", number(errors.rmse), beside(errors.naive_rmse)),
-        Tile::new("Mean absolute error", number(errors.mae), beside(errors.naive_mae)),
+        Tile::new("Root mean square error", number(errors.score.rmse), beside(errors.score.naive_rmse)),
+        Tile::new("Mean absolute error", number(errors.score.mae), beside(errors.score.naive_mae)),
         Tile::new(
             "Inside the 90% interval",
-            percent(errors.coverage),
-            format!("of {} labels", count(errors.count)),
+            percent(errors.score.coverage),
+            format!("of {} labels", count(errors.score.count)),
         ),
     ])
 }
