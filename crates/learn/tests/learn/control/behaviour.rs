@@ -75,3 +75,18 @@ fn the_papers_rule_goes_by_staleness_then_utility_then_distance() {
     assert_eq!(goal(&[(10.0, 9.0, 1), (40.0, 1.0, 1), (90.0, 0.0, 50)]), Some(10.0));
     assert_eq!(goal(&[(10.0, 9.0, 1), (40.0, 8.8, 1), (90.0, 0.0, 50)]), Some(40.0));
 }
+
+#[test]
+fn a_slow_input_never_raises_hopes_that_keep_it_searching() {
+    for seed in 0..8 {
+        let mut contexts = contexts(1500, 2, seed);
+        contexts
+            .iter_mut()
+            .enumerate()
+            .for_each(|(round, context)| context.push((round as f64 / 60.0).sin()));
+        let mut controller =
+            Controller::new(mixed(), &ControlOptions { seed, ..Default::default() }).unwrap();
+        let loss = late_loss(&contexts, &play(&mut controller, &contexts, 0, mixed_reward));
+        assert!(loss < 0.5, "{loss} with seed {seed}");
+    }
+}
