@@ -10,6 +10,7 @@ const BLOCKS = {
   charts: (charts) => el("div.row", {}, charts.map(drawChart)),
   graph: (graph) => el("div.row", {}, drawGraph(graph)),
   folds: drawFolds,
+  plans: (plans) => el("div.row.plans", {}, plans.map(drawPlan)),
   explorer: drawExplorer,
   forecast: drawForecast,
   overlay: drawOverlay,

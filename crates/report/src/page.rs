@@ -21,6 +21,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("../assets/graph.js"),
     include_str!("../assets/trace.js"),
     include_str!("../assets/explorer.js"),
+    include_str!("../assets/plan.js"),
     include_str!("../assets/page.js"),
 );
 

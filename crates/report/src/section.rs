@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chart, Graph, Table};
+use crate::{Chart, Graph, Plan, Table};
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +22,7 @@ enum Block {
     Charts(Vec<Chart>),
     Graph(Graph),
     Folds(Vec<Section>),
+    Plans(Vec<Plan>),
     Explorer(Vec<usize>),
     Forecast(usize),
     Overlay(Vec<(usize, Vec<f64>)>),
@@ -105,6 +106,11 @@ impl Section {
     /// Adds sections that open on a click. The first starts open.
     pub fn folds(self, folds: impl IntoIterator<Item = Section>) -> Self {
         self.with(Block::Folds(folds.into_iter().collect()))
+    }
+
+    /// Adds floor plans, side by side where there is room.
+    pub fn plans(self, plans: impl IntoIterator<Item = Plan>) -> Self {
+        self.with(Block::Plans(plans.into_iter().collect()))
     }
 
     /// Adds a list of these traces of the page, beside a chart of the chosen one. Links lead here.
