@@ -27,7 +27,7 @@ pub use inspect::{Inspection, inspect};
 pub use run::{RunOptions, Summary, run};
 pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};
 pub use sensemble_io as io;
-pub use sensemble_learn as learn;
+pub use sensemble_learn::{self as learn, control};
 pub use sensemble_report as report;
 
 /// How far a job has come.

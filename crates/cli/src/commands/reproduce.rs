@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use sensemble::report::{number, percent};
+use sensemble::reproduce::amoeba::{self, Earnings};
 use sensemble::reproduce::luda::{self, Setting};
 use sensemble::reproduce::overmind::{self, Accuracy, Source};
 
@@ -34,6 +35,8 @@ pub struct Reproduce {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Paper {
+    /// Context agents that steer a toy towards its rewards (Verstaevel and colleagues, 2017)
+    Amoeba,
     /// Groups and conversions between sensors in unknown units (Marcillaud and colleagues, 2021)
     Luda,
     /// Specialists for the regimes of a table, and a new input (Sakul-Ung and colleagues, 2020)
@@ -58,12 +61,43 @@ impl Reproduce {
             _ if source.is_some() => {
                 return Err("only `reproduce overmind` takes a table. Leave out the files".into());
             }
+            Paper::Amoeba => {
+                amoeba_findings(&amoeba::run(&self.out.out, self.seed, &mut terminal::progress_bar())?)
+            }
             Paper::Luda => {
                 luda_findings(&luda::run(&self.out.out, self.seed, &mut terminal::progress_bar())?)
             }
         };
         Ok(format!("{findings}\nReport: {}", self.out.out.join("report.html").display()))
     }
+}
+
+fn amoeba_findings(results: &amoeba::Amoeba) -> String {
+    let header =
+        ["Exploration", "Rule", "Exploiting / exploring", "Of the oracle's", "Once the best block has moved"];
+    let mut rows = vec![header.map(String::from)];
+    for setting in &results.settings {
+        let row = |rule: &str, ratio: f64, [before, after]: [String; 2]| {
+            [setting.exploration.label().to_owned(), rule.to_owned(), format!("{ratio:.2}x"), before, after]
+        };
+        let measured = |rule, earned: &Earnings| {
+            let shares = [earned.exploiting, earned.recovered].map(|rate| rate / results.oracle);
+            row(rule, earned.exploiting / earned.exploring, shares.map(percent))
+        };
+        rows.push(row("published", setting.published[1] / setting.published[0], ["-"; 2].map(String::from)));
+        rows.extend([
+            measured("stalest first", &setting.stalest_first),
+            measured("default", &setting.default),
+        ]);
+    }
+    let [ours, chance] =
+        [&results.regrets.default, &results.regrets.chance].map(|curve| curve[curve.len() - 1]);
+    format!(
+        "Utility in a simulated arena, over {} seeds.\n{}\nRegret on a simulated contextual task: {ours:.0}, against \
+         {chance:.0} by chance.",
+        amoeba::SEEDS,
+        terminal::table(rows)
+    )
 }
 
 fn luda_findings(results: &luda::Luda) -> String {

@@ -1,5 +1,6 @@
 //! The command, as a user calls it.
 
+mod amoeba;
 mod calibrate;
 mod config;
 mod demo;

@@ -58,7 +58,7 @@ pub struct Luda {
 
 /// Runs the experiment, and writes `report.html` and `summary.json` to `out`.
 pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<Luda, Error> {
-    let mut folder = Folder::open(out, &[])?;
+    let folder = Folder::open(out, &[])?;
     let setting = |(done, &(data, noise, published)): (usize, &(usize, Noise, _))| {
         progress(Progress { stage: "Simulating", done: Some(done as f64 / SETTINGS.len() as f64) });
         let form = |rule| trials::form(rule, data, noise, seed);
@@ -69,9 +69,7 @@ pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<
     let conversions =
         [Noise::Unequal, Noise::Outliers].map(|noise| (noise, trials::convert(noise, seed))).into();
     let results = Luda { seed, settings, conversions };
-    folder.write("summary.json", serde_json::to_vec_pretty(&results).expect("numbers and text serialise"))?;
-    folder.write("report.html", page::page(&results).into_html())?;
-    folder.commit()?;
+    super::publish(folder, &results, page::page(&results))?;
     Ok(results)
 }
 

@@ -55,7 +55,7 @@ pub fn run(
     seed: u64,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Results, Error> {
-    let mut folder = Folder::open(out, source.map_or(&[], |source| &source.files))?;
+    let folder = Folder::open(out, source.map_or(&[], |source| &source.files))?;
     let data = source.map_or_else(|| Ok(data::simulated(seed)), data::read)?;
     progress(Progress { stage: "Training specialists", done: None });
     let plan = Plan { seed, ..Plan::default() };
@@ -79,8 +79,6 @@ pub fn run(
         web,
         transfer,
     };
-    folder.write("summary.json", serde_json::to_vec_pretty(&results).expect("numbers and text serialise"))?;
-    folder.write("report.html", page::page(&results).into_html())?;
-    folder.commit()?;
+    super::publish(folder, &results, page::page(&results))?;
     Ok(results)
 }
