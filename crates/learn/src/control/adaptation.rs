@@ -9,13 +9,6 @@ use crate::committee::{Proposals, Row, Seat, Trust};
 use crate::math::Running;
 use crate::members::Design;
 
-/// Trials are not a time series, so these see no history. The landmarks take the seat after them.
-const MEMBERS: [(&str, Design); 4] = [
-    ("contexts", Design::Contexts { populations: 2, litter: 48, span: 8192 }),
-    ("linear", Design::Linear { memory: 2000, caution: 1 }),
-    ("quick linear", Design::Linear { memory: 50, caution: 1 }),
-    ("neural", Design::Neural { pace: 12 }),
-];
 const TRUST_MEMORY: f32 = 500.0;
 const TRUST_PATIENCE: f32 = 5.0;
 const ERROR_MEMORY: f32 = 200.0;
@@ -49,16 +42,25 @@ pub struct Advice {
 }
 
 impl Adviser {
-    pub fn new(bytes: usize, random: &mut Random) -> Self {
-        let appetite: usize = MEMBERS.iter().map(|(_, design)| design.appetite()).sum();
+    /// Finding the best of continuous settings takes more detail than comparing a few choices does.
+    pub fn new(bytes: usize, has_settings: bool, random: &mut Random) -> Self {
+        let (populations, pace, landmarks) = if has_settings { (2, 12, 512) } else { (1, 24, 64) };
+        // Trials are not a time series, so these see no history. The landmarks take the seat after them.
+        let members = [
+            ("contexts", Design::Contexts { populations, litter: 48, span: 8192 }),
+            ("linear", Design::Linear { memory: 2000, caution: 1 }),
+            ("quick linear", Design::Linear { memory: 50, caution: 1 }),
+            ("neural", Design::Neural { pace }),
+        ];
+        let appetite: usize = members.iter().map(|(_, design)| design.appetite()).sum();
         let portion = (bytes - ControlOptions::LEAST_MEMORY / 2) / appetite;
         let seat = |(name, design): (&str, Design)| {
             Seat::new(name, design.build(portion * design.appetite(), false, random.bits()))
         };
         Self {
-            seats: MEMBERS.map(seat).into(),
-            landmarks: Landmarks::new(),
-            trust: Trust::new(MEMBERS.len() + 1, TRUST_MEMORY, TRUST_PATIENCE),
+            seats: members.map(seat).into(),
+            landmarks: Landmarks::new(landmarks),
+            trust: Trust::new(members.len() + 1, TRUST_MEMORY, TRUST_PATIENCE),
             // Rewards come in units near one, so that is the error of knowing nothing.
             error: Running { mean: 1.0, count: 1.0 },
             seen: (0.0, 0.0),

@@ -17,7 +17,7 @@ const REACH: f32 = 0.1 * super::actions::EDGE;
 /// Steers towards the stalest context agents; among those the most useful; and among those the nearest.
 ///
 /// Staleness comes first, so it patrols all that it knows instead of staying at the best. It is here for
-/// comparison: [`Controller`](super::Controller) earns far more.
+/// comparison with [`Controller`](super::Controller).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Amoeba {
     actions: Actions,

@@ -10,8 +10,7 @@ use crate::math::Running;
 use crate::math::lanes::{LANES, Lanes, flat, flat_mut, vectorised};
 use crate::packed;
 
-const MOST_LANDMARKS: usize = 512;
-/// The least radius, in deviations: a twenty-fifth of a setting's range, at which a plane is just covered.
+/// The least radius, in deviations: a twenty-fifth of a setting's range, at which 512 just cover a plane.
 const FINEST: f32 = 0.14;
 /// Once all landmarks are in use, the radius settles where one trial in forty needs a new one.
 const WIDENING: f32 = 1.02;
@@ -33,6 +32,7 @@ pub struct Landmarks {
     #[serde(with = "packed")]
     variances: Vec<Lanes>,
     rewards: Vec<Running>,
+    capacity: usize,
     aged: u64,
     axes: usize,
     radius: f32,
@@ -58,9 +58,9 @@ struct View {
 }
 
 impl Landmarks {
-    pub fn new() -> Self {
+    pub fn new(capacity: usize) -> Self {
         let (places, variances, rewards) = Default::default();
-        Self { places, variances, rewards, aged: 0, axes: 0, radius: FINEST }
+        Self { places, variances, rewards, capacity, aged: 0, axes: 0, radius: FINEST }
     }
 
     /// New axes were zero until now.
@@ -117,7 +117,7 @@ impl Landmarks {
     /// Puts a landmark at `site`. When all are in use, the one that knows least is moved there.
     fn plant(&mut self, site: Site) -> usize {
         let mut at = self.rewards.len();
-        if at == MOST_LANDMARKS {
+        if at == self.capacity {
             let variances = flat(&self.variances);
             at = (0..at).max_by(|&a, &b| variances[a].total_cmp(&variances[b])).unwrap_or(0);
             self.radius *= WIDENING;

@@ -99,8 +99,9 @@ impl Controller {
             return Err(ControlError::TooLittleMemory { least, given });
         }
         let mut random = Random::new(options.seed);
-        let mut advisers: Vec<_> =
-            (0..actions.choices).map(|_| Adviser::new(given / actions.choices, &mut random)).collect();
+        let mut advisers: Vec<_> = (0..actions.choices)
+            .map(|_| Adviser::new(given / actions.choices, settings > 0, &mut random))
+            .collect();
         advisers.iter_mut().for_each(|adviser| adviser.offer(0..settings));
         let (inputs, rewards, early, now) = Default::default();
         Ok(Self { actions, inputs, rewards, early, now, advisers, policy: Policy::new(settings, random) })

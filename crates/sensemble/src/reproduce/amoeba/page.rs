@@ -90,6 +90,10 @@ fn utility(results: &Amoeba) -> Section {
         ))
         .table(Table::new(header).with(rows))
         .charts(charts)
+        .text(
+            "When the stalest context lies behind a block, the paper's rule bumps into that block for good, and is \
+             paid for it whichever block it is. That accident is most of what it earns after random exploration.",
+        )
 }
 
 fn plans(rule: &str, pavings: Vec<Paving>) -> impl Iterator<Item = Plan> {
