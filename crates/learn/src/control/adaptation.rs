@@ -10,7 +10,7 @@ use crate::math::Running;
 use crate::members::Design;
 
 const TRUST_MEMORY: f32 = 500.0;
-const TRUST_PATIENCE: f32 = 5.0;
+const TRUST_PATIENCE: f32 = 40.0;
 const ERROR_MEMORY: f32 = 200.0;
 /// How far a member may pass the rewards seen, as a share of their range. A search finds every wild guess.
 const REACH: f32 = 0.1;

@@ -10,6 +10,8 @@ use crate::committee::Row;
 const CURIOSITY: f32 = 1.5;
 /// Crossing a setting's whole range costs this much doubt, so the nearest of equals is tried first.
 const INERTIA: f32 = 0.5;
+/// A scout roams more freely.
+const SCOUT_INERTIA: f32 = 0.125;
 /// A scout draws lots among the actions whose doubt is within this of the greatest.
 const LOT: f32 = 0.05;
 /// The candidates for continuous settings: remembered ones, even draws, then ever smaller steps from the best.
@@ -112,11 +114,12 @@ impl Search<'_> {
             settings[index] = setting;
             square += (setting - self.site.features[index]).powi(2);
         }
-        let appeal = advice.doubt - INERTIA * square.sqrt() / (2.0 * EDGE);
+        let distance = square.sqrt() / (2.0 * EDGE);
         let score = match self.aim {
-            Aim::Scout => advice.doubt + LOT * self.random.uniform() as f32,
+            Aim::Scout => advice.doubt - SCOUT_INERTIA * distance + LOT * self.random.uniform() as f32,
             Aim::Earn { unrest } => {
-                advice.reward + appeal * (CURIOSITY * advice.error + advice.dissent + unrest)
+                let worth = CURIOSITY * advice.error + advice.dissent + unrest;
+                advice.reward + (advice.doubt - INERTIA * distance) * worth
             }
         };
         Findings { best: Candidate { choice, settings, advice, score }, richest: advice }

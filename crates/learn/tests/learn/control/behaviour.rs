@@ -57,10 +57,11 @@ fn a_lost_peak_is_searched_for_and_the_search_given_up_if_there_is_none() {
             play(&mut controller(&Actions::within([0.0..=1.0])), &contexts(3000, 0, 0), 0, reward);
         let at = |peak: f64| move |action: &Action| (action.settings[0] - peak).abs() < 0.04;
         assert!(share(&proposals[1200..1500], at(0.85)) > 0.9);
-        assert!(
-            share(&proposals[moved_to.map_or(2400, |_| 1800)..], at(moved_to.unwrap_or(0.15))) > 0.9,
-            "{moved_to:?}"
-        );
+        match moved_to {
+            Some(peak) => assert!(share(&proposals[1800..], at(peak)) > 0.9),
+            // It still looks around now and then, as what it knows grows stale.
+            None => assert!(share(&proposals[2000..], at(0.15)) > 0.7),
+        }
     }
 }
 
