@@ -16,7 +16,7 @@ function drawGraph({ title, nodes, links }) {
   const drawLink = ([from, to, strength]) => {
     const [[x1, y1], [x2, y2]] = [places[from], places[to]];
     const along = nodes.length > 3 ? 0.4 : 0.5; // off the middle, where diagonals cross
-    const label = svg("text", { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) }, strength.toFixed(2));
+    const label = svg("text", { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) - 12 }, strength.toFixed(2));
     return [svg("line", { x1, y1, x2, y2, "stroke-width": 1 + 5 * strength }), label];
   };
   const drawNode = ({ name, detail, size, marked }, index) => {

@@ -59,9 +59,9 @@ pub(crate) fn in_words(adoption: &Adoption<String>) -> String {
             verdicts.len()
         ),
         (true, all) => format!(
-            "The new input {input} helps ({evidence}); specialists {} of {} took it",
-            all.join(", "),
-            verdicts.len()
+            "The new input {input} helps ({evidence}); of {} specialists, {} took it",
+            verdicts.len(),
+            all.join(" and ")
         ),
     }
 }

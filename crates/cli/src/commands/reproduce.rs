@@ -123,7 +123,7 @@ fn luda_findings(results: &luda::Luda) -> String {
 fn overmind_findings(results: &overmind::Results) -> String {
     let errors = |[single, specialists]: [f64; 2]| {
         format!(
-            "{} to {} ({} less)",
+            "{} to {} (gain {})",
             number(single),
             number(specialists),
             percent(1.0 - specialists / single)

@@ -7,8 +7,8 @@ use super::rows::{Rows, Standard, mean};
 use super::{Boosting, Overmind, Rule};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
-const SURE: f64 = 3.0;
-const WORTHWHILE: f64 = 0.02;
+const SURE: f64 = 2.5;
+const WORTHWHILE: f64 = 0.05;
 /// A specialist with fewer of the new rows than this cannot judge for itself.
 const FEWEST_WITNESSES: usize = 20;
 /// An imputed value takes the error of one of this many real rows with the nearest labels.
@@ -88,7 +88,9 @@ impl Overmind {
         };
         let without = best(&[0], Some(errors.labels().iter().map(|error| error * error).collect()));
         let with = best(&[0, 1], None);
-        let gain = Standard::of(without.iter().zip(&with).map(|(without, with)| without - with));
+        // In absolute errors, as a few large squares would drown the evidence of all the other rows.
+        let gain =
+            Standard::of(without.iter().zip(&with).map(|(without, with)| without.sqrt() - with.sqrt()));
         let (without, with) = (mean(without.into_iter()), mean(with.into_iter()));
         let sure = gain.mean > SURE * gain.deviation / (recent.len() as f64).sqrt();
         (without, with, sure && gain.mean > WORTHWHILE * without)

@@ -107,26 +107,28 @@ impl Regressor {
         let mut features = ticket.features.clone();
         features.resize(self.inputs.features_len(), 0.0);
 
-        let mut members = Vec::new();
-        let mut hear = |tier: &Tier, base: Option<&str>, lasting, scale: f32, proposals: &[f32]| {
-            let names = base.into_iter().chain(tier.seats.iter().map(|seat| &*seat.name));
-            for ((name, &trust), &proposal) in names.zip(tier.trust.weights()).zip(proposals) {
-                let (trust, proposal) = ((scale * trust).into(), gauge.reading(proposal));
-                members.extend((!name.is_empty()).then(|| MemberShare {
-                    name: name.into(),
-                    lasting,
-                    trust,
-                    proposal,
-                }));
-            }
+        let share = |lasting: bool, (name, (trust, proposal)): (&str, (f32, f32))| MemberShare {
+            name: name.into(),
+            lasting,
+            trust: trust.into(),
+            proposal: gauge.reading(proposal),
         };
-        // The answering members share the trust that the refiners leave to their unrefined blend.
-        let (answering, refining) = (&self.lasting.answering, &self.lasting.refining);
-        hear(answering, None, true, refining.trust.weights()[0], &verdict.lasting.answers);
-        hear(refining, Some(""), true, 1.0, &verdict.lasting.refinements);
-        if let Some(correction) = &verdict.correction {
-            hear(&self.fresh.tier, Some("latest labels"), false, 1.0, &correction.proposals);
-        }
+        // A refiner that changed nothing was not heard. The answering members share what the others leave.
+        let (answering, blend) = (&self.lasting.answering, verdict.lasting.refinements[0]);
+        let refiners = heard(&self.lasting.refining, Some(""), &verdict.lasting.refinements);
+        let refiners: Vec<_> = refiners.filter(|(_, (_, proposal))| *proposal != blend).collect();
+        let left = 1.0 - refiners.iter().map(|(_, (trust, _))| trust).sum::<f32>();
+        let answerers = heard(answering, None, &verdict.lasting.answers)
+            .map(|(name, (trust, proposal))| (name, (left * trust, proposal)));
+        let correctors = verdict
+            .correction
+            .iter()
+            .flat_map(|issued| heard(&self.fresh.tier, Some("latest labels"), &issued.proposals));
+        let members = answerers
+            .chain(refiners)
+            .map(|one| share(true, one))
+            .chain(correctors.map(|one| share(false, one)))
+            .collect();
         let lasting = gauge.reading(verdict.lasting.value + verdict.extrapolation);
         Some(Explanation {
             lasting,
@@ -185,4 +187,14 @@ impl Regressor {
         });
         shares.collect()
     }
+}
+
+/// Each member's name, trust and proposal, after those of the `base` that a tier of correctors starts from.
+fn heard<'a>(
+    tier: &'a Tier,
+    base: Option<&'a str>,
+    proposals: &'a [f32],
+) -> impl Iterator<Item = (&'a str, (f32, f32))> {
+    let names = base.into_iter().chain(tier.seats.iter().map(|seat| &*seat.name));
+    names.zip(tier.trust.weights().iter().copied().zip(proposals.iter().copied()))
 }

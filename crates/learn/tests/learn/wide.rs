@@ -29,6 +29,7 @@ fn an_explanation_names_the_inputs_and_the_contexts() {
     let explanation = model.explain(&ticket).unwrap();
 
     assert!((explanation.lasting + explanation.correction - said.value).abs() < 1e-9);
+    assert!(explanation.members.iter().all(|member| member.name != "specialists"), "they are asleep");
     for lasting in [true, false] {
         let tier = explanation.members.iter().filter(|member| member.lasting == lasting);
         assert!((tier.map(|member| member.trust).sum::<f64>() - 1.0).abs() < 1e-3);
