@@ -51,6 +51,14 @@ fn there_is_no_fill_without_skill() {
 }
 
 #[test]
+fn a_short_cycle_is_not_taken_for_a_steady_level() {
+    let sawtooth = (0..500).map(|row| if row < 400 { NAN } else { f64::from(row % 5) }).collect();
+    for checked in run(&[sawtooth]).both() {
+        assert!(checked.channels[0].estimates[..380].iter().all(|fill| fill.is_nan()));
+    }
+}
+
+#[test]
 fn intervals_widen_when_the_whole_network_is_out() {
     let (_, mut columns) = thermometers(4, 1500, 3);
     columns[0][900..906].fill(NAN);

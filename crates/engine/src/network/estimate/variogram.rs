@@ -21,9 +21,13 @@ impl Variogram {
     pub fn of(values: &[f32]) -> Self {
         let half_square = |size: f32| size * size * std::f32::consts::FRAC_PI_4 + 1e-10;
         let sill = 2.0 * half_square(kernels::mean_size(values, f32::MAX));
+        let mut most = 0.0;
         let halves = LAGS.map(|lag| {
             let (change, count) = kernels::mean_change(values, lag, f32::MAX);
-            if count >= 6 { half_square(change) } else { sill }
+            // A cycle comes back to itself at some lag, which is no sign that the series stands still.
+            let half = f32::max(if count >= 6 { half_square(change) } else { sill }, 0.5 * most);
+            most = half.max(most);
+            half
         });
         if sill.is_nan() { Self::UNKNOWN } else { Self { halves, sill } }
     }
