@@ -175,6 +175,21 @@ impl Overmind {
         self.specialists.iter().map(regime).collect()
     }
 
+    /// The inputs that it knows, the most important first.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut weights = vec![0.0; self.history.width()];
+        for one in &self.specialists {
+            let importances = one.model.importances(weights.len());
+            weights
+                .iter_mut()
+                .zip(importances)
+                .for_each(|(weight, own)| *weight += own * one.rows.len() as f64);
+        }
+        let mut inputs = self.inputs.clone();
+        inputs.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+        inputs
+    }
+
     /// The network of the specialists as they now stand.
     pub fn web(&self) -> Web {
         let importances: Vec<_> =

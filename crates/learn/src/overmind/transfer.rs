@@ -7,8 +7,11 @@ use super::rows::{Rows, Standard, mean};
 use super::{Boosting, Overmind, Rule};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
-const SURE: f64 = 2.5;
+const SURE: f64 = 1.5;
 const WORTHWHILE: f64 = 0.05;
+/// An input may only tell something together with others, so it is also tried beside this many leading ones.
+const LEADING: usize = 4;
+const DECOYS: usize = 9;
 /// A specialist with fewer of the new rows than this cannot judge for itself.
 const FEWEST_WITNESSES: usize = 20;
 /// An imputed value takes the error of one of this many real rows with the nearest labels.
@@ -71,29 +74,43 @@ impl Overmind {
         }
     }
 
-    /// Whether the input improves on the specialists' own answers, row for row, as a line or as trees.
+    /// Whether the input improves on the specialists' own answers, row for row, as a line or as trees. It must also
+    /// beat its decoys: the same readings out of step with the rows, which can only help by chance.
     fn explains_errors(&self, input: usize, recent: &Rows) -> (f64, f64, bool) {
-        let errors: Rows = recent
-            .iter()
-            .map(|(row, label)| {
-                let answer = self.predict(row);
-                ([answer, row[input]], label - answer)
-            })
-            .collect();
-        let best = |inputs: &[usize], unaided: Option<Vec<f64>>| {
-            let fitted =
-                [Method::Linear, SMALL_TREES].map(|method| cross_validate(&errors, inputs, method, 0));
-            let total = |losses: &Vec<f64>| losses.iter().sum::<f64>();
-            fitted.into_iter().chain(unaided).min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default()
+        let answers: Vec<f64> = recent.iter().map(|(row, _)| self.predict(row)).collect();
+        let leading: Vec<usize> = self.ranking().into_iter().take(LEADING).collect();
+        // Rows of the input so many rows later, the answer and the leading inputs, labelled by the answer's error.
+        let errors = |shift: usize| -> Rows {
+            let lesson = |(at, (row, label)): (usize, (&[f64], f64))| {
+                let start = [recent.inputs((at + shift) % recent.len())[input], answers[at]];
+                (
+                    start.into_iter().chain(leading.iter().map(|&input| row[input])).collect::<Vec<_>>(),
+                    label - answers[at],
+                )
+            };
+            recent.iter().enumerate().map(lesson).collect()
         };
-        let without = best(&[0], Some(errors.labels().iter().map(|error| error * error).collect()));
-        let with = best(&[0, 1], None);
+        let loss = |losses: &Vec<f64>| mean(losses.iter().copied());
+        let best = |errors: &Rows, first: usize| {
+            let fit = |end| {
+                [Method::Linear, SMALL_TREES]
+                    .map(|method| cross_validate(errors, &Vec::from_iter(first..end), method, 0))
+            };
+            let unaided = errors.labels().iter().map(|error| error * error).collect();
+            [2, errors.width()]
+                .into_iter()
+                .flat_map(fit)
+                .fold(unaided, |best, next| if loss(&next) < loss(&best) { next } else { best })
+        };
+        let (without, with) = (best(&errors(0), 1), best(&errors(0), 0));
         // In absolute errors, as a few large squares would drown the evidence of all the other rows.
         let gain =
             Standard::of(without.iter().zip(&with).map(|(without, with)| without.sqrt() - with.sqrt()));
-        let (without, with) = (mean(without.into_iter()), mean(with.into_iter()));
-        let sure = gain.mean > SURE * gain.deviation / (recent.len() as f64).sqrt();
-        (without, with, sure && gain.mean > WORTHWHILE * without)
+        let beats = |other: &Vec<f64>| loss(&with) < (1.0 - WORTHWHILE) * loss(other);
+        let helps = gain.mean > SURE * gain.deviation / (recent.len() as f64).sqrt()
+            && beats(&without)
+            && (1..=DECOYS).all(|decoy| beats(&best(&errors(decoy * recent.len() / (DECOYS + 1)), 0)));
+        (loss(&without), loss(&with), helps)
     }
 
     /// The paper's test: a model of the new rows against one of as many old rows, drawn from each regime in

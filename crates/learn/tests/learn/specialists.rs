@@ -175,3 +175,14 @@ fn after_an_audition_specialists_stay_awake_only_if_they_earn_it() {
     assert!(stays(|x| f64::from(x[0] > 0.5 && x[1] < 0.0)));
     assert!(!stays(|x| x[0] - x[1]));
 }
+
+#[test]
+fn the_verdict_on_a_new_input_does_not_depend_on_the_labels_unit() {
+    for unit in [1e-6, 1e6] {
+        let scaled = |seed, rows, width| {
+            table(&machine(rows, seed), width).iter().map(|(row, label)| (row, unit * label)).collect()
+        };
+        let mut model = Overmind::fit(scaled(7, 1000, 3), Plan::default()).unwrap();
+        assert!(model.learn(&scaled(8, 300, 4))[0].helps, "in units of {unit}");
+    }
+}

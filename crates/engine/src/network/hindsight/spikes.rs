@@ -28,7 +28,7 @@ pub fn spikes(track: &Track, comparison: &Comparison) -> Vec<Finding> {
     // A channel that does this often may be built that way, unless its peers say otherwise.
     if findings.len() > 4 + residuals.len() / 50 {
         findings.retain(|spike| track.standing == Standing::Vouched && spike.flag == Flag::Failed);
-    } else if findings.len() > 1 + residuals.len() / 50 && track.standing == Standing::Alone {
+    } else if findings.len() > 1 && residuals.len() < 100 && track.standing == Standing::Alone {
         // A short record cannot tell a few doubtful leaps from the channel's habit.
         findings.retain(|spike| spike.flag == Flag::Failed);
     } else if findings.len() > 2 + residuals.len() / 200 && track.standing == Standing::Alone {

@@ -107,7 +107,7 @@ pub fn transfer(data: &Data, plan: Plan) -> Result<Transfer, OvermindError> {
         (rows.select(0..end), rows.select(end - RECENT_ROWS..end), rows.select(end..rows.len()));
     let error = |model: &Overmind| rmse(model, test.iter());
     let complete = Overmind::fit(history.clone(), plan)?;
-    let input = data.new_input.unwrap_or_else(|| most_important(&complete));
+    let input = data.new_input.unwrap_or_else(|| complete.ranking()[0]);
     let without = |rows: Rows| with_column(&rows, input, || f64::NAN);
     let older = without(rows.select(0..end - RECENT_ROWS));
 
@@ -140,14 +140,6 @@ pub fn transfer(data: &Data, plan: Plan) -> Result<Transfer, OvermindError> {
         paper: paper?,
         default: default?,
     })
-}
-
-fn most_important(model: &Overmind) -> usize {
-    let regimes = model.regimes();
-    let weight = |input: usize| {
-        regimes.iter().map(|regime| regime.rows as f64 * regime.importances[input]).sum::<f64>()
-    };
-    (0..model.history().width()).max_by(|&a, &b| weight(a).total_cmp(&weight(b))).unwrap_or(0)
 }
 
 fn with_column(rows: &Rows, input: usize, mut value: impl FnMut() -> f64) -> Rows {
