@@ -12,11 +12,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import datasets
 import lightgbm
 import numpy as np
 import pandas as pd
 from river import forest
+
+import datasets
 
 RACE = ["cargo", "run", "--quiet", "--release", "--manifest-path", str(Path(__file__).parent / "race/Cargo.toml"), "--"]
 REPEATS = 3

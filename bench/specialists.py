@@ -20,8 +20,7 @@ def lightgbm_rmse(path: Path) -> float:
     table = datasets.station(path).dropna(subset="PM2.5").reset_index(drop=True)
     test, check = table.index % 5 == 4, table.index % 10 == 0
     train, stop = (lightgbm.Dataset(table[rows].iloc[:, 1:], table[rows]["PM2.5"]) for rows in (~test & ~check, check))
-    stopping = [lightgbm.early_stopping(50, verbose=False)]
-    model = lightgbm.train({"verbose": -1}, train, 2000, valid_sets=[stop], callbacks=stopping)
+    model = lightgbm.train({"verbose": -1, "early_stopping_round": 50}, train, 2000, valid_sets=[stop])
     return float(np.sqrt(np.mean((model.predict(table[test].iloc[:, 1:]) - table[test]["PM2.5"]) ** 2)))
 
 
