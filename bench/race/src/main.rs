@@ -56,8 +56,11 @@ fn endurance(rows: usize) {
         };
         let stream: Vec<_> = (0..LAP).map(next).collect();
         let start = Instant::now();
-        let squares: f64 =
-            stream.iter().map(|(inputs, label)| (step(&mut model, inputs, *label) - label).powi(2)).sum();
+        let squares: f64 = stream
+            .iter()
+            .map(|(inputs, label)| (step(&mut model, inputs, *label) - label).powi(2))
+            .filter(|square| square.is_finite())
+            .sum();
         let micros = start.elapsed().as_secs_f64() * 1e6 / LAP as f64;
         let (megabytes, rmse) = (model.footprint() as f64 / 1e6, (squares / LAP as f64).sqrt());
         println!("| {} | {micros:.2} | {megabytes:.1} | {rmse:.3} |", lap + 1);

@@ -96,11 +96,11 @@ pub const REGISTRY: &[Entry] = &[
         summary: "context agents: local linear models that divide the inputs' ranges among themselves",
         default: true,
         members: &[
-            member("contexts", Answers, Contexts { populations: 3, litter: 64, span: 65_536 }, &[], &[Now]),
+            member("contexts", Answers, Contexts { populations: 2, litter: 64, span: 65_536 }, &[], &[Now]),
             member(
                 "contexts with history",
                 Answers,
-                Contexts { populations: 1, litter: 96, span: 8192 },
+                Contexts { populations: 1, litter: 128, span: 8192 },
                 &[FirstOpinion],
                 &[Now, Earlier],
             ),
@@ -118,9 +118,9 @@ pub const REGISTRY: &[Entry] = &[
         summary: "small neural networks that rehearse remembered rows",
         default: true,
         members: &[
-            member("neural", Answers, Neural { pace: 12 }, &[], &[Now]),
-            member("neural with history", Answers, Neural { pace: 20 }, &[], HISTORY.split_at(4).0),
-            member("neural correction", Corrects, Neural { pace: 10 }, LABELS, &[Now, Change]),
+            member("neural", Answers, Neural { pace: 20 }, &[], &[Now]),
+            member("neural with history", Answers, Neural { pace: 32 }, &[], HISTORY.split_at(4).0),
+            member("neural correction", Corrects, Neural { pace: 14 }, LABELS, &[Now, Change]),
         ],
     },
     Entry {

@@ -123,7 +123,7 @@ impl Account {
         let mut lines = vec![format!("Read {files}: {steps} steps of {step}, from {start} to {end}")];
         let markers = distinct(self.files.iter().flat_map(|file| &file.missing).map(|marker| &marker.text));
         let aside = distinct(self.files.iter().flat_map(|file| &file.set_aside).map(|aside| &aside.column));
-        for (label, items) in [("Read as missing", markers), ("Set aside", aside)] {
+        for (label, items) in [("Read as missing", markers), ("Columns set aside", aside)] {
             if !items.is_empty() {
                 lines.push(format!("{label}: {}", some_of(items, 6)));
             }

@@ -15,7 +15,7 @@ use crate::overmind::{Adoption, Boosting, Method, Overmind, Plan, Rows};
 /// The lane of the first input.
 pub const FIRST_INPUT: usize = 2;
 
-const LARGEST_SAMPLE: usize = 4096;
+const LARGEST_SAMPLE: usize = 2048;
 /// A full sample still takes one row in this many, so that it follows drift.
 const RAREST_DRAW: u64 = 4;
 /// In labels. Asleep, each audition comes at four times the age of the last.

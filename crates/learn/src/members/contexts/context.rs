@@ -19,7 +19,7 @@ const DOUBT: f32 = 5.0;
 /// How far its answer may pass the labels that it has seen, as a share of their range.
 const REACH: f32 = 0.1;
 /// It refits when its rows have grown by this share, or by [`LONGEST_WAIT`].
-const REFIT_GROWTH: f32 = 0.33;
+const REFIT_GROWTH: f32 = 0.5;
 const LONGEST_WAIT: f32 = 64.0;
 
 /// What a context needs to answer and to pass a row on: two cache lines.

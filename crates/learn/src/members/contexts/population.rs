@@ -10,7 +10,7 @@ use crate::{Random, packed};
 
 /// One row in this many teaches every context that holds it. The others teach only the narrowest: a wide
 /// context sees far more rows than it needs.
-const THOROUGH_EVERY: usize = 6;
+const THOROUGH_EVERY: usize = 8;
 /// Until it has this many rows, a population needs them all.
 const INFANCY: u64 = 256;
 

@@ -21,7 +21,7 @@ const MOST_ROWS: usize = 16_384;
 const RECENT_SHARE: usize = 12;
 const RECENT_ROWS: usize = 400;
 /// A young network rehearses more, to be of use sooner: about twice as much at this age.
-const YOUTH: u64 = 3000;
+const YOUTH: u64 = 2000;
 /// How often a whole table is gone through.
 const PASSES: usize = 30;
 
