@@ -33,7 +33,8 @@ fn the_papers_experiments_run_on_simulated_data_and_on_a_table() {
         figure("/comparisons/0/default/by_regime/1") < 0.8 * figure("/comparisons/0/default/by_regime/0")
     );
     assert!(
-        figure("/transfer/default/rmse") < figure("/transfer/ignoring").min(figure("/transfer/discarding"))
+        figure("/transfer/default/rmse")
+            < 0.9 * figure("/transfer/ignoring").min(figure("/transfer/discarding"))
     );
 
     desk.call("reproduce overmind plant.csv --target yield --new-input flow --out table");

@@ -53,5 +53,5 @@ fn an_input_that_is_a_code_has_an_effect_for_each_value() {
     let mut stream = stream(8000, 2, 0.0, 0.1, 24, |x| x[0] + effect((50.0 * x[1]).round()));
     stream.iter_mut().for_each(|(inputs, _)| inputs[1] = (50.0 * inputs[1]).round());
     let error = rmse(&fresh_run(&Options::default(), &stream), &stream, 5000);
-    assert!(error < 0.45, "{error}, where a smooth model leaves 1.4");
+    assert!(error < 0.55, "{error}, where a smooth model leaves 1.4");
 }

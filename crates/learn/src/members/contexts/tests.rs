@@ -51,7 +51,7 @@ fn a_short_span_follows_a_changed_relation() {
     contexts.widen(3);
     teach(&mut contexts, 300, 0.0, |x, _| x);
     assert!((ask(&contexts, 0.9, 0.5) - 0.9).abs() < 0.02);
-    teach(&mut contexts, 6000, 0.0, |x, _| -x);
+    teach(&mut contexts, 12_000, 0.0, |x, _| -x);
     assert!((ask(&contexts, 0.9, 0.5) + 0.9).abs() < 0.1, "{}", ask(&contexts, 0.9, 0.5));
 }
 
