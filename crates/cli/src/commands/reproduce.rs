@@ -51,24 +51,16 @@ impl Reproduce {
             target,
             new_input: self.new_input,
         });
+        if source.is_some() && !matches!(self.paper, Paper::Overmind) {
+            return Err("only `reproduce overmind` takes a table. Leave out the files".into());
+        }
+        let (out, seed, progress) = (&self.out.out, self.seed, &mut terminal::progress_bar());
         let findings = match self.paper {
-            Paper::Overmind => overmind_findings(&overmind::run(
-                source.as_ref(),
-                &self.out.out,
-                self.seed,
-                &mut terminal::progress_bar(),
-            )?),
-            _ if source.is_some() => {
-                return Err("only `reproduce overmind` takes a table. Leave out the files".into());
-            }
-            Paper::Amoeba => {
-                amoeba_findings(&amoeba::run(&self.out.out, self.seed, &mut terminal::progress_bar())?)
-            }
-            Paper::Luda => {
-                luda_findings(&luda::run(&self.out.out, self.seed, &mut terminal::progress_bar())?)
-            }
+            Paper::Amoeba => amoeba_findings(&amoeba::run(out, seed, progress)?),
+            Paper::Luda => luda_findings(&luda::run(out, seed, progress)?),
+            Paper::Overmind => overmind_findings(&overmind::run(source.as_ref(), out, seed, progress)?),
         };
-        Ok(format!("{findings}\nReport: {}", self.out.out.join("report.html").display()))
+        Ok(format!("{findings}\nReport: {}", out.join("report.html").display()))
     }
 }
 

@@ -102,7 +102,8 @@ impl Overmind {
                 .flat_map(fit)
                 .fold(unaided, |best, next| if loss(&next) < loss(&best) { next } else { best })
         };
-        let (without, with) = (best(&errors(0), 1), best(&errors(0), 0));
+        let in_step = errors(0);
+        let (without, with) = (best(&in_step, 1), best(&in_step, 0));
         // In absolute errors, as a few large squares would drown the evidence of all the other rows.
         let gain =
             Standard::of(without.iter().zip(&with).map(|(without, with)| without.sqrt() - with.sqrt()));
@@ -140,7 +141,7 @@ impl Overmind {
         let all: Vec<usize> = [0].into_iter().chain(self.inputs.iter().map(|input| input + 1)).collect();
         let (method, inputs) = match self.plan.rule {
             Rule::Paper => (self.plan.method, all),
-            Rule::Default => self.simplest_imputer(&lessons, all),
+            Rule::Default => Self::simplest_imputer(&lessons, all),
         };
         let imputer = Model::fit(&lessons, &inputs, method, self.plan.seed);
         let mut errors: Vec<(f64, f64)> =
@@ -166,7 +167,7 @@ impl Overmind {
 
     /// A few rows from one season support little: the label alone, unless more does far better on runs of rows
     /// that it has not seen.
-    fn simplest_imputer(&self, lessons: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
+    fn simplest_imputer(lessons: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
         let error = |(method, inputs): &(Method, Vec<usize>)| {
             mean(cross_validate(lessons, inputs, *method, 0).into_iter())
         };

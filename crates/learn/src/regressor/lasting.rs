@@ -55,12 +55,11 @@ struct Lesson {
 impl Lasting {
     /// `portion` is the memory for each unit of appetite, and for the held labels.
     pub fn new(entries: &[&Entry], portion: usize, seed: u64) -> Self {
-        let trust = |patience| move |seats: usize| Trust::new(seats.max(1), LASTING_MEMORY, patience);
+        let answers = |seats: usize| Trust::new(seats.max(1), LASTING_MEMORY, LASTING_PATIENCE);
+        let refinements = |seats: usize| Trust::new(1 + seats, LASTING_MEMORY, REFINING_PATIENCE);
         Self {
-            answering: Tier::new(entries, Role::Answers, portion, seed, trust(LASTING_PATIENCE)),
-            refining: Tier::new(entries, Role::Refines, portion, seed, |seats| {
-                trust(REFINING_PATIENCE)(1 + seats)
-            }),
+            answering: Tier::new(entries, Role::Answers, portion, seed, answers),
+            refining: Tier::new(entries, Role::Refines, portion, seed, refinements),
             extrapolation: entries.iter().any(|entry| entry.name == LINEAR).then(Extrapolation::new),
             held: VecDeque::new(),
             room: portion,

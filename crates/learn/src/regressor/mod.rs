@@ -120,11 +120,10 @@ impl Regressor {
     }
 
     /// Learns the `label` of an earlier step, however late. One that is not finite is ignored.
-    pub fn settle(&mut self, mut ticket: Ticket, label: f64) {
+    pub fn settle(&mut self, ticket: Ticket, label: f64) {
         if !label.is_finite() {
             return;
         }
-        ticket.features.resize(self.inputs.features_len(), 0.0);
         let before = self.labels.latest.map(|(step, _)| step);
         match self.labels.note(ticket.step, label) {
             Some(place) => self.teach(ticket, place, before),
@@ -132,10 +131,9 @@ impl Regressor {
             None => {}
         }
         if self.labels.gauge.unit().is_some() {
-            for (mut ticket, label) in std::mem::take(&mut self.early) {
+            for (ticket, label) in std::mem::take(&mut self.early) {
                 let place = self.labels.gauge.place(label).unwrap_or_default();
                 self.labels.reach(place);
-                ticket.features.resize(self.inputs.features_len(), 0.0);
                 self.teach(ticket, place, None);
             }
         }
@@ -171,6 +169,7 @@ impl Regressor {
 
     /// Gives feedback to everyone who had a say in `ticket`. `before` is the latest step labelled until now.
     fn teach(&mut self, mut ticket: Ticket, label: f32, before: Option<u64>) {
+        ticket.features.resize(self.inputs.features_len(), 0.0);
         let space = &mut Row::default();
         let (mut lasting, mut answer) = (label, label);
         if let Some(verdict) = &ticket.verdict {
