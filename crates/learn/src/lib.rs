@@ -22,6 +22,7 @@
 //! assert!(error.abs() < 0.05);
 //! ```
 
+pub mod classes;
 mod committee;
 pub mod control;
 mod learner;
@@ -33,6 +34,7 @@ mod random;
 mod registry;
 mod regressor;
 
+pub use classes::{Judge, Opinion};
 pub use learner::{Learner, Prediction};
 pub use random::Random;
 pub use registry::{Entry, REGISTRY};
