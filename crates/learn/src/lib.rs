@@ -33,6 +33,7 @@ pub mod packed;
 mod random;
 mod registry;
 mod regressor;
+pub mod signal;
 
 pub use classes::{Judge, Opinion};
 pub use learner::{Learner, Prediction};

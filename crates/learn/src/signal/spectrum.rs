@@ -1,0 +1,74 @@
+//! Power spectra, and the auction paper's sixteen bands.
+
+use std::cell::RefCell;
+
+use realfft::RealFftPlanner;
+
+/// The samples in one of the paper's spectra.
+pub const FRAME: usize = 512;
+/// The bands that it is divided into.
+pub const BANDS: usize = 16;
+
+thread_local! {
+    static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new());
+}
+
+/// Hands `each` the one-sided power spectrum of every frame, from 0 Hz to half the rate. A frame loses its
+/// mean, is multiplied by `window`, and is padded with zeros to the window's length.
+pub(super) fn spectra<'a>(
+    frames: impl Iterator<Item = &'a [f32]>,
+    window: &[f32],
+    mut each: impl FnMut(&[f32]),
+) {
+    let transform = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(window.len()));
+    let (mut input, mut output) = (transform.make_input_vec(), transform.make_output_vec());
+    let (mut scratch, mut power) = (transform.make_scratch_vec(), vec![0.0; output.len()]);
+    for frame in frames {
+        let mean = frame.iter().sum::<f32>() / frame.len() as f32;
+        input[frame.len()..].fill(0.0);
+        input.iter_mut().zip(frame).zip(window).for_each(|((to, from), taper)| *to = (from - mean) * taper);
+        transform
+            .process_with_scratch(&mut input, &mut output, &mut scratch)
+            .expect("the plan made the buffers");
+        power.iter_mut().zip(&output).for_each(|(power, bin)| *power = bin.norm_sqr());
+        each(&power);
+    }
+}
+
+/// The logarithm of the power in 16 equal bands up to half the sampling rate, after scaling to unit norm.
+///
+/// The paper takes one frame of 512 samples. A longer signal gives the mean of its whole frames.
+pub fn band_powers(samples: &[f64]) -> [f64; BANDS] {
+    let known = || samples.iter().filter(|sample| sample.is_finite());
+    let mean = known().sum::<f64>() / known().count() as f64;
+    let peak = known().map(|sample| (sample - mean).abs()).fold(f64::MIN_POSITIVE, f64::max);
+    let scaled = |sample: &f64| if sample.is_finite() { ((sample - mean) / peak) as f32 } else { 0.0 };
+    let samples: Vec<f32> = samples.iter().map(scaled).collect();
+    let mut bands = [0.0; BANDS];
+    spectra(samples.chunks_exact(samples.len().clamp(1, FRAME)), &[1.0; FRAME], |power| {
+        for (band, bins) in bands.iter_mut().zip(power[1..].chunks(FRAME / 2 / BANDS)) {
+            *band += f64::from(bins.iter().sum::<f32>());
+        }
+    });
+    let norm = bands.iter().map(|band| band * band).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    bands.map(|band| (band / norm).max(1e-12).ln())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tone_fills_its_own_band_at_any_loudness() {
+        let tone = |gain: f64| -> Vec<f64> {
+            (0..FRAME)
+                .map(|at| 3.0 + gain * (std::f64::consts::TAU * 88.0 * at as f64 / 512.0).sin())
+                .collect()
+        };
+        for bands in [band_powers(&tone(1.0)), band_powers(&tone(1e6))] {
+            assert!(bands[5].abs() < 1e-6);
+            assert_eq!(bands.iter().filter(|&&band| band > -10.0).count(), 1);
+        }
+        assert!(band_powers(&[]).iter().all(|band| band.is_finite()));
+    }
+}
