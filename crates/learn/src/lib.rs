@@ -30,6 +30,7 @@ mod math;
 mod members;
 pub mod overmind;
 pub mod packed;
+mod pca;
 mod random;
 mod registry;
 mod regressor;
@@ -37,6 +38,7 @@ pub mod signal;
 
 pub use classes::{Judge, Opinion};
 pub use learner::{Learner, Prediction};
+pub use pca::Pca;
 pub use random::Random;
 pub use registry::{Entry, REGISTRY};
 pub use regressor::{

@@ -3,6 +3,7 @@
 pub mod amoeba;
 pub mod luda;
 pub mod overmind;
+pub mod plate;
 
 use sensemble_io::results::Folder;
 use sensemble_report::Page;

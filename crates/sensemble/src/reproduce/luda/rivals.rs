@@ -1,6 +1,6 @@
 //! The paper's three regressions, each from one extero datum to its principal one.
 
-use sensemble_learn::Random;
+use sensemble_learn::{Random, classes::tree::Staircase};
 
 /// An extero reading and the principal one beside it.
 pub type Point = [f64; 2];
@@ -17,8 +17,8 @@ pub fn linear(points: &[Point]) -> impl Fn(f64) -> f64 + use<> {
 
 /// The mean of deep trees, each grown on a bootstrap sample.
 pub fn forest(points: &[Point], random: &mut Random) -> impl Fn(f64) -> f64 + use<> {
-    let grow = |_| Tree::grow(points.iter().map(|_| points[random.below(points.len())]).collect(), 6);
-    let trees: Vec<Tree> = (0..TREES).map(grow).collect();
+    let grow = |_| Staircase::fit(points.iter().map(|_| points[random.below(points.len())]), 6);
+    let trees: Vec<_> = (0..TREES).map(grow).collect();
     move |reading| trees.iter().map(|tree| tree.at(reading)).sum::<f64>() / TREES as f64
 }
 
@@ -27,44 +27,14 @@ pub fn boosted(points: &[Point]) -> impl Fn(f64) -> f64 + use<> {
     let mut left = points.to_vec();
     let grow = |k: usize| {
         // The first tree is a single leaf, the mean.
-        let (tree, rate) =
-            if k == 0 { (Tree::grow(left.clone(), 0), 1.0) } else { (Tree::grow(left.clone(), 2), 0.15) };
+        let (tree, rate) = if k == 0 {
+            (Staircase::fit(left.clone(), 0), 1.0)
+        } else {
+            (Staircase::fit(left.clone(), 2), 0.15)
+        };
         left.iter_mut().for_each(|point| point[1] -= rate * tree.at(point[0]));
         (tree, rate)
     };
     let trees: Vec<_> = (0..=TREES).map(grow).collect();
     move |reading| trees.iter().map(|(tree, rate)| rate * tree.at(reading)).sum()
-}
-
-/// With one input, a regression tree is a staircase: each step's upper end and height.
-struct Tree(Vec<Point>);
-
-impl Tree {
-    fn grow(mut points: Vec<Point>, depth: u32) -> Self {
-        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let mut tree = Self(Vec::new());
-        tree.split(&points, f64::INFINITY, depth);
-        tree
-    }
-
-    fn split(&mut self, points: &[Point], end: f64, depth: u32) {
-        let (total, count) = (points.iter().map(|point| point[1]).sum::<f64>(), points.len() as f64);
-        let mut below = 0.0;
-        let cuts = (1..points.len()).filter(|_| depth > 0).filter_map(|at| {
-            below += points[at - 1][1];
-            let gain = below * below / at as f64 + (total - below).powi(2) / (count - at as f64);
-            (points[at - 1][0] < points[at][0]).then_some((gain, at))
-        });
-        match cuts.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, at)) => {
-                self.split(&points[..at], points[at - 1][0].midpoint(points[at][0]), depth - 1);
-                self.split(&points[at..], end, depth - 1);
-            }
-            None => self.0.push([end, total / count]),
-        }
-    }
-
-    fn at(&self, reading: f64) -> f64 {
-        self.0[self.0.partition_point(|step| step[0] < reading)][1]
-    }
 }

@@ -1,0 +1,102 @@
+//! The fitted rows, and distances to them.
+
+use serde::{Deserialize, Serialize};
+
+use super::panels::{PANEL, Strip, Triangle};
+use crate::{
+    classes::{Samples, cell},
+    packed,
+};
+
+/// How many of its usual ranges an input of its own unit may lie from its centre. Beyond that it is just far.
+const FARTHEST: f64 = 8.0;
+/// The rows whose neighbours are measured.
+const SURVEYED: usize = 128;
+
+/// Rows in units in which distances make sense, with a missing value at its input's median.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Space {
+    /// Each input's median, what it is multiplied by, and how far it may then lie from zero.
+    #[serde(with = "packed")]
+    units: Vec<[f64; 3]>,
+    rows: usize,
+    #[serde(with = "packed")]
+    points: Vec<f64>,
+}
+
+impl Space {
+    /// With `standardise`, each input is measured in the range of its middle 90%.
+    pub fn new(samples: &Samples, standardise: bool) -> Self {
+        let unit = |input| {
+            let values = samples.sorted(input);
+            let Some(last) = values.len().checked_sub(1) else { return [0.0; 3] };
+            let ranges = [last / 20, 0].map(|tail| values[last - tail] - values[tail]);
+            let scale = ranges.into_iter().find(|&range| range > 1e-300).map_or(0.0, f64::recip);
+            if standardise { [values[last / 2], scale, FARTHEST] } else { [values[last / 2], 1.0, f64::MAX] }
+        };
+        let mut space =
+            Self { units: (0..samples.width()).map(unit).collect(), rows: samples.len(), points: Vec::new() };
+        space.points = samples.rows().flat_map(|row| space.place(row)).collect();
+        space
+    }
+
+    fn place(&self, inputs: &[f64]) -> Vec<f64> {
+        let place = |(input, &[centre, scale, limit]): (usize, &[f64; 3])| {
+            let value = (cell(inputs, input) - centre) * scale;
+            if value.is_nan() { 0.0 } else { value.clamp(-limit, limit) }
+        };
+        self.units.iter().enumerate().map(place).collect()
+    }
+
+    fn point(&self, row: usize) -> &[f64] {
+        &self.points[row * self.units.len()..][..self.units.len()]
+    }
+
+    /// The squared distance from `inputs` to each row.
+    pub fn squares_from(&self, inputs: &[f64]) -> Vec<f64> {
+        self.squares_to(&self.place(inputs))
+    }
+
+    fn squares_to(&self, point: &[f64]) -> Vec<f64> {
+        (0..self.rows)
+            .map(|row| point.iter().zip(self.point(row)).map(|(a, b)| (a - b) * (a - b)).sum())
+            .collect()
+    }
+
+    /// The squared distances among `rows`. Padding repeats the last of them.
+    pub fn squares_among(&self, rows: &[usize]) -> Triangle {
+        let point = |at: usize| self.point(rows[at.min(rows.len() - 1)]);
+        let (mut squares, mut columns) = (Triangle::default(), Vec::<Strip>::new());
+        squares.fill(rows.len(), |panel, row| {
+            if row == 0 {
+                let column = |input| std::array::from_fn(|lane| point(PANEL * panel + lane)[input]);
+                columns = (0..self.units.len()).map(column).collect();
+            }
+            columns.iter().zip(point(row)).fold([0.0; PANEL], |sums, (column, value)| {
+                std::array::from_fn(|lane| sums[lane] + (column[lane] - value) * (column[lane] - value))
+            })
+        });
+        squares
+    }
+
+    /// The usual squared distance between two rows, and one that few rows are from their nearest neighbour.
+    pub fn survey(&self) -> (f64, f64) {
+        let (mut medians, mut nearest) = (Vec::new(), Vec::new());
+        for row in (0..self.rows).step_by(self.rows.div_ceil(SURVEYED)) {
+            let mut squares = self.squares_to(self.point(row));
+            squares.retain(|&square| square > 0.0);
+            nearest.extend(squares.iter().copied().reduce(f64::min));
+            medians.extend(quantile(&mut squares, 0.5));
+        }
+        (quantile(&mut medians, 0.5).unwrap_or(1.0), quantile(&mut nearest, 0.97).unwrap_or(f64::MAX))
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.units[..]) + size_of_val(&self.points[..])
+    }
+}
+
+fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let at = (share * values.len() as f64) as usize;
+    (at < values.len()).then(|| *values.select_nth_unstable_by(at, f64::total_cmp).1)
+}

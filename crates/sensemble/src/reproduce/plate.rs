@@ -1,0 +1,36 @@
+//! A simulated plate with a grid of strain gauges. Each load case is a smooth bump of strain at its own place.
+
+use sensemble_learn::Random;
+
+/// The gauges along each side.
+pub const SIDE: usize = 8;
+/// The number of load cases.
+pub const CASES: usize = 8;
+/// The deviation of a gauge's noise. The peak of a bump is one.
+pub const NOISE: f64 = 0.1;
+
+/// The deviation of a bump, in gauges.
+const BREADTH: f64 = 1.5;
+/// The corners and the middles of the sides of a square, inside the plate's edge.
+const PLACES: [[f64; 2]; CASES] =
+    [[1.5, 1.5], [3.5, 1.5], [5.5, 1.5], [1.5, 3.5], [5.5, 3.5], [1.5, 5.5], [3.5, 5.5], [5.5, 5.5]];
+
+/// The true strain at the gauge in column `x` and row `y`.
+pub fn strain(case: usize, x: usize, y: usize) -> f64 {
+    let distance = (x as f64 - PLACES[case][0]).hypot(y as f64 - PLACES[case][1]);
+    (-0.5 * (distance / BREADTH).powi(2)).exp()
+}
+
+/// What the gauges read, row by row.
+pub fn reading(case: usize, random: &mut Random) -> Vec<f64> {
+    (0..SIDE * SIDE).map(|gauge| strain(case, gauge % SIDE, gauge / SIDE) + NOISE * random.normal()).collect()
+}
+
+/// Endless readings under loads chosen at random, each with its case.
+pub fn stream(seed: u64) -> impl Iterator<Item = (Vec<f64>, usize)> {
+    let mut random = Random::new(seed);
+    std::iter::repeat_with(move || {
+        let case = random.below(CASES);
+        (reading(case, &mut random), case)
+    })
+}
