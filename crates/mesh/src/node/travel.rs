@@ -1,0 +1,144 @@
+//! How agents find their way: along the row, then along the column, and at random around what is dead.
+
+use super::Node;
+use crate::{
+    Agent, Cargo, Event, Expert, NodeId, Route, Tier,
+    space::{Key, Tuple},
+    wire::MAX_TRAIL,
+};
+
+/// How often an agent tries the uplink, each time with all the sendings of a link.
+const UPLINK_TRIES: u8 = 3;
+/// The detour after which the way to a cluster's office is given up. A region's may take [`MAX_TRAIL`].
+const CLUSTER_TRAIL: usize = 12;
+
+impl<E: Expert> Node<E> {
+    /// Sends out a new agent.
+    pub(super) fn launch(&mut self, event: Event, route: Route, cargo: Cargo) {
+        self.travel(self.id, Agent::new(event, self.id, route, cargo));
+    }
+
+    /// Moves on, or runs, an agent that has come `from` a neighbour.
+    pub(super) fn travel(&mut self, from: NodeId, mut agent: Agent) {
+        let next = match &mut agent.route {
+            Route::Next => Some(self.id),
+            Route::Peer { to, trail } => self.step(*to, trail, None),
+            Route::Office { tier, rank, trail } => Some(self.step_to_office(*tier, rank, trail)),
+            Route::Sink { trail } => self.step_to_sink(agent.event, trail),
+            Route::Cluster | Route::Everywhere => return self.replicate(from, agent),
+        };
+        match next {
+            Some(next) if next == self.id => self.host(from, agent),
+            Some(next) => _ = self.migrate(next, agent),
+            None => {}
+        }
+    }
+
+    /// Puts an agent on the link to `next`, if the quotas allow.
+    pub(super) fn migrate(&mut self, next: NodeId, agent: Agent) -> bool {
+        let event = agent.event;
+        let sent = agent.hops < self.config.quotas.hops
+            && self.agents() < self.config.quotas.agents
+            && self.links.send(self.now, next, Agent { hops: agent.hops + 1, ..agent });
+        self.within_quota(event, sent)
+    }
+
+    /// Takes back an agent that `silent` never acknowledged.
+    pub(super) fn turn_back(&mut self, silent: NodeId, mut agent: Agent) {
+        if let Cargo::Vote { copy, .. } = &mut agent.cargo {
+            // It may be only the acknowledgements that were lost.
+            *copy = true;
+        }
+        if silent == self.topology.interface() {
+            if agent.hops < UPLINK_TRIES {
+                self.migrate(silent, agent);
+            }
+            return;
+        }
+        self.beliefs.silent.retain(|known| known.0 != silent);
+        self.beliefs.silent.push((silent, self.now + self.config.patience()));
+        match (&agent.route, &agent.cargo) {
+            (_, Cargo::Explore) => self.explorer_returns(agent.event, agent.origin, silent, Vec::new()),
+            (Route::Next | Route::Cluster | Route::Everywhere, _) => {}
+            _ => self.travel(self.id, agent),
+        }
+    }
+
+    /// Whether the link to `node` is believed to be dead.
+    pub(super) fn is_silent(&self, node: NodeId) -> bool {
+        self.beliefs.silent.iter().any(|&(silent, until)| silent == node && self.now < until)
+    }
+
+    /// Leaves a marking, unless it is there already or the space is full.
+    pub(super) fn mark(&mut self, event: Event, marking: Key) -> bool {
+        self.space.read(event, marking).is_none() && self.out(event, marking, Tuple::Marking)
+    }
+
+    /// The next node on the way to `goal`, staying within this node's cluster or region if `bounds` is one.
+    pub(super) fn step(
+        &mut self,
+        goal: NodeId,
+        trail: &mut Vec<NodeId>,
+        bounds: Option<Tier>,
+    ) -> Option<NodeId> {
+        if goal == self.id {
+            return Some(goal);
+        }
+        let topology = &self.topology;
+        let inside =
+            |node| bounds.is_none_or(|tier| topology.head(tier, node) == topology.head(tier, self.id));
+        let open = topology
+            .neighbours(self.id)
+            .iter()
+            .copied()
+            .filter(|&node| !self.is_silent(node) && inside(node));
+        let here = topology.distance(self.id, goal);
+        let nearer = open.clone().find(|node| topology.distance(*node, goal) < here && !trail.contains(node));
+        if nearer.is_some() && trail.is_empty() {
+            return nearer;
+        }
+        if trail.len() >= if bounds == Some(Tier::Cluster) { CLUSTER_TRAIL } else { MAX_TRAIL } {
+            return None;
+        }
+        trail.push(self.id);
+        if nearer.is_some() {
+            return nearer;
+        }
+        // The walk prefers new ground, and then the ground that it left longest ago, which leads out of a pocket.
+        let last_seen = |node: NodeId| trail.iter().rposition(|&passed| passed == node);
+        let stalest = open.clone().map(last_seen).min()?;
+        let choices: Vec<NodeId> = open.filter(|&node| last_seen(node) == stalest).collect();
+        Some(choices[self.random.below(choices.len())])
+    }
+
+    /// The next node on the way to an office. A holder that does not answer is passed over for the next in
+    /// line, and when none can be reached this node takes the office itself.
+    fn step_to_office(&mut self, tier: Tier, rank: &mut u8, trail: &mut Vec<NodeId>) -> NodeId {
+        let line = self.topology.succession(tier, self.id);
+        let holder =
+            (*rank..=u8::MAX).zip(line.iter().skip((*rank).into())).find(|(_, node)| !self.is_silent(**node));
+        let Some((place, &holder)) = holder else { return self.id };
+        *rank = place;
+        self.step(holder, trail, Some(tier)).unwrap_or(self.id)
+    }
+
+    /// Runs the first copy of an agent that arrives, and sends copies over all other links.
+    fn replicate(&mut self, from: NodeId, agent: Agent) {
+        let round = match agent.cargo {
+            Cargo::Call { round } => round,
+            Cargo::Subscribe => 1,
+            _ => 0,
+        };
+        if !self.mark(agent.event, Key::Marking(agent.cargo.role(), agent.origin, round)) {
+            return;
+        }
+        let topology = self.topology.clone();
+        let cluster = |node| topology.head(Tier::Cluster, node);
+        for &next in topology.neighbours(self.id) {
+            if next != from && (agent.route == Route::Everywhere || cluster(next) == cluster(self.id)) {
+                self.migrate(next, agent.clone());
+            }
+        }
+        self.host(from, agent);
+    }
+}

@@ -1,0 +1,4 @@
+//! The protocols, through the simulator.
+
+mod elections;
+mod support;
