@@ -9,6 +9,7 @@ const BLOCKS = {
   tables: (tables, page) => el("div.row", {}, tables.map((table) => drawTable(table, page))),
   charts: (charts) => el("div.row", {}, charts.map(drawChart)),
   graph: (graph) => el("div.row", {}, drawGraph(graph)),
+  map: drawMap,
   folds: drawFolds,
   plans: (plans) => el("div.row.plans", {}, plans.map(drawPlan)),
   explorer: drawExplorer,

@@ -18,6 +18,7 @@
 mod chart;
 mod encode;
 mod graph;
+pub mod map;
 mod numbers;
 mod page;
 mod plan;
@@ -28,6 +29,7 @@ mod trace;
 
 pub use chart::{Axis, Chart, Sample, Series};
 pub use graph::{Graph, Node};
+pub use map::Map;
 pub use numbers::{count, number, percent, plural};
 pub use page::{Page, SCRIPT, STYLE};
 pub use plan::{Plan, Rectangle};

@@ -22,6 +22,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("../assets/trace.js"),
     include_str!("../assets/explorer.js"),
     include_str!("../assets/plan.js"),
+    include_str!("../assets/map.js"),
     include_str!("../assets/page.js"),
 );
 

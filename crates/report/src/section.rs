@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chart, Graph, Plan, Table};
+use crate::{Chart, Graph, Map, Plan, Table};
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +21,7 @@ enum Block {
     Tables(Vec<Table>),
     Charts(Vec<Chart>),
     Graph(Graph),
+    Map(Map),
     Folds(Vec<Section>),
     Plans(Vec<Plan>),
     Explorer(Vec<usize>),
@@ -101,6 +102,11 @@ impl Section {
     /// Adds a drawing of a small network.
     pub fn graph(self, graph: Graph) -> Self {
         self.with(Block::Graph(graph))
+    }
+
+    /// Adds a map of a mesh and its votes.
+    pub fn map(self, map: Map) -> Self {
+        self.with(Block::Map(map))
     }
 
     /// Adds sections that open on a click. The first starts open.
