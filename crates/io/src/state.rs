@@ -93,22 +93,33 @@ impl StateFile {
     /// Writes `value` safely to disk beside the file. Nothing changes until [`StateFile::commit`].
     pub fn stage(&self, value: &impl Serialize) -> Result<(), StateError> {
         let write = || {
-            let mut body = Vec::new();
-            ciborium::into_writer(value, &mut body).map_err(io::Error::other)?;
             let mut file = File::create(beside(&self.real, "partial"))?;
             if let Ok(old) = fs::metadata(&self.real) {
                 file.set_permissions(old.permissions())?;
             }
-            writeln!(file, "{MAGIC} {VERSION} {} {:08x}", self.kind, crc32fast::hash(&body))?;
-            file.write_all(&body)?;
+            encode(value, self.kind, &mut file)?;
             file.sync_all()
         };
-        write().map_err(|cause| self.blame(cause.into()))
+        write().map_err(|cause| {
+            // On a full disk, half a file only takes room from whatever else must be written.
+            let _ = fs::remove_file(beside(&self.real, "partial"));
+            self.blame(cause.into())
+        })
     }
 
     /// Replaces the file with what was staged, in one step.
     pub fn commit(self) -> Result<(), StateError> {
-        fs::rename(beside(&self.real, "partial"), &self.real).map_err(|cause| self.blame(cause.into()))
+        self.replace()
+    }
+
+    /// Stages and commits `value`, and keeps the file for further use.
+    pub fn save(&self, value: &impl Serialize) -> Result<(), StateError> {
+        self.stage(value).and_then(|()| self.replace())
+    }
+
+    fn replace(&self) -> Result<(), StateError> {
+        let renamed = fs::rename(beside(&self.real, "partial"), &self.real);
+        renamed.and_then(|()| sync_name(&self.real)).map_err(|cause| self.blame(cause.into()))
     }
 
     fn blame(&self, problem: Problem) -> StateError {
@@ -129,7 +140,21 @@ fn beside(path: &Path, role: &str) -> PathBuf {
     path.with_file_name(format!(".{}.{role}", path.file_name().unwrap_or_default().display()))
 }
 
-fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Result<T, Problem> {
+/// Makes sure that the file at `path` has that name after a power cut.
+pub fn sync_name(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path.with_file_name("").join("."))?.sync_all() } else { Ok(()) }
+}
+
+/// Writes `value` as a state file of the command `kind`.
+pub fn encode(value: &impl Serialize, kind: &str, mut file: impl Write) -> io::Result<()> {
+    let mut body = Vec::new();
+    ciborium::into_writer(value, &mut body).map_err(io::Error::other)?;
+    writeln!(file, "{MAGIC} {VERSION} {kind} {:08x}", crc32fast::hash(&body))?;
+    file.write_all(&body)
+}
+
+/// Reads back what [`encode`] wrote.
+pub fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Result<T, Problem> {
     let (mut file, mut header, mut body) = (BufReader::new(file), Vec::new(), Vec::new());
     if file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut header)? == 0 {
         return Err(Problem::Damaged("it is empty"));

@@ -8,17 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::account::Note;
 use super::error::{ReadError, Result};
-use super::series::Series;
+use super::series::{Column, Series};
 use super::{Notation, duration_text};
 
 /// A series' step is judged from this many of its first rows, which streaming can afford to keep.
 pub(super) const HEAD: usize = 512;
 
 const SECOND: i64 = 1_000_000;
+const STEPS: std::ops::RangeInclusive<i64> = 1..=3660 * Clock::DAY;
 
 /// The times `phase + n * step`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Grid {
+pub struct Grid {
+    /// Microseconds from one step to the next.
     pub step: i64,
     phase: i64,
     /// The stamps are regular in a way that no fixed step is, as months are, and stay as they are.
@@ -28,7 +30,14 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn choose(
+    /// The grid for sensors that were heard at these `times`, each sorted, with the step `given` if there is one.
+    pub fn for_times(times: impl IntoIterator<Item = Vec<Time>>, given: Option<i64>) -> Result<Self> {
+        let columns = vec![Column { is_channel: true, ..Column::default() }];
+        let series = |times| Series { times, columns: columns.clone(), ..Series::default() };
+        Self::choose(&Vec::from_iter(times.into_iter().map(series)), Notation::Local, given, None)
+    }
+
+    pub(super) fn choose(
         series: &[Series],
         notation: Notation,
         given: Option<i64>,
@@ -37,7 +46,7 @@ impl Grid {
         if notation == Notation::Rows {
             return Ok(Self { step: 1, phase: 0, keeps_stamps: false, longest_gap: i64::MAX });
         }
-        if given.is_some_and(|step| !(1..=3660 * Clock::DAY).contains(&step)) {
+        if given.is_some_and(|step| !STEPS.contains(&step)) {
             return Err(ReadError::new(
                 "the step is not between a microsecond and ten years",
                 "give --step a duration like 10min",
@@ -77,6 +86,11 @@ impl Grid {
         Ok(grid)
     }
 
+    /// Whether it could have been chosen here, which one from a message need not be.
+    pub fn is_sound(&self) -> bool {
+        STEPS.contains(&self.step) && (0..self.step).contains(&self.phase)
+    }
+
     /// The step that a reading belongs to: the one that begins up to `slack` after it, or else before it.
     #[inline]
     pub fn step_of(&self, time: Time, slack: i64) -> Time {
@@ -99,9 +113,13 @@ impl Grid {
 
     /// Readings about a step apart go to the nearest step, since their stamps only jitter.
     /// Denser ones are averaged into the step that begins before them.
-    pub fn slack(&self, series: &Series) -> i64 {
-        let is_dense = own_step(&series.times).is_some_and(|own| own < self.step / 4 * 3);
-        if is_dense || series.held || self.step >= Clock::DAY { 0 } else { self.step / 2 }
+    pub fn slack_at(&self, own_step: Option<i64>) -> i64 {
+        let is_dense = own_step.is_some_and(|own| own < self.step / 4 * 3);
+        if is_dense || self.step >= Clock::DAY { 0 } else { self.step / 2 }
+    }
+
+    pub(super) fn slack(&self, series: &Series) -> i64 {
+        if series.held { 0 } else { self.slack_at(own_step(&series.times)) }
     }
 
     fn fits(&self, series: &[Series]) -> bool {
@@ -109,7 +127,7 @@ impl Grid {
     }
 
     /// What the grid does to the stamps, if anything.
-    pub fn note(&self, series: &[Series]) -> Option<Note> {
+    pub(super) fn note(&self, series: &[Series]) -> Option<Note> {
         let step = duration_text(self.step);
         let text =
             format!("Put on a step of {step}, averaging the readings within each; --step chooses another");

@@ -33,6 +33,7 @@ mod names;
 mod number;
 mod offsets;
 mod options;
+pub mod parts;
 mod plan;
 mod resample;
 mod sentinel;

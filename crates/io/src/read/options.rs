@@ -109,15 +109,18 @@ impl FromStr for Shift {
 /// What a reading settled. Keep it, and pass it back as [`ReadOptions::earlier`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Decisions {
-    pub(super) time_zone: Option<String>,
+    /// The zone of stamps that name none.
+    pub time_zone: Option<String>,
     pub(super) missing: Vec<String>,
     pub(super) time_column: Option<String>,
     pub(super) sheet: Option<String>,
     pub(super) keep_sentinels: bool,
     pub(super) on_change: bool,
     pub(super) shifts: Vec<Shift>,
-    pub(super) notation: Option<Notation>,
-    pub(super) grid: Option<Grid>,
+    /// How times are written.
+    pub notation: Option<Notation>,
+    /// The steps that readings are put on.
+    pub grid: Option<Grid>,
     /// A table without time goes on from this row number.
     pub(super) next_row: i64,
     /// Whether channel names begin with their source.

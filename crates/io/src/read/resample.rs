@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 use sensemble_engine::Time;
+use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use super::error::Result;
@@ -182,7 +183,7 @@ impl Track {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Average {
     Arithmetic,
     Circular,
@@ -201,7 +202,8 @@ impl Average {
 }
 
 /// A running mean that gives back equal values exactly.
-struct Mean {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mean {
     average: Average,
     weight: f64,
     first: f64,
@@ -210,11 +212,17 @@ struct Mean {
 }
 
 impl Mean {
+    /// An empty mean for values of this kind.
+    pub fn of(kind: &Kind) -> Self {
+        Self::new(Average::of(kind))
+    }
+
     fn new(average: Average) -> Self {
         Self { average, weight: 0.0, first: f64::NAN, sums: (0.0, 0.0) }
     }
 
-    fn add(&mut self, value: f64, weight: f64) {
+    /// Takes a value, unless it is NaN.
+    pub fn add(&mut self, value: f64, weight: f64) {
         if value.is_nan() || weight <= 0.0 {
             return;
         }
@@ -231,7 +239,8 @@ impl Mean {
         self.weight += weight;
     }
 
-    fn value(&self) -> f64 {
+    /// The mean so far, or NaN.
+    pub fn value(&self) -> f64 {
         match self.average {
             Average::Circular if self.sums.0 != 0.0 => {
                 (self.first + self.sums.0.atan2(self.sums.1).to_degrees()).rem_euclid(360.0)

@@ -13,7 +13,7 @@ const CONVICTIONS: u64 = 3;
 
 /// The judge of one channel.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sentinels {
+pub struct Sentinels {
     /// Of the readings that could be no sentinel.
     range: Option<(f64, f64)>,
     /// Each sentinel, and how often it was found.

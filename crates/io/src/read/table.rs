@@ -58,7 +58,7 @@ pub struct Channel {
 }
 
 /// What a channel's values stand for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// An ordinary measurement.

@@ -17,7 +17,7 @@ pub(super) fn is_unit(text: &str) -> bool {
 }
 
 /// The unit within a name: `NO2 (ppb)`, `flow [l/s]`, `Temp, °C`, `level_mm`.
-pub(super) fn in_name(name: &str) -> Option<String> {
+pub fn in_name(name: &str) -> Option<String> {
     let bracketed =
         name.split(['(', '[', '（']).skip(1).filter_map(|rest| rest.split([')', ']', '）']).next());
     let after_comma = name.split(['(', '[']).next().and_then(|bare| bare.split_once(',')).map(|pair| pair.1);

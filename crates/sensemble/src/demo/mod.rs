@@ -45,11 +45,7 @@ impl Demo {
 
 /// Writes the simulated readings to `out/simulated/network.csv`, and the results of a run on them to `out`.
 pub fn demo(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<Demo, Error> {
-    let input = out.join("simulated");
-    write_readings(&input, seed)?;
-    let mut options = RunOptions::new([input.join("network.csv")], out);
-    options.learning.targets.push(LAB.into());
-    options.learning.label_delay = Some(Delay::Rows(LAB_DELAY));
+    let options = prepare(out, seed)?;
     let (mut found, mut false_alarms) = (0, 0);
     let summary = run_with(&options, progress, |summary, listed| {
         let matches = |planted: &Planted, fault: &Listed| overlaps(planted, &fault.episode, summary);
@@ -61,6 +57,16 @@ pub fn demo(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result
         Some(section(summary, &finds, verdict(found, false_alarms)))
     })?;
     Ok(Demo { summary, planted: PLANTED.len(), found, false_alarms })
+}
+
+/// Writes the simulated readings, and gives the options of a run on them.
+pub fn prepare(out: &Path, seed: u64) -> Result<RunOptions, Error> {
+    let input = out.join("simulated");
+    write_readings(&input, seed)?;
+    let mut options = RunOptions::new([input.join("network.csv")], out);
+    options.learning.targets.push(LAB.into());
+    options.learning.label_delay = Some(Delay::Rows(LAB_DELAY));
+    Ok(options)
 }
 
 fn write_readings(folder: &Path, seed: u64) -> Result<(), Error> {

@@ -11,7 +11,7 @@ mod group_names;
 mod model;
 mod options;
 mod overlap;
-pub(crate) mod page;
+pub mod page;
 mod pass;
 mod record;
 pub(crate) mod select;
@@ -24,14 +24,19 @@ use sensemble_io::{results::Folder, state::StateFile};
 use sensemble_report::Section;
 
 pub use explain::Explained;
-pub(crate) use faults::{Listed, kind_name};
+pub(crate) use faults::Listed;
+pub use faults::kind_name;
+pub use model::Model;
 pub use options::{Delay, Learning, RunOptions, parse_duration};
+pub use select::Globs;
+pub use summarise::groups;
 pub use summary::{
     ChannelSummary, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
     TargetSummary,
 };
+pub use tables::{cleaned_value, reach};
 
-use self::{model::Model, page::page, pass::Pass, record::Record, source::Source, summarise::summarise};
+use self::{page::page, pass::Pass, record::Record, source::Source, summarise::summarise};
 use crate::{Error, Progress};
 
 /// Runs the job. On an error, earlier results and the state are as they were.
@@ -48,7 +53,7 @@ pub(crate) fn run_with(
     preface: impl FnOnce(&Summary, &[Listed]) -> Option<Section>,
 ) -> Result<Summary, Error> {
     progress(Progress { stage: "Reading", done: None });
-    let state = options.state.as_deref().map(|path| StateFile::open(path, "run")).transpose()?;
+    let state = options.state.as_deref().map(|path| StateFile::open(path, Model::KIND)).transpose()?;
     let saved: Option<Model> = state.as_ref().map(StateFile::load).transpose()?.flatten();
     if let Some(saved) = &saved {
         options.learning.agree_with(&saved.learning, saved.clock())?;

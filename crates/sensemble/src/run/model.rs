@@ -15,30 +15,44 @@ use crate::Error;
 
 /// All that a state file holds.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Model {
+pub struct Model {
+    /// The options that it was made with.
     pub learning: Learning,
+    /// How its input is read.
     pub decisions: Decisions,
     /// The last table read, if it had no time column.
-    pub last_table: Option<Fingerprint>,
+    pub(super) last_table: Option<Fingerprint>,
+    /// What it has learned.
     pub engine: Engine,
+    /// What `serve` has taken in and not yet learned, in its own encoding. A run leaves it as it is.
+    #[serde(with = "sensemble_learn::packed")]
+    pub intake: Vec<u8>,
 }
 
 impl Model {
-    /// A model that has learned nothing yet.
-    pub fn new(learning: &Learning, table: &Table) -> Result<Self, Error> {
+    /// The kind of state file that holds one.
+    pub const KIND: &str = "run";
+
+    /// A model for `table` that has learned nothing yet.
+    pub(super) fn new(learning: &Learning, table: &Table) -> Result<Self, Error> {
         let names: Vec<_> = table.channels.iter().map(|channel| channel.name.as_str()).collect();
-        let delay = learning.delay(table.clock)?;
+        if let Some(name) = learning.targets.iter().find(|name| !names.contains(&name.as_str())) {
+            return Err(unknown("--target", name, &names));
+        }
+        require_matches("--inputs", &learning.inputs, &names)?;
+        require_matches("--ignore", &learning.ignore, &names)?;
+        Self::start(learning, table.clock)
+    }
+
+    /// A model with no channels yet.
+    pub fn start(learning: &Learning, clock: Clock) -> Result<Self, Error> {
+        let delay = learning.delay(clock)?;
         let mut targets: Vec<TargetSettings> = Vec::new();
         for name in &learning.targets {
-            if !names.contains(&name.as_str()) {
-                return Err(unknown("--target", name, &names));
-            }
             if targets.iter().all(|target| target.channel != *name) {
                 targets.push(TargetSettings { channel: name.clone(), delay });
             }
         }
-        require_matches("--inputs", &learning.inputs, &names)?;
-        require_matches("--ignore", &learning.ignore, &names)?;
         let for_targets = [
             ("--inputs", !learning.inputs.is_empty()),
             ("--label-delay", learning.label_delay.is_some()),
@@ -50,17 +64,30 @@ impl Model {
             )));
         }
         let engine = Engine::new(Settings {
-            clock: table.clock,
+            clock,
             seed: learning.seed.unwrap_or(0),
             memory: learning.memory(),
             learners: learning.learners.clone(),
             targets,
         })?;
-        Ok(Self { learning: learning.clone(), decisions: Decisions::default(), last_table: None, engine })
+        Ok(Self {
+            learning: learning.clone(),
+            decisions: Decisions::default(),
+            last_table: None,
+            engine,
+            intake: Vec::new(),
+        })
+    }
+
+    /// Adds a channel to the engine, and returns its position there.
+    pub fn add_channel(&mut self, name: &str, unit: Option<&str>, kind: &Kind) -> usize {
+        let is_input = self.learning.inputs.is_empty() || Globs::new(&self.learning.inputs).matches(name);
+        let direction = (*kind == Kind::Direction).then_some(network::COMPASS);
+        self.engine.add_channel(name, direction.or(unit), is_input)
     }
 
     /// Adds the table's new channels to the engine, and says where each of the engine's is in the table.
-    pub fn connect(&mut self, table: &Table) -> Result<Wiring, Error> {
+    pub(super) fn connect(&mut self, table: &Table) -> Result<Wiring, Error> {
         if table.clock != self.clock() {
             let [saved, now] = [self.clock(), table.clock].map(|clock| match clock {
                 Clock::Rows => "no time column".into(),
@@ -73,7 +100,7 @@ impl Model {
         }
         let known = self.engine.channels().iter().map(|channel| channel.name.clone());
         let known: HashMap<_, _> = known.zip(0..).collect();
-        let (inputs, ignore) = (Globs::new(&self.learning.inputs), Globs::new(&self.learning.ignore));
+        let ignore = Globs::new(&self.learning.ignore);
         let mut columns = vec![None; known.len()];
         for (column, channel) in table.channels.iter().enumerate() {
             let (name, is_target) = (&channel.name, self.learning.targets.contains(&channel.name));
@@ -87,9 +114,7 @@ impl Model {
                 }
                 (_, Some(&position)) => columns[position] = Some(column),
                 (_, None) => {
-                    let is_input = self.learning.inputs.is_empty() || inputs.matches(name);
-                    let direction = (channel.kind == Kind::Direction).then_some(network::COMPASS);
-                    self.engine.add_channel(name, direction.or(channel.unit.as_deref()), is_input);
+                    self.add_channel(name, channel.unit.as_deref(), &channel.kind);
                     columns.push(Some(column));
                 }
             }
@@ -107,17 +132,18 @@ impl Model {
         Ok(Wiring { columns, absent: Vec::new() })
     }
 
+    /// What its times count.
     pub fn clock(&self) -> Clock {
         self.engine.settings().clock
     }
 
     /// How many of these steps an earlier run has learned already.
-    pub fn already_learned(&self, times: &[Time]) -> usize {
+    pub(super) fn already_learned(&self, times: &[Time]) -> usize {
         self.engine.last_time().map_or(0, |last| times.partition_point(|&time| time <= last))
     }
 
     /// Takes from steps already learned the labels that they lacked then, and counts those still awaited.
-    pub fn take_late_labels(&mut self, overlap: &Block) -> u64 {
+    pub(super) fn take_late_labels(&mut self, overlap: &Block) -> u64 {
         let targets: Vec<_> = self.engine.targets().iter().map(|target| target.channel()).collect();
         let labels = targets.into_iter().flat_map(|channel| {
             overlap

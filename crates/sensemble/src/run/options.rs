@@ -68,7 +68,8 @@ pub struct Learning {
 }
 
 impl Learning {
-    pub(super) fn memory(&self) -> usize {
+    /// The memory budget, in bytes.
+    pub fn memory(&self) -> usize {
         self.memory.unwrap_or(Settings::MEMORY)
     }
 
@@ -77,7 +78,7 @@ impl Learning {
     }
 
     /// Refuses options that differ from the `saved` ones.
-    pub(super) fn agree_with(&self, saved: &Self, clock: Clock) -> Result<(), Error> {
+    pub fn agree_with(&self, saved: &Self, clock: Clock) -> Result<(), Error> {
         let list = |names: &[String]| {
             let mut names: Vec<_> = names.iter().flat_map(|names| names.split(',')).map(str::trim).collect();
             names.sort_unstable();

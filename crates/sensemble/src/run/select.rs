@@ -7,14 +7,16 @@ use crate::Error;
 const SUGGESTIONS: usize = 6;
 
 /// Names and globs, in which only `*` and `?` are special: `CO(GT)` and `T [°C]` are plain names.
-pub(crate) struct Globs(Vec<WildMatch>);
+pub struct Globs(Vec<WildMatch>);
 
 impl Globs {
-    pub(crate) fn new(lists: &[String]) -> Self {
+    /// The patterns of these comma-separated lists.
+    pub fn new(lists: &[String]) -> Self {
         Self(patterns(lists).map(WildMatch::new).collect())
     }
 
-    pub(crate) fn matches(&self, name: &str) -> bool {
+    /// Whether any of them matches the whole of `name`.
+    pub fn matches(&self, name: &str) -> bool {
         self.0.iter().any(|glob| glob.matches(name))
     }
 }

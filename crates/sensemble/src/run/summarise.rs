@@ -1,6 +1,7 @@
 //! Gathers a [`Summary`] from the model, the table and the record of the pass.
 
 use sensemble_engine::{
+    Engine,
     network::{self, Group, Member},
     targets::{Score, Target},
 };
@@ -8,8 +9,8 @@ use sensemble_io::read::Table;
 use sensemble_report::plural;
 
 use super::{
-    ChannelSummary, Errors, FusedSummary, Learning, MemberSummary, Model, Record, SelfTest, Summary,
-    TargetSummary, group_names::named,
+    ChannelSummary, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record, SelfTest,
+    Summary, TargetSummary, group_names::named,
 };
 
 pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: bool) -> Summary {
@@ -50,7 +51,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         steps: record.steps,
         skipped: record.skipped,
         channels,
-        groups: named(engine.network().groups().iter().map(|group| members(group, name)).collect()),
+        groups: groups(engine),
         fused: fused.collect(),
         faults: record.faults.counts.clone(),
         targets: engine.targets().iter().enumerate().map(target).collect(),
@@ -59,6 +60,12 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         clock_offsets: Vec::new(),
         files: Vec::new(),
     }
+}
+
+/// The engine's groups as they stand, by name. This compares channels afresh.
+pub fn groups(engine: &Engine) -> Vec<GroupSummary> {
+    let name = |channel: usize| engine.channels()[channel].name.clone();
+    named(engine.network().groups().iter().map(|group| members(group, name)).collect())
 }
 
 fn members(group: &Group, name: impl Fn(usize) -> String) -> Vec<MemberSummary> {

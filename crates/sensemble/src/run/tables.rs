@@ -156,11 +156,20 @@ pub(super) fn time_column(times: &[Time]) -> Column {
 }
 
 /// Half the width of a step's 90% interval.
-pub(super) fn reach(checked: &CheckedChannel, row: usize) -> f64 {
+pub fn reach(checked: &CheckedChannel, row: usize) -> f64 {
     f64::from(checked.below[row] + checked.above[row]) / 2.0
 }
 
 fn cleaned(readings: &[f64], checked: &CheckedChannel, rows: Range<usize>) -> Vec<f64> {
-    let fill = |row| round_within(checked.estimates[row], reach(checked, row));
-    rows.map(|row| if checked.flags[row].is_usable() { readings[row] } else { fill(row) }).collect()
+    rows.map(|row| cleaned_value(readings[row], checked, row)).collect()
+}
+
+/// A step's reading where it is usable, and otherwise its estimate with the digits that it deserves.
+#[inline]
+pub fn cleaned_value(reading: f64, checked: &CheckedChannel, row: usize) -> f64 {
+    if checked.flags[row].is_usable() {
+        reading
+    } else {
+        round_within(checked.estimates[row], reach(checked, row))
+    }
 }

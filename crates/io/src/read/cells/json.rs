@@ -60,21 +60,19 @@ impl Pages for Json {
             if line.is_empty() {
                 return Ok(true);
             }
-            let mut flatten = |line: &str| {
+            let mut place = |line: &str| {
                 page.abandon_row();
                 page.pad(if surveying { 0 } else { keys.len() });
-                path.clear();
-                let mut json = serde_json::Deserializer::from_str(line);
-                let mut flatten = Flatten { path: &mut path, keys, page: (!surveying).then_some(page) };
-                flatten.deserialize(&mut json).and_then(|()| json.end()).is_ok()
+                flatten(line, &mut path, |key, leaf| match keys.get_index_of(key) {
+                    Some(column) if !surveying => {
+                        push(leaf, page);
+                        page.place(column);
+                    }
+                    None if surveying => _ = keys.insert(key.into()),
+                    _ => {}
+                })
             };
-            // Python writes numbers that JSON does not have.
-            let nulled = || {
-                ["NaN", "-Infinity", "Infinity"]
-                    .iter()
-                    .fold(line.to_owned(), |line, word| line.replace(word, "null"))
-            };
-            let sound = line.starts_with('{') && (flatten(line) || flatten(&nulled()));
+            let sound = line.starts_with('{') && (place(line) || place(&nulled(line)));
             COLUMNS.check(keys.len()).map_err(|error| error.on_line(number))?;
             if sound {
                 page.end_row(number);
@@ -84,29 +82,53 @@ impl Pages for Json {
     }
 }
 
-/// Puts each leaf of a value in its key's column or, with no page, only notes the key.
-struct Flatten<'a> {
-    path: &'a mut String,
-    keys: &'a mut IndexSet<String>,
-    page: Option<&'a mut Page>,
+fn push(leaf: Leaf, page: &mut Page) {
+    match leaf {
+        Leaf::Number(number) => page.push(Cell::Number(number)),
+        Leaf::Integer(integer) => page.push_integer(integer),
+        Leaf::Text(text) => page.push(Cell::Text(text)),
+        Leaf::Null => page.push(Cell::EMPTY),
+    }
 }
 
-impl Flatten<'_> {
-    fn leaf<E>(&mut self, push: impl FnOnce(&mut Page)) -> Result<(), E> {
-        let key = self.path.strip_prefix('.').unwrap_or_default();
-        match (self.keys.get_index_of(key), &mut self.page) {
-            (Some(column), Some(page)) => {
-                push(page);
-                page.place(column);
-            }
-            (None, None) => _ = self.keys.insert(key.into()),
-            _ => {}
-        }
+/// A JSON value that holds no other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leaf<'a> {
+    /// A number with a fraction or an exponent.
+    Number(f64),
+    /// A whole number, with all its digits.
+    Integer(i128),
+    /// A string, `true` or `false`.
+    Text(&'a str),
+    /// `null`.
+    Null,
+}
+
+/// Gives `take` each leaf with its keys joined by dots, and says whether `json` was sound. `path` is scratch.
+pub fn flatten(json: &str, path: &mut String, take: impl FnMut(&str, Leaf)) -> bool {
+    path.clear();
+    let mut json = serde_json::Deserializer::from_str(json);
+    (&mut Flatten { path, take }).deserialize(&mut json).and_then(|()| json.end()).is_ok()
+}
+
+/// `json` with `null` for the numbers that Python writes and JSON does not have.
+pub fn nulled(json: &str) -> String {
+    ["NaN", "-Infinity", "Infinity"].iter().fold(json.to_owned(), |json, word| json.replace(word, "null"))
+}
+
+struct Flatten<'a, F> {
+    path: &'a mut String,
+    take: F,
+}
+
+impl<F: FnMut(&str, Leaf)> Flatten<'_, F> {
+    fn leaf<E>(&mut self, leaf: Leaf) -> Result<(), E> {
+        (self.take)(self.path.strip_prefix('.').unwrap_or_default(), leaf);
         Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Flatten<'_> {
+impl<'de, F: FnMut(&str, Leaf)> DeserializeSeed<'de> for &mut Flatten<'_, F> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -118,7 +140,7 @@ impl<'de> DeserializeSeed<'de> for &mut Flatten<'_> {
 #[derive(serde::Deserialize)]
 struct Key<'a>(#[serde(borrow)] std::borrow::Cow<'a, str>);
 
-impl<'de> Visitor<'de> for &mut Flatten<'_> {
+impl<'de, F: FnMut(&str, Leaf)> Visitor<'de> for &mut Flatten<'_, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,26 +171,26 @@ impl<'de> Visitor<'de> for &mut Flatten<'_> {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        self.leaf(|page| page.push(Cell::Number(number)))
+        self.leaf(Leaf::Number(number))
     }
 
     fn visit_i64<E>(self, integer: i64) -> Result<(), E> {
-        self.leaf(|page| page.push_integer(integer.into()))
+        self.leaf(Leaf::Integer(integer.into()))
     }
 
     fn visit_u64<E>(self, integer: u64) -> Result<(), E> {
-        self.leaf(|page| page.push_integer(integer.into()))
+        self.leaf(Leaf::Integer(integer.into()))
     }
 
     fn visit_bool<E>(self, truth: bool) -> Result<(), E> {
-        self.leaf(|page| page.push(Cell::Text(if truth { "true" } else { "false" })))
+        self.leaf(Leaf::Text(if truth { "true" } else { "false" }))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.leaf(|page| page.push(Cell::Text(text)))
+        self.leaf(Leaf::Text(text))
     }
 
     fn visit_unit<E>(self) -> Result<(), E> {
-        self.leaf(|page| page.push(Cell::EMPTY))
+        self.leaf(Leaf::Null)
     }
 }

@@ -46,16 +46,21 @@ fn push_point(line: &str, number: u64, page: &mut Page) -> bool {
     true
 }
 
-struct Point<'a> {
-    measurement: Cow<'a, str>,
+/// One line of InfluxDB line protocol.
+pub struct Point<'a> {
+    /// What was measured.
+    pub measurement: Cow<'a, str>,
     /// Their values in the order of their keys, joined by dots.
-    tags: String,
-    fields: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    time: &'a str,
+    pub tags: String,
+    /// Keys and values.
+    pub fields: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    /// A whole number, or nothing.
+    pub time: &'a str,
 }
 
 impl<'a> Point<'a> {
-    fn parse(mut rest: &'a str) -> Option<Self> {
+    /// Takes a line apart, unless it is no point.
+    pub fn parse(mut rest: &'a str) -> Option<Self> {
         let measurement = take(&mut rest, b", ");
         let mut tags = Vec::new();
         while skip(&mut rest, ',') {

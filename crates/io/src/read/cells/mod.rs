@@ -2,8 +2,8 @@
 //! knows which it was.
 
 mod delimited;
-mod json;
-mod line_protocol;
+pub(super) mod json;
+pub(super) mod line_protocol;
 mod page;
 mod parquet;
 mod separator;

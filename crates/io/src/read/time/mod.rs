@@ -12,9 +12,10 @@ use fields::{Fields, Letters};
 pub(super) use find::find;
 pub(super) use order::Orders;
 use sensemble_engine::Clock;
+pub use stamp::Stamp;
+pub(super) use stamp::micros_of;
 use stamp::{HOUR, SECOND, full_year, midnight};
-pub(super) use stamp::{Stamp, micros_of};
-pub(super) use zone::Zone;
+pub use zone::Zone;
 
 use super::DateOrder;
 use super::cells::{Cell, Row};
@@ -22,6 +23,28 @@ use super::number;
 
 pub(super) fn is_iso(text: &str) -> bool {
     stamp::iso(text).is_some()
+}
+
+/// A date and a time of day, written in a way that leaves no doubt of the order.
+pub fn plain_stamp(text: &str) -> Option<Stamp> {
+    let written = || Fields::of_stamp(text).filter(|fields| !fields.needs_order())?.stamp(DateOrder::Ymd);
+    stamp::iso(text).or_else(|| text.contains(':').then(written)?)
+}
+
+/// Microseconds in each unit that time since 1970 is counted in.
+const EPOCHS: [(f64, &str); 4] = [
+    (1e6, "seconds since 1970"),
+    (1e3, "milliseconds since 1970"),
+    (1.0, "microseconds since 1970"),
+    (1e-3, "nanoseconds since 1970"),
+];
+/// The years 1989 to 2103 in microseconds, which only one of those units can reach.
+const RECENT: std::ops::Range<f64> = 6e14..42e14;
+
+/// A count of seconds to nanoseconds since 1970, if some unit makes it recent.
+pub fn epoch_stamp(count: f64) -> Option<Stamp> {
+    let micros = EPOCHS.iter().map(|(scale, _)| count * scale).find(|micros| RECENT.contains(micros))?;
+    Some(Stamp { local: micros.round() as i64, offset: Some(0) })
 }
 
 pub(super) fn is_stamp(text: &str) -> bool {

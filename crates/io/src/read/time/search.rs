@@ -82,18 +82,13 @@ impl Search<'_> {
         let rising =
             last > first && numbers.windows(2).filter(|pair| pair[1] < pair[0]).count() * 10 < numbers.len();
         let unit = unit_of(name, self.header.units[column].as_deref());
-        let epochs = [
-            (1e6, "seconds since 1970"),
-            (1e3, "milliseconds since 1970"),
-            (1.0, "microseconds since 1970"),
-            (1e-3, "nanoseconds since 1970"),
-        ];
         let is_recent = |scale: f64| {
-            numbers.iter().filter(|number| (6e14..42e14).contains(&(*number * scale))).count() * 2
+            numbers.iter().filter(|number| super::RECENT.contains(&(*number * scale))).count() * 2
                 > numbers.len()
         };
-        let epoch =
-            epochs.into_iter().find(|&(scale, _)| is_recent(scale) && unit.is_none_or(|unit| unit == scale));
+        let epoch = super::EPOCHS
+            .into_iter()
+            .find(|&(scale, _)| is_recent(scale) && unit.is_none_or(|unit| unit == scale));
         if let Some((scale, form)) = epoch.filter(|_| named || rising) {
             return Some(TimeFormat::new(vec![(column, Part::Count(scale))], Axis::Calendar, form));
         }

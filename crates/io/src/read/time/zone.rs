@@ -8,8 +8,10 @@ use crate::read::error::{ReadError, Result};
 use crate::read::names::Name;
 use crate::read::table::offset_text;
 
+/// A time zone, or a fixed offset.
 #[derive(Clone, Debug)]
 pub struct Zone {
+    /// As it is shown.
     pub name: String,
     rules: TimeZone,
 }

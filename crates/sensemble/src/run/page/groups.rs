@@ -4,18 +4,23 @@ use std::collections::HashMap;
 
 use sensemble_report::{Cell, Section, Table, number, percent, plural};
 
-use crate::run::{GroupSummary, MemberSummary, Summary};
+use crate::run::{FusedSummary, GroupSummary, MemberSummary};
 
 /// The members that a group's chart has colours for.
 const MEMBERS_DRAWN: usize = 8;
 
-pub(super) fn section(summary: &Summary) -> Section {
+/// The section on `groups`, for a page whose traces have these `names`.
+pub fn section<'a>(
+    groups: &[GroupSummary],
+    fused: &[FusedSummary],
+    names: impl Iterator<Item = &'a String>,
+) -> Section {
     let section = Section::new("Groups");
-    if summary.groups.is_empty() {
+    if groups.is_empty() {
         return section.text("No two channels were found to measure the same kind of quantity.");
     }
-    let positions: HashMap<_, _> = summary.channels.iter().map(|channel| &channel.name).zip(0..).collect();
-    let weights: HashMap<_, _> = summary.fused.iter().flat_map(|fused| &fused.weights).collect();
+    let positions: HashMap<_, _> = names.zip(0..).collect();
+    let weights: HashMap<_, _> = fused.iter().flat_map(|fused| &fused.weights).collect();
     let row = |(at, member): (usize, &MemberSummary)| {
         let copy = member.copy_of.as_ref().map(|original| format!("a copy of {original}"));
         let fused =
@@ -41,7 +46,7 @@ pub(super) fn section(summary: &Summary) -> Section {
     section
         .text("Channels that measure the same kind of quantity, each with its conversion to the group's first member, \
              and its own noise in that member's unit.")
-        .folds(summary.groups.iter().map(fold))
+        .folds(groups.iter().map(fold))
 }
 
 fn polynomial(member: &MemberSummary) -> Vec<f64> {

@@ -7,6 +7,7 @@ mod predictions;
 use sensemble_io::read::{Account, FileAccount, Notation};
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
+pub use self::groups::section as groups_section;
 use super::{ChannelSummary, Record, Summary, Tally};
 
 /// The files whose reading the report spells out. `summary.json` has them all.
@@ -26,7 +27,11 @@ pub(super) fn page(summary: &Summary, record: Record, notation: Notation, prefac
         preface,
         predictions::section(summary, &forecasts),
         Some(channels(summary)),
-        Some(groups::section(summary)),
+        Some(groups_section(
+            &summary.groups,
+            &summary.fused,
+            summary.channels.iter().map(|channel| &channel.name),
+        )),
         Some(faults::section(summary, &faults.listed, notation)),
         Some(fills(summary)),
         Some(reading(&summary.reading)),
@@ -36,7 +41,8 @@ pub(super) fn page(summary: &Summary, record: Record, notation: Notation, prefac
     sections.into_iter().flatten().fold(page, Page::with).with_traces(axis(notation), traces)
 }
 
-pub(crate) fn axis(notation: Notation) -> Axis {
+/// The axis of charts whose times are written this way.
+pub fn axis(notation: Notation) -> Axis {
     match notation {
         Notation::Rows => Axis::number("Row"),
         Notation::Elapsed => Axis::Seconds("Seconds".into()),
@@ -46,7 +52,7 @@ pub(crate) fn axis(notation: Notation) -> Axis {
 }
 
 /// A stamp as people write it.
-pub(crate) fn readable(stamp: &str) -> String {
+pub fn readable(stamp: &str) -> String {
     stamp.replacen('T', " ", 1)
 }
 
