@@ -53,3 +53,15 @@ pub(super) const VALUES: Limit = Limit {
     what: "values in memory",
     fix: "choose a longer --step, read fewer files at once, or stream one time-sorted file with --causal",
 };
+
+pub(super) const WAVE_BYTES: Limit =
+    Limit { most: 1 << 30, what: "bytes in one recording", fix: "split it, for instance by day" };
+
+pub(super) const XML_BYTES: Limit = Limit {
+    most: 256 << 20,
+    what: "bytes of StationXML",
+    fix: "request it with level=station, without responses",
+};
+
+pub(super) const LISTED: Limit =
+    Limit { most: 1_000_000, what: "rows in a catalog or layout", fix: "split it into several" };

@@ -46,6 +46,7 @@ mod table;
 mod time;
 mod units;
 mod values;
+pub mod waves;
 mod words;
 
 use std::path::PathBuf;

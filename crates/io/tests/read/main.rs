@@ -10,3 +10,4 @@ mod shapes;
 mod streaming;
 mod support;
 mod times;
+mod waves;

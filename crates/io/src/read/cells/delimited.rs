@@ -26,7 +26,11 @@ pub(super) fn open(text: Text) -> Result<Opened> {
         other => (format!("`{}`", other as char), None),
     };
     let format = Format { description: format!("text separated by {name}"), named: false, decimal_comma };
-    Ok((Box::new(Delimited { text, separator }), format))
+    Ok((with(text, separator), format))
+}
+
+pub(super) fn with(text: Text, separator: u8) -> Box<dyn Pages> {
+    Box::new(Delimited { text, separator })
 }
 
 struct Delimited {

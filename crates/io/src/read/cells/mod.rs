@@ -4,12 +4,14 @@
 mod delimited;
 pub(super) mod json;
 pub(super) mod line_protocol;
+mod listing;
 mod page;
 mod parquet;
 mod separator;
 mod text;
 mod workbook;
 
+pub(super) use listing::Listing;
 pub(super) use page::{Cell, Page, Row};
 
 use super::ReadOptions;
