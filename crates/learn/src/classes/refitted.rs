@@ -15,6 +15,11 @@ pub trait Batch: Sized {
     /// The most rows of `width` inputs that it should be fitted to, to stay quick and within `memory` bytes.
     fn capacity(memory: usize, width: usize, classes: usize) -> usize;
 
+    /// How many times less often than usual it is refitted once the store is full, as its fits are costly.
+    fn patience(_classes: usize) -> f64 {
+        1.0
+    }
+
     /// Replaces what it has learned, within `memory` bytes.
     fn refit(&mut self, samples: &Samples, memory: usize);
 
@@ -69,9 +74,11 @@ impl<M: Batch> Refitted<M> {
         &self.model
     }
 
-    fn make_room(&mut self, width: usize, classes: usize) {
+    /// Says whether the store was full.
+    fn make_room(&mut self, width: usize, classes: usize) -> bool {
         let room = (self.memory / 2).saturating_sub(size_of::<Self>() + 16 * self.counts.len());
         let capacity = M::capacity(self.memory / 2, width, classes).min(room / (8 * width + 4)).max(1);
+        let full = self.store.len() >= capacity;
         while self.store.len() >= capacity {
             let row = self.random.below(self.store.len());
             let count = &mut self.counts[self.store.class(row)];
@@ -80,6 +87,7 @@ impl<M: Batch> Refitted<M> {
                 self.store.remove(row);
             }
         }
+        full
     }
 }
 
@@ -99,12 +107,12 @@ impl<M: Batch> Judge for Refitted<M> {
         self.counts.resize(self.counts.len().max(class + 1), 0);
         self.counts[class] += 1;
         let classes = self.counts.iter().filter(|&&count| count > 0).count();
-        self.make_room(self.store.width().max(inputs.len()), classes);
+        let full = self.make_room(self.store.width().max(inputs.len()), classes);
         self.store.push(inputs, class);
 
         // A row of a rare or new class is greater news, and brings the refit forward.
         self.news += 1.0 / (self.fitted.get(class).unwrap_or(&0) + 1) as f64;
-        if self.news >= TURNOVER * classes as f64 {
+        if self.news >= TURNOVER * classes as f64 * if full { M::patience(classes) } else { 1.0 } {
             self.model.refit(&self.store, self.memory / 2);
             self.fitted.clone_from(&self.counts);
             self.news = 0.0;

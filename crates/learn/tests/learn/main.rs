@@ -2,7 +2,9 @@
 
 mod conformance;
 mod control;
+mod gaussian;
 mod labels;
 mod specialists;
 mod streams;
+mod trees;
 mod wide;

@@ -15,7 +15,7 @@ use crate::pca::dot;
 const ROUGH: f64 = 1e-3;
 const FINE: f64 = 1e-8;
 /// The search ends when it expects to gain less log likelihood than this.
-const WORTHWHILE: f64 = 1e-3;
+const WORTHWHILE: f64 = 1e-2;
 
 /// The squared exponential covariance, `variance * exp(-distance² / (2 length²))`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

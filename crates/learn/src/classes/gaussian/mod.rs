@@ -104,14 +104,14 @@ impl GaussianProcess {
         &self.present[..if self.present.len() > 2 { self.present.len() } else { self.present.len() / 2 }]
     }
 
-    /// Searches on ever larger samples, so that few steps are taken at the full cost.
-    fn optimise(&self, rows: &[(usize, usize)], usual: f64) -> (Kernel, Evidence) {
+    /// With no `start`, searches on ever larger samples, so that few steps are taken at the full cost.
+    fn optimise(&self, rows: &[(usize, usize)], usual: f64, start: Option<Kernel>) -> (Kernel, Evidence) {
         let classes = &self.modelled()[..self.modelled().len().min(TUNED_CLASSES)];
         let bounds = [[1e-2, 1e5], [0.01 * usual, 100.0 * usual]].map(|bounds| bounds.map(f64::ln));
-        let mut estimate = Estimate::new(Kernel { variance: 10.0, length: 0.7 * usual });
+        let mut estimate = Estimate::new(start.unwrap_or(Kernel { variance: 10.0, length: 0.7 * usual }));
         let (mut shuffled, mut random) = (rows.to_vec(), Random::new(0));
         (1..rows.len()).for_each(|row| shuffled.swap(row, random.below(row + 1)));
-        for thinning in (1..=(rows.len() / FIRST_ROWS).max(1).ilog(3)).rev() {
+        for thinning in (1..=(rows.len() / FIRST_ROWS).max(1).ilog(3)).rev().filter(|_| start.is_none()) {
             let sample = &shuffled[..rows.len() / 3usize.pow(thinning)];
             estimate = Evidence::new(&self.space, sample, classes).maximise(estimate, bounds);
             // A sample too small to show the pattern ends where the likelihood is flat, and is no guide.
@@ -145,7 +145,13 @@ impl Batch for GaussianProcess {
         (PANEL..=STREAM_ROWS).rev().step_by(PANEL).find(fits).unwrap_or(PANEL)
     }
 
+    fn patience(classes: usize) -> f64 {
+        (classes as f64 / 16.0).max(1.0)
+    }
+
     fn refit(&mut self, samples: &Samples, memory: usize) {
+        // The last kernel is a good start if it was found on as many rows, and saw a pattern in them.
+        let warm = self.space.rows() == samples.len() && self.kernel.variance > 1.0;
         let (counts, rows) = (samples.counts(), labelled(samples));
         self.present = (0..counts.len()).filter(|&class| counts[class] > 0).collect();
         self.present.sort_by_key(|&class| std::cmp::Reverse(counts[class]));
@@ -156,7 +162,7 @@ impl Batch for GaussianProcess {
         let (usual, lonely) = self.space.survey();
         let (kernel, evidence) = match self.tuning {
             Tuning::Fixed(kernel) => (kernel, Evidence::new(&self.space, &rows, self.modelled())),
-            Tuning::Optimised => self.optimise(&rows, usual.sqrt()),
+            Tuning::Optimised => self.optimise(&rows, usual.sqrt(), warm.then_some(self.kernel)),
         };
         let classes = self.modelled().len();
         let factors = classes * (Triangle::bytes(rows.len()) + 8 * rows.len().next_multiple_of(PANEL));

@@ -40,6 +40,10 @@ impl Space {
         space
     }
 
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
     fn place(&self, inputs: &[f64]) -> Vec<f64> {
         let place = |(input, &[centre, scale, limit]): (usize, &[f64; 3])| {
             let value = (cell(inputs, input) - centre) * scale;

@@ -46,7 +46,16 @@ impl Twig {
             .for_each(|(odds, profile)| odds[0] = self.leaf.distance(profile, inputs));
         let (least, mut total) = (odds.iter().fold(f64::MAX, |least, odds| odds[0].min(least)), 0.0);
         for ([distance, odds], profile) in odds.iter_mut().zip(profiles) {
-            *odds = profile.count * (self.sharpness * (least - *distance)).max(-30.0).exp();
+            let excess = self.sharpness * (*distance - least);
+            // Most classes are the nearest or out of the running, and are spared the exponential.
+            *odds = profile.count
+                * if excess == 0.0 {
+                    1.0
+                } else if excess < 20.0 {
+                    (-excess).exp()
+                } else {
+                    2e-9
+                };
             total += *odds;
         }
         odds.iter_mut().for_each(|odds| odds[1] /= total);
@@ -115,8 +124,9 @@ impl Living {
                 if share < 1.0 {
                     share *= (-0.25 * least).max(-600.0).exp();
                 }
-                let doubt = 0.2 / (1.0 + twig.leaf.profiles.iter().map(|profile| profile.count).sum::<f64>());
-                let each = share * doubt / probabilities.len() as f64;
+                // A little is left for the classes that have never come this way.
+                let rows: f64 = twig.leaf.profiles.iter().map(|profile| profile.count).sum();
+                let each = 0.2 * share / ((1.0 + rows) * probabilities.len() as f64);
                 probabilities.iter_mut().for_each(|probability| *probability += each);
                 for (profile, odds) in twig.leaf.profiles.iter().zip(odds) {
                     probabilities[profile.class] += share * odds[1];
