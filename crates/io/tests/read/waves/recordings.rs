@@ -18,7 +18,7 @@ fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<String> {
 
 fn table(header: &str, rows: impl Iterator<Item = u32>, stamp: impl Fn(f64) -> String) -> String {
     rows.fold(format!("{header}\n"), |text, row| {
-        text + &format!("{},{},{}\n", stamp(row.into()), row % 7, row % 3)
+        text + &format!("{},{}.5,0.{}1\n", stamp(row.into()), row % 7, row % 3)
     })
 }
 
