@@ -3,7 +3,7 @@
 //! One idea runs through the crate: small agents each propose an answer, earn trust from feedback, and are
 //! combined by that trust.
 //!
-//! - A [`Learner`] predicts and learns. [`Regressor`] is the one for numbers.
+//! - A [`Learner`] predicts and learns. [`Regressor`] is the one for numbers, and [`Classifier`] for classes.
 //! - It seats *members* in committees: context agents, regressions, neural networks and specialists. The
 //!   [`REGISTRY`] names them, and any choice of them makes a working [`Regressor`].
 //! - When labels come late, [`Regressor::issue`] gives a [`Ticket`] to [`Regressor::settle`] later, so that
@@ -23,11 +23,16 @@
 //! ```
 
 pub mod classes;
+mod classifier;
 mod committee;
 pub mod control;
+mod explanation;
+mod features;
+mod gauge;
 mod learner;
 mod math;
 mod members;
+mod options;
 pub mod overmind;
 pub mod packed;
 mod pca;
@@ -35,13 +40,17 @@ mod random;
 mod registry;
 mod regressor;
 pub mod signal;
+mod voters;
 
 pub use classes::{Judge, Opinion};
+pub use classifier::{ClassTicket, Classifier};
+pub use explanation::{Bound, ContextShare, Explanation, InputEffect, MemberShare};
 pub use learner::{Learner, Prediction};
+pub use options::{Options, OptionsError};
 pub use pca::Pca;
 pub use random::Random;
-pub use registry::{Entry, REGISTRY};
-pub use regressor::{
-    Bound, ContextShare, Explanation, InputEffect, MemberShare, Options, OptionsError, Regimes, Regressor,
-    Ticket,
-};
+pub use registry::{Entry, REGISTRY, Task};
+pub use regressor::{Regimes, Regressor, Ticket};
+
+/// The most classes that a [`Classifier`] tells apart.
+pub const MOST_CLASSES: usize = 256;

@@ -1,12 +1,35 @@
 //! Every learner that can be asked for by name, and the seats that it takes in the committees.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use Role::{Answers, Corrects, Refines};
 
+use crate::classes::tree::Rule;
+use crate::features::Clue::{self, *};
+use crate::features::Trace::{self, *};
 use crate::members::Design::{self, *};
-use crate::regressor::features::Clue::{self, *};
-use crate::regressor::features::Trace::{self, *};
+use crate::voters::Kind;
 
-/// A learner that can sit in a [`Regressor`](crate::Regressor), alone or with others.
+/// What is to be predicted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// A number, by a [`Regressor`](crate::Regressor).
+    #[default]
+    Regression,
+    /// A class, by a [`Classifier`](crate::Classifier).
+    Classification,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Regression { "regression" } else { "classification" })
+    }
+}
+
+/// A learner that can sit in a committee, alone or with others.
 #[derive(Debug)]
 pub struct Entry {
     /// What `--learners` calls it.
@@ -15,22 +38,31 @@ pub struct Entry {
     pub summary: &'static str,
     /// Whether it sits in the default committee. The others sit only when asked for.
     pub default: bool,
-    pub(crate) members: &'static [Recipe],
+    pub(crate) members: &'static [Recipe<Design>],
+    pub(crate) voters: &'static [Recipe<Kind>],
+}
+
+impl Entry {
+    /// Whether it can be asked for in this `task`.
+    pub fn serves(&self, task: Task) -> bool {
+        let seats = if task == Task::Regression { self.members.len() } else { self.voters.len() };
+        seats > 0 || self.name == LAST_LABEL
+    }
 }
 
 /// A member and what it may look at, most wanted first.
 #[derive(Debug)]
-pub(crate) struct Recipe {
+pub struct Recipe<D> {
     pub name: &'static str,
     pub role: Role,
-    pub design: Design,
+    pub design: D,
     pub clues: &'static [Clue],
     pub traces: &'static [Trace],
 }
 
 /// What a member learns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     /// The label, from the inputs alone.
     Answers,
     /// The error of those answers' blend, also from the inputs alone.
@@ -56,13 +88,13 @@ const LABELS: &[Clue] = &[
     Dissent,
 ];
 
-const fn member(
+const fn member<D>(
     name: &'static str,
     role: Role,
-    design: Design,
+    design: D,
     clues: &'static [Clue],
     traces: &'static [Trace],
-) -> Recipe {
+) -> Recipe<D> {
     Recipe { name, role, design, clues, traces }
 }
 
@@ -70,7 +102,7 @@ const fn member(
 pub const REGISTRY: &[Entry] = &[
     Entry {
         name: LINEAR,
-        summary: "ridge regressions over the inputs and their history, at several memories",
+        summary: "ridge or logistic regressions over the inputs and their history",
         default: true,
         members: &[
             member("linear with history", Answers, Linear { memory: 3000, caution: 10 }, &[], HISTORY),
@@ -90,10 +122,17 @@ pub const REGISTRY: &[Entry] = &[
                 &[Now, Change],
             ),
         ],
+        voters: &[member(
+            "logistic",
+            Answers,
+            Kind::Logistic,
+            &[],
+            &[Now, Recent, Earlier, Older, Oldest, Middle, LateMiddle],
+        )],
     },
     Entry {
         name: "contexts",
-        summary: "context agents: local linear models that divide the inputs' ranges among themselves",
+        summary: "context agents: local models that divide the inputs' ranges among themselves",
         default: true,
         members: &[
             member("contexts", Answers, Contexts { populations: 2, litter: 64, span: 65_536 }, &[], &[Now]),
@@ -112,6 +151,7 @@ pub const REGISTRY: &[Entry] = &[
                 &[Change, Now],
             ),
         ],
+        voters: &[member("contexts", Answers, Kind::Contexts { populations: 12, span: 16_384 }, &[], &[Now])],
     },
     Entry {
         name: "neural",
@@ -122,29 +162,89 @@ pub const REGISTRY: &[Entry] = &[
             member("neural with history", Answers, Neural { pace: 32 }, &[], HISTORY.split_at(4).0),
             member("neural correction", Corrects, Neural { pace: 14 }, LABELS, &[Now, Change]),
         ],
+        voters: &[
+            member("neural", Answers, Kind::Neural { pace: 10 }, &[], &[Now]),
+            member("neural with history", Answers, Kind::Neural { pace: 16 }, &[], HISTORY.split_at(4).0),
+            member(
+                "neural correction",
+                Corrects,
+                Kind::Neural { pace: 16 },
+                &[LastClass, FirstOpinion],
+                &[Now, Change],
+            ),
+        ],
+    },
+    Entry {
+        name: "neighbours",
+        summary: "the nearest remembered rows, under a distance that is learned",
+        default: true,
+        members: &[],
+        voters: &[
+            member("neighbours", Answers, Kind::Neighbours { rows: 4096, held: true }, &[], &[Now]),
+            member("recent neighbours", Corrects, Kind::Neighbours { rows: 256, held: false }, &[], &[Now]),
+        ],
     },
     Entry {
         name: "boxes",
         summary: "context agents as AMOEBA has them, in free boxes; for comparison, and not in the default",
         default: false,
         members: &[member("boxes", Answers, Boxes { reach: 1.5 }, &[], &[Now])],
+        voters: &[],
     },
     Entry {
         name: "specialists",
         summary: "boosted trees for each regime, which adopt new inputs; beside others they sleep unless they help",
         default: true,
         members: &[member("specialists", Refines, Specialists, &[Blend], &[Now])],
+        voters: &[],
     },
     Entry {
         name: "lookup",
         summary: "an effect for each exact value of an input, for set-points and other codes",
         default: true,
         members: &[member("lookup", Refines, Lookup, &[], &[Now])],
+        voters: &[],
+    },
+    Entry {
+        name: "id3",
+        summary: "a decision tree by information gain, rebuilt at intervals",
+        default: false,
+        members: &[],
+        voters: &[member("ID3", Answers, Kind::Tree(Rule::Id3), &[], &[Now])],
+    },
+    Entry {
+        name: "c45",
+        summary: "a pruned decision tree by gain ratio, rebuilt at intervals",
+        default: false,
+        members: &[],
+        voters: &[member("C4.5", Answers, Kind::Tree(Rule::C45), &[], &[Now])],
+    },
+    Entry {
+        name: "inn",
+        summary: "a tree of value ranges with a noise margin, rebuilt at intervals",
+        default: false,
+        members: &[],
+        voters: &[member("INN", Answers, Kind::Tree(Rule::Inn), &[], &[Now])],
+    },
+    Entry {
+        name: "i2nn",
+        summary: "a tree of value ranges that grows row by row and keeps no rows",
+        default: false,
+        members: &[],
+        voters: &[member("I²NN", Answers, Kind::IncrementalTree, &[], &[Now])],
+    },
+    Entry {
+        name: "gaussian",
+        summary: "a Gaussian process on a bounded sample, refitted at intervals",
+        default: false,
+        members: &[],
+        voters: &[member("Gaussian process", Answers, Kind::Gaussian, &[], &[Now])],
     },
     Entry {
         name: LAST_LABEL,
         summary: "the last label, and the others' recent errors carried forward",
         default: true,
         members: &[],
+        voters: &[],
     },
 ];

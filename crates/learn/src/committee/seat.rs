@@ -5,11 +5,35 @@ use serde::{Deserialize, Serialize};
 use super::tryout::Tryout;
 use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, flat_mut};
 use crate::members::Member;
+use crate::registry::{Entry, Recipe};
+
+/// A member of either committee: a [`Member`] for numbers, or a [`Voter`](crate::voters::Voter) for classes.
+pub trait Sitter {
+    /// How to make one.
+    type Design: Copy;
+
+    /// Those that `entry` seats.
+    fn recipes(entry: &Entry) -> &[Recipe<Self::Design>];
+    /// Its claim on the memory budget, against other members' claims.
+    fn appetite(design: Self::Design) -> usize;
+    /// One that will grow by at most `bytes`. It is `alone` if no member answers before it.
+    fn build(design: Self::Design, bytes: usize, alone: bool, seed: u64) -> Self;
+    /// The most lanes that it takes, the label's included.
+    fn widest(&self) -> usize;
+    /// Whether features compete for its lanes. That needs a member whose answer always depends on them.
+    fn holds_tryouts(&self) -> bool;
+    /// The label of `row` and its own answer, as two numbers that this `round` of tryouts can compare.
+    fn probe(&self, row: &[Lanes], round: u64) -> (f32, f32);
+    fn learn(&mut self, row: &mut [Lanes]);
+    fn widen(&mut self, width: usize);
+    fn forget(&mut self, lane: usize);
+    fn footprint(&self) -> usize;
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Seat {
+pub struct Seat<M = Member> {
     pub name: String,
-    pub member: Member,
+    pub member: M,
     /// The feature in each lane after the label's, and the value that the member knows as zero.
     view: Vec<(u32, f32)>,
     /// The features for which the member has no lane.
@@ -19,9 +43,9 @@ pub struct Seat {
 /// Space for the widest row. One is passed from seat to seat, which saves clearing it each time.
 pub type Row = [Lanes; MAX_BLOCKS];
 
-impl Seat {
-    pub fn new(name: &str, mut member: Member) -> Self {
-        member.agent_mut().widen(1);
+impl<M: Sitter> Seat<M> {
+    pub fn new(name: &str, mut member: M) -> Self {
+        member.widen(1);
         Self { name: name.into(), member, view: Vec::new(), tryout: Tryout::default() }
     }
 
@@ -34,7 +58,7 @@ impl Seat {
                 self.tryout.enter(feature);
             }
         }
-        self.member.agent_mut().widen(self.view.len() + 1);
+        self.member.widen(self.view.len() + 1);
     }
 
     /// Each lane after the label's, with its feature and zero.
@@ -54,21 +78,23 @@ impl Seat {
         row
     }
 
-    pub fn propose(&self, features: &[f32], space: &mut Row) -> f32 {
-        self.member.agent().propose(self.row(features, 0.0, space))
-    }
-
     pub fn learn(&mut self, features: &[f32], label: f32, space: &mut Row) {
         let row = self.row(features, label, space);
-        self.tryout.watch(self.member.agent(), row, self.view.len(), features);
-        self.member.agent_mut().learn(row);
+        self.tryout.watch(&self.member, row, self.view.len(), features);
+        self.member.learn(row);
         for swap in self.tryout.review(&self.view) {
-            self.member.agent_mut().forget(swap.lane);
+            self.member.forget(swap.lane);
             self.view[swap.lane - 1] = (swap.feature, swap.mean);
         }
     }
 
     pub fn footprint(&self) -> usize {
-        self.member.agent().footprint() + size_of_val(&self.view[..]) + self.tryout.footprint()
+        self.member.footprint() + size_of_val(&self.view[..]) + self.tryout.footprint()
+    }
+}
+
+impl Seat {
+    pub fn propose(&self, features: &[f32], space: &mut Row) -> f32 {
+        self.member.agent().propose(self.row(features, 0.0, space))
     }
 }

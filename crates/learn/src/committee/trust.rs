@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::redundancy;
 use crate::math::Running;
 use crate::math::lanes::{Lanes, flush, vectorised};
 use crate::packed;
@@ -100,12 +101,6 @@ impl Trust {
         }
     }
 
-    /// How many labels it takes to tell as much as one independent label would. It is `(1 + ρ) / (1 - ρ)` for
-    /// errors whose correlation from one label to the next is `ρ`.
-    fn redundancy(&self) -> f32 {
-        (4.0 * self.power.mean / (self.roughness.mean + 1e-12) - 1.0).clamp(1.0, MOST_REDUNDANT)
-    }
-
     /// Moves trust from the member that adds most to the error to the one that adds least. One such step
     /// every few labels keeps up with the exact solution.
     fn shift(&mut self, gradient: &[f32]) {
@@ -113,7 +108,9 @@ impl Trust {
         let product = |a: usize, b: usize| self.products[a].0[b];
         let seats = 0..self.products.len();
         let least = seats.clone().map(|seat| product(seat, seat)).fold(f32::MAX, f32::min);
-        let evenness = least * self.patience * self.redundancy() / self.count + 1e-12;
+        let evenness = least * self.patience * redundancy(&self.power, &self.roughness, MOST_REDUNDANT)
+            / self.count
+            + 1e-12;
         let (mut to, mut from, mut lowest, mut highest) = (0, 0, f32::MAX, f32::MIN);
         for seat in seats {
             let slope = gradient[seat] + evenness * self.weights[seat];

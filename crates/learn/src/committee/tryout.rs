@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Sitter;
 use crate::math::lanes::{Lanes, flat_mut};
 use crate::math::{Running, Spread};
-use crate::members::Agent;
 
 /// A round lasts half the member's age, within these bounds, in labels.
 const SHORTEST_ROUND: u64 = 64;
@@ -54,7 +54,7 @@ impl Tryout {
     }
 
     /// Takes notes on a labelled `row` that the member has not learned yet.
-    pub fn watch(&mut self, member: &dyn Agent, row: &mut [Lanes], lanes: usize, features: &[f32]) {
+    pub fn watch(&mut self, member: &impl Sitter, row: &mut [Lanes], lanes: usize, features: &[f32]) {
         if self.waiting.is_empty() {
             return;
         }
@@ -62,8 +62,8 @@ impl Tryout {
         if (self.age - self.round_start) * WATCHED < self.watched * self.round() {
             return;
         }
-        let answer = member.propose(row);
-        let error = row[0].0[0] - answer;
+        let (label, answer) = member.probe(row, self.round_start);
+        let error = label - answer;
         let surprise = error - self.error.centre.mean;
         self.error.add(error, f32::MAX);
         for candidate in &mut self.waiting {
@@ -82,7 +82,7 @@ impl Tryout {
             let index = (self.watched as usize * turns + turn) % lanes;
             let (mean, effect) = &mut self.seated[index];
             let value = std::mem::replace(&mut flat_mut(row)[index + 1], mean.mean);
-            effect.add((member.propose(row) - answer).powi(2), 32.0);
+            effect.add((member.probe(row, self.round_start).1 - answer).powi(2), 32.0);
             flat_mut(row)[index + 1] = value;
         }
         self.watched += 1;

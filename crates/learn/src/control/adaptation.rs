@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::ControlOptions;
 use super::landmarks::{Landmarks, Site};
 use crate::Random;
-use crate::committee::{Proposals, Row, Seat, Trust};
+use crate::committee::{Proposals, Row, Seat, Sitter, Trust};
 use crate::math::Running;
-use crate::members::Design;
+use crate::members::{Design, Member};
 
 const TRUST_MEMORY: f32 = 500.0;
 const TRUST_PATIENCE: f32 = 40.0;
@@ -52,10 +52,10 @@ impl Adviser {
             ("quick linear", Design::Linear { memory: 50, caution: 1 }),
             ("neural", Design::Neural { pace }),
         ];
-        let appetite: usize = members.iter().map(|(_, design)| design.appetite()).sum();
+        let appetite: usize = members.iter().map(|(_, design)| Member::appetite(*design)).sum();
         let portion = (bytes - ControlOptions::LEAST_MEMORY / 2) / appetite;
         let seat = |(name, design): (&str, Design)| {
-            Seat::new(name, design.build(portion * design.appetite(), false, random.bits()))
+            Seat::new(name, Member::build(design, portion * Member::appetite(design), false, random.bits()))
         };
         Self {
             seats: members.map(seat).into(),

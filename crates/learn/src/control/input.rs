@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::regressor::gauge::Gauge;
+use crate::gauge::Gauge;
 
 /// An input that has risen this often and never fallen is a clock or a counter.
 const TICKS: u32 = 16;

@@ -33,8 +33,8 @@ mod search;
 use serde::{Deserialize, Serialize};
 
 use crate::committee::Row;
+use crate::gauge::Gauge;
 use crate::math::lanes::LANES;
-use crate::regressor::gauge::Gauge;
 use crate::{Random, packed};
 pub use actions::{Action, Actions};
 use adaptation::{Advice, Adviser};

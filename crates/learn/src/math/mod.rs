@@ -3,5 +3,7 @@
 pub mod lanes;
 pub mod moments;
 mod running;
+mod shares;
 
 pub use running::{Running, Spread};
+pub use shares::{normalise, softmax};

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::lanes::{Lanes, flat_mut};
-use crate::packed;
+use crate::math::lanes::{LANES, Lanes, flat_mut};
+use crate::{Random, packed};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct History {
@@ -45,6 +45,12 @@ impl History {
         &self.rows[self.place(serial) * self.blocks..][..self.blocks]
     }
 
+    /// The serial number of one of the `latest` rows.
+    #[inline(always)]
+    pub fn draw(&self, latest: usize, random: &mut Random) -> u64 {
+        self.count - 1 - random.below(self.len().min(latest)) as u64
+    }
+
     /// Keeps `row`, in place of the oldest when full.
     pub fn push(&mut self, row: &[Lanes]) {
         let start = self.place(self.count) * self.blocks;
@@ -66,6 +72,20 @@ impl History {
             }
             (self.rows, self.blocks) = (wider, blocks);
         }
+    }
+
+    /// Widens rows to `width` lanes, and keeps only as many of the latest as fit in `bytes`.
+    pub fn widen_within(&mut self, width: usize, bytes: usize) {
+        let blocks = width.div_ceil(LANES);
+        let mut fewer =
+            Self { blocks: self.blocks, ..Self::new((bytes / blocks / size_of::<Lanes>()).max(1)) };
+        if fewer.capacity < self.capacity {
+            fewer.rows = vec![Lanes::ZERO; self.len().min(fewer.capacity) * self.blocks];
+            fewer.count = self.count - self.len().min(fewer.capacity) as u64;
+            (fewer.count..self.count).for_each(|serial| fewer.push(self.row(serial)));
+            *self = fewer;
+        }
+        self.widen(blocks);
     }
 
     pub fn forget(&mut self, lane: usize) {

@@ -37,8 +37,20 @@ impl Linear {
         let mut line = Self::new(f32::MAX, 1.0);
         line.widen(width);
         rows.for_each(|mut row| line.learn(&mut row));
-        vectorised!(simd => line.refit(simd));
+        vectorised!(simd => line.refit(simd, &[]));
         line
+    }
+
+    /// Learns `row` as if it came `weight` times. Its caution takes each lane to vary by at least `variances`.
+    pub fn learn_weighted(&mut self, row: &mut [Lanes], weight: f32, variances: &[f32]) {
+        self.count = (self.count + weight).min(self.memory);
+        vectorised!(simd => {
+            moments::add(simd, &mut self.mean, &mut self.triangle, self.width, row, weight / self.count);
+            match self.until_refit {
+                0 => self.refit(simd, variances),
+                _ => self.until_refit -= 1,
+            }
+        });
     }
 
     /// Its answer without the intercept.
@@ -55,31 +67,34 @@ impl Linear {
             deviation[lane] -= flat(&self.mean)[lane];
             triangle[moments::start(lane)].0[0] = deviation[lane];
         }
-        let (penalty, weights) = (self.penalty(), &mut [Lanes::ZERO; MAX_BLOCKS][..row.len()]);
+        let (penalty, weights) = (self.penalty(&[]), &mut [Lanes::ZERO; MAX_BLOCKS][..row.len()]);
         vectorised!(simd => {
             moments::solve(simd, &mut triangle, &mut work, self.width, &penalty, weights);
             dot(simd, row, weights) / self.width as f32
         })
     }
 
-    fn penalty(&self) -> [Lanes; MAX_BLOCKS] {
+    fn penalty(&self, variances: &[f32]) -> [Lanes; MAX_BLOCKS] {
         let (mut penalty, share) =
             ([Lanes::ZERO; MAX_BLOCKS], self.caution / self.count.max(1.0) + LEAST_PENALTY);
         for lane in 0..self.width {
-            flat_mut(&mut penalty)[lane] = moments::variance(&self.triangle, lane) * share + FLOOR;
+            let variance =
+                moments::variance(&self.triangle, lane).max(variances.get(lane).copied().unwrap_or(0.0));
+            flat_mut(&mut penalty)[lane] = variance * share + FLOOR;
         }
         penalty
     }
 
     #[inline(always)]
-    fn refit<S: Simd>(&mut self, simd: S) {
-        let penalty = self.penalty();
+    fn refit<S: Simd>(&mut self, simd: S, variances: &[f32]) {
+        let penalty = self.penalty(variances);
         self.work.resize(self.triangle.len(), Lanes::ZERO);
         self.weights.fill(Lanes::ZERO);
         moments::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
         self.intercept = moments::intercept(simd, &self.mean, &self.weights);
         // The wait grows with the width, as the cost of a refit does.
-        self.until_refit = (self.count / 16.0).min(4.0 * self.width as f32) as u32;
+        self.until_refit =
+            (self.count / 16.0).min(4.0 * self.width as f32).max((variances.len() / 8) as f32) as u32;
     }
 }
 
@@ -89,14 +104,7 @@ impl Agent for Linear {
     }
 
     fn learn(&mut self, row: &mut [Lanes]) {
-        self.count = (self.count + 1.0).min(self.memory);
-        vectorised!(simd => {
-            moments::add(simd, &mut self.mean, &mut self.triangle, self.width, row, 1.0 / self.count);
-            match self.until_refit {
-                0 => self.refit(simd),
-                _ => self.until_refit -= 1,
-            }
-        });
+        self.learn_weighted(row, 1.0, &[]);
     }
 
     fn widen(&mut self, width: usize) {

@@ -4,7 +4,7 @@
 
 pub mod boxes;
 pub mod contexts;
-mod history;
+pub mod history;
 pub mod linear;
 mod lookup;
 pub mod neural;
@@ -12,7 +12,9 @@ pub mod specialists;
 
 use serde::{Deserialize, Serialize};
 
+use crate::committee::Sitter;
 use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS};
+use crate::registry::{Entry, Recipe};
 use boxes::Boxes;
 use contexts::Contexts;
 use linear::Linear;
@@ -34,7 +36,7 @@ pub trait Agent {
     /// From now on rows use `width` lanes. The new ones were zero until now.
     fn widen(&mut self, width: usize);
     /// Makes it as if `lane` had always been zero, so that another feature can have it. Only a member that
-    /// [holds tryouts](Member::holds_tryouts) is asked to.
+    /// [holds tryouts](Sitter::holds_tryouts) is asked to.
     fn forget(&mut self, _lane: usize) {}
     /// The bytes that it holds.
     fn footprint(&self) -> usize;
@@ -57,32 +59,6 @@ pub enum Design {
     Lookup,
 }
 
-impl Design {
-    /// Its claim on the memory budget, against other members' claims.
-    pub fn appetite(self) -> usize {
-        match self {
-            Self::Linear { .. } | Self::Lookup => 0,
-            Self::Specialists => 2,
-            Self::Contexts { populations, .. } => 2 * populations,
-            Self::Boxes { .. } | Self::Neural { .. } => 1,
-        }
-    }
-
-    /// A member that will grow by at most `bytes`. It is `alone` if no member answers before it.
-    pub fn build(self, bytes: usize, alone: bool, seed: u64) -> Member {
-        match self {
-            Self::Linear { memory, caution } => Member::Linear(Linear::new(memory.into(), caution.into())),
-            Self::Contexts { populations, litter, span } => {
-                Member::Contexts(Contexts::new(populations, litter, span, bytes, seed))
-            }
-            Self::Boxes { reach } => Member::Boxes(Boxes::new(reach, bytes)),
-            Self::Neural { pace } => Member::Neural(Neural::new(pace, bytes, seed)),
-            Self::Specialists => Member::Specialists(Specialists::new(alone, bytes, seed)),
-            Self::Lookup => Member::Lookup(Lookup::new()),
-        }
-    }
-}
-
 /// Any member, in a form that can be saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Member {
@@ -94,9 +70,36 @@ pub enum Member {
     Lookup(Lookup),
 }
 
-impl Member {
-    /// The most lanes that it takes, the label's included.
-    pub fn widest(&self) -> usize {
+impl Sitter for Member {
+    type Design = Design;
+
+    fn recipes(entry: &Entry) -> &[Recipe<Design>] {
+        entry.members
+    }
+
+    fn appetite(design: Design) -> usize {
+        match design {
+            Design::Linear { .. } | Design::Lookup => 0,
+            Design::Specialists => 2,
+            Design::Contexts { populations, .. } => 2 * populations,
+            Design::Boxes { .. } | Design::Neural { .. } => 1,
+        }
+    }
+
+    fn build(design: Design, bytes: usize, alone: bool, seed: u64) -> Self {
+        match design {
+            Design::Linear { memory, caution } => Self::Linear(Linear::new(memory.into(), caution.into())),
+            Design::Contexts { populations, litter, span } => {
+                Self::Contexts(Contexts::new(populations, litter, span, bytes, seed))
+            }
+            Design::Boxes { reach } => Self::Boxes(Boxes::new(reach, bytes)),
+            Design::Neural { pace } => Self::Neural(Neural::new(pace, bytes, seed)),
+            Design::Specialists => Self::Specialists(Specialists::new(alone, bytes, seed)),
+            Design::Lookup => Self::Lookup(Lookup::new()),
+        }
+    }
+
+    fn widest(&self) -> usize {
         match self {
             Self::Linear(_) | Self::Specialists(_) => MAX_BLOCKS * LANES,
             Self::Contexts(_) | Self::Boxes(_) => LANES,
@@ -105,11 +108,32 @@ impl Member {
         }
     }
 
-    /// Whether features compete for its lanes. That needs a member whose answer always depends on them.
-    pub fn holds_tryouts(&self) -> bool {
+    fn holds_tryouts(&self) -> bool {
         !matches!(self, Self::Specialists(_) | Self::Lookup(_))
     }
 
+    fn probe(&self, row: &[Lanes], _round: u64) -> (f32, f32) {
+        (row[0].0[0], self.agent().propose(row))
+    }
+
+    fn learn(&mut self, row: &mut [Lanes]) {
+        self.agent_mut().learn(row);
+    }
+
+    fn widen(&mut self, width: usize) {
+        self.agent_mut().widen(width);
+    }
+
+    fn forget(&mut self, lane: usize) {
+        self.agent_mut().forget(lane);
+    }
+
+    fn footprint(&self) -> usize {
+        self.agent().footprint()
+    }
+}
+
+impl Member {
     pub fn agent(&self) -> &dyn Agent {
         match self {
             Self::Linear(agent) => agent,
@@ -121,7 +145,7 @@ impl Member {
         }
     }
 
-    pub fn agent_mut(&mut self) -> &mut dyn Agent {
+    fn agent_mut(&mut self) -> &mut dyn Agent {
         match self {
             Self::Linear(agent) => agent,
             Self::Contexts(agent) => agent,

@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::Clue;
-use super::tier::Tier;
+use crate::committee::Tier;
 use crate::committee::{Proposals, Row, Trust};
+use crate::features::Clue;
 use crate::math::lanes::flush;
 use crate::registry::{Entry, LAST_LABEL, Role};
 

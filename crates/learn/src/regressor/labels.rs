@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gauge::Gauge;
 use crate::Prediction;
+use crate::gauge::Gauge;
 
 /// Members may answer this far beyond the labels seen, as a share of their range.
 const OVERREACH: f32 = 0.3;

@@ -1,23 +1,14 @@
 //! The answer from the inputs alone, which is all that is left when labels stop.
-//!
-//! Its members learn a label only once it is some way in the past. Neighbouring steps have much the same
-//! error, so a member that had just learned one would look better than it is, and be trusted too far.
-
-use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use super::extrapolation::Extrapolation;
-use super::features::{Clue, Trace};
 use super::labels::Labels;
-use super::tier::Tier;
-use crate::committee::{Proposals, Row, Trust};
-use crate::packed;
+use crate::committee::Tier;
+use crate::committee::{Held, Proposals, Row, Trust};
+use crate::features::{Clue, Trace};
 use crate::registry::{Entry, LINEAR, Role};
 
-/// A label is held back for one step in this many of those labelled so far, and [`LONGEST_HOLD`] at most.
-const HOLD_SHARE: u64 = 16;
-const LONGEST_HOLD: u64 = 160;
 const LASTING_MEMORY: f32 = 2000.0;
 const LASTING_PATIENCE: f32 = 30.0;
 const REFINING_PATIENCE: f32 = 3.0;
@@ -29,10 +20,7 @@ pub struct Lasting {
     /// The members that learn what the blend of those answers still gets wrong.
     pub refining: Tier,
     pub extrapolation: Option<Extrapolation>,
-    held: VecDeque<Lesson>,
-    /// The bytes that held labels may take.
-    room: usize,
-    labels: u64,
+    pub held: Held,
 }
 
 /// What was proposed for one step.
@@ -44,14 +32,6 @@ pub struct Opinion {
     pub value: f32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Lesson {
-    step: u64,
-    label: f32,
-    #[serde(with = "packed")]
-    features: Vec<f32>,
-}
-
 impl Lasting {
     /// `portion` is the memory for each unit of appetite, and for the held labels.
     pub fn new(entries: &[&Entry], portion: usize, seed: u64) -> Self {
@@ -61,9 +41,7 @@ impl Lasting {
             answering: Tier::new(entries, Role::Answers, portion, seed, answers),
             refining: Tier::new(entries, Role::Refines, portion, seed, refinements),
             extrapolation: entries.iter().any(|entry| entry.name == LINEAR).then(Extrapolation::new),
-            held: VecDeque::new(),
-            room: portion,
-            labels: 0,
+            held: Held::new(portion),
         }
     }
 
@@ -94,19 +72,9 @@ impl Lasting {
         self.refining.trust.learn(&issued.refinements, label);
     }
 
-    pub fn hold(&mut self, step: u64, features: Vec<f32>, label: f32) {
-        self.labels += 1;
-        self.held.push_back(Lesson { step, label, features });
-    }
-
     /// Teaches the labels that have waited long enough by step `now`.
     pub fn release(&mut self, now: u64, features_len: usize, labels: &Labels, space: &mut Row) {
-        let affordable = self.room / (size_of::<Lesson>() + features_len * size_of::<f32>());
-        let hold = (self.labels / HOLD_SHARE).min(LONGEST_HOLD).min(affordable as u64);
-        while let Some(Lesson { label, mut features, .. }) =
-            self.held.pop_front_if(|lesson| lesson.step + hold < now)
-        {
-            features.resize(features_len, 0.0);
+        while let Some((features, label)) = self.held.release(now, features_len) {
             self.answering.teach(&features, label, space);
             self.refining.teach(&features, label - features[Clue::Blend as usize], space);
             if let Some(lines) = &mut self.extrapolation {
@@ -116,10 +84,8 @@ impl Lasting {
     }
 
     pub fn footprint(&self) -> usize {
-        let held =
-            self.held.back().map_or(0, |lesson| size_of::<Lesson>() + size_of_val(&lesson.features[..]));
         let lines: usize =
             self.extrapolation.iter().flat_map(|lines| &lines.seats).map(|seat| seat.footprint()).sum();
-        self.answering.footprint() + self.refining.footprint() + lines + self.held.len() * held
+        self.answering.footprint() + self.refining.footprint() + lines + self.held.footprint()
     }
 }

@@ -5,29 +5,25 @@
 
 mod explain;
 mod extrapolation;
-pub mod features;
 mod fresh;
-pub mod gauge;
 mod interval;
 mod labels;
 mod lasting;
-mod options;
 mod regimes;
 mod staleness;
-mod tier;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
-use crate::committee::Row;
-use crate::{Learner, Prediction, packed};
-pub use explain::{Bound, ContextShare, Explanation, InputEffect, MemberShare};
-use features::{Clue, Inputs};
+use crate::committee::{Row, Tier};
+use crate::features::{Clue, Inputs};
+use crate::members::Member;
+use crate::registry::Task;
+use crate::{Learner, Options, OptionsError, Prediction, packed};
 use fresh::Fresh;
 use interval::Interval;
 use labels::Labels;
 use lasting::Lasting;
-pub use options::{Options, OptionsError};
 pub use regimes::Regimes;
 use staleness::Staleness;
 use verdict::Verdict;
@@ -77,11 +73,8 @@ impl Default for Regressor {
 impl Regressor {
     /// A regressor that knows nothing yet.
     pub fn new(options: &Options) -> Result<Self, OptionsError> {
-        let entries = options.entries()?;
-        // Held labels have the same claim on memory as one small member.
-        let members = entries.iter().flat_map(|entry| entry.members);
-        let appetite = 1 + members.map(|recipe| recipe.design.appetite()).sum::<usize>();
-        let portion = (options.memory - Options::LEAST_MEMORY / 2) / appetite;
+        let entries = options.entries(Task::Regression)?;
+        let portion = options.portion(Tier::<Member>::appetite(&entries));
         Ok(Self {
             step: 0,
             inputs: Inputs::default(),
@@ -193,7 +186,7 @@ impl Regressor {
             self.fresh.follow(label, lasting, answer);
             self.inputs.labelled(&ticket.features);
         }
-        self.lasting.hold(ticket.step, ticket.features, label);
+        self.lasting.held.hold(ticket.step, ticket.features, label);
         self.lasting.release(self.step, self.inputs.features_len(), &self.labels, space);
     }
 }

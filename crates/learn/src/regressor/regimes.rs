@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Regressor;
-use super::features::Trace;
+use crate::features::Trace;
 use crate::members::{Member, specialists::FIRST_INPUT};
 use crate::overmind::{Adoption, Regime, Web};
 

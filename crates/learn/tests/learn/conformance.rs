@@ -2,20 +2,21 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sensemble_learn::{Learner, Options, OptionsError, Prediction, Regressor};
+use sensemble_learn::{Classifier, Options, OptionsError, Prediction, Regressor, Task};
 
 use crate::streams::*;
+use crate::subject::{Subject, everyone};
 
 #[test]
 fn predicting_changes_nothing_and_says_what_is_then_issued() {
-    for options in everyone() {
-        let mut model = Regressor::new(&options).unwrap();
+    for subject in everyone() {
+        let mut model = subject.model();
         for (row, (inputs, label)) in easy(400, 1).iter().enumerate() {
             let before = (row % 100 == 0).then(|| saved(&model));
             let predicted = model.predict(inputs);
             assert!(before.is_none_or(|before| before == saved(&model)));
             let (issued, ticket) = model.issue(inputs);
-            assert_eq!(bits(&[predicted]), bits(&[issued]), "{options:?}");
+            assert_eq!(bits(&[predicted]), bits(&[issued]), "{subject:?}");
             model.settle(ticket, *label);
         }
     }
@@ -24,11 +25,14 @@ fn predicting_changes_nothing_and_says_what_is_then_issued() {
 #[test]
 fn equal_seeds_give_equal_bits() {
     let stream = easy(1500, 2);
-    for options in everyone() {
-        assert_eq!(bits(&fresh_run(&options, &stream)), bits(&fresh_run(&options, &stream)), "{options:?}");
+    for subject in everyone() {
+        assert_eq!(bits(&subject.run(&stream)), bits(&subject.run(&stream)), "{subject:?}");
     }
-    let seeded = |seed| bits(&fresh_run(&Options { seed, ..Options::default() }, &stream));
-    assert_ne!(seeded(1), seeded(2));
+    for task in [Task::Regression, Task::Classification] {
+        let seeded =
+            |seed| bits(&Subject { task, options: Options { seed, ..Options::default() } }.run(&stream));
+        assert_ne!(seeded(1), seeded(2));
+    }
 }
 
 #[test]
@@ -36,13 +40,13 @@ fn saving_loading_and_going_on_equals_an_unbroken_run() {
     // Wide enough that features compete for lanes, and with an outage of labels around one of the cuts.
     let stream =
         labelled(&stream(2000, 30, 0.8, 0.3, 3, |x| x[0] * x[29] + x[20]), |row| !(880..920).contains(&row));
-    for options in everyone() {
-        let (mut model, mut resumed) = (Regressor::new(&options).unwrap(), Vec::new());
+    for subject in everyone() {
+        let (mut model, mut resumed) = (subject.model(), Vec::new());
         for part in [0..3, 3..7, 7..150, 150..900, 900..2000] {
             resumed.extend(run(&mut model, &stream[part], 0));
             model = ciborium::from_reader(&saved(&model)[..]).unwrap();
         }
-        assert_eq!(bits(&resumed), bits(&fresh_run(&options, &stream)), "{options:?}");
+        assert_eq!(bits(&resumed), bits(&subject.run(&stream)), "{subject:?}");
     }
 }
 
@@ -53,32 +57,33 @@ fn converted(stream: &Stream, input: impl Fn(usize, f64) -> f64, label: impl Fn(
 
 #[test]
 fn units_that_are_powers_of_two_change_no_bit() {
-    let (stream, gain) = (easy(1500, 4), 2f64.powi(-70));
-    let scaled =
-        converted(&stream, |input, value| value * 2f64.powi([90, -3, -200][input]), |label| label * gain);
-    for options in everyone() {
+    let stream = easy(1500, 4);
+    for subject in everyone() {
+        let gain = subject.gain(2f64.powi(-70));
+        let scaled =
+            converted(&stream, |input, value| value * 2f64.powi([90, -3, -200][input]), |label| label * gain);
         let back = |said: &Prediction| Prediction {
             value: said.value / gain,
             low: said.low / gain,
             high: said.high / gain,
         };
-        let answers: Vec<_> = fresh_run(&options, &scaled).iter().map(back).collect();
-        assert_eq!(bits(&answers[1..]), bits(&fresh_run(&options, &stream)[1..]), "{options:?}");
+        let answers: Vec<_> = subject.run(&scaled).iter().map(back).collect();
+        assert_eq!(bits(&answers[1..]), bits(&subject.run(&stream)[1..]), "{subject:?}");
     }
 }
 
 #[test]
 fn any_change_of_units_changes_only_the_units() {
     let stream = easy(1500, 5);
-    let other = converted(
-        &stream,
-        |input, value| 1.7e9 + value * [0.37, 1013.0, 3.6][input],
-        |label| 1.8 * label + 32.0,
-    );
-    for options in everyone() {
-        let ratio = rmse(&fresh_run(&options, &other), &other, 300)
-            / rmse(&fresh_run(&options, &stream), &stream, 300);
-        assert!((ratio / 1.8 - 1.0).abs() < 0.02, "{options:?}: {ratio}");
+    for subject in everyone() {
+        let gain = subject.gain(1.8);
+        let other = converted(
+            &stream,
+            |input, value| 1.7e9 + value * [0.37, 1013.0, 3.6][input],
+            |label| gain * (label + 40.0) - 40.0,
+        );
+        let ratio = rmse(&subject.run(&other), &other, 300) / rmse(&subject.run(&stream), &stream, 300);
+        assert!((ratio / gain - 1.0).abs() < 0.02, "{subject:?}: {ratio}");
     }
 }
 
@@ -96,15 +101,15 @@ fn awkward_inputs_do_little_harm() {
         ("wild at first and once more", |row| Some(if row % 1000 == 0 { 1e30 } else { (row as f64).sin() })),
     ];
     let clean = easy(2000, 6);
-    for options in everyone() {
-        let usual = rmse(&fresh_run(&options, &clean), &clean, 300);
+    for subject in everyone() {
+        let usual = rmse(&subject.run(&clean), &clean, 300);
         for (name, extra) in extras {
             let mut stream = clean.clone();
             stream.iter_mut().enumerate().for_each(|(row, (inputs, _))| inputs.extend(extra(row)));
-            let error = rmse(&fresh_run(&options, &stream), &stream, 300);
+            let error = rmse(&subject.run(&stream), &stream, 300);
             assert!(
                 error < 1.25 * usual,
-                "{options:?} with an input that is {name}: {error} against {usual}"
+                "{subject:?} with an input that is {name}: {error} against {usual}"
             );
         }
     }
@@ -125,10 +130,10 @@ proptest! {
     ) {
         let stream: Stream = runs.into_iter().flat_map(|(inputs, label, times)| vec![(inputs, label); times]).collect();
         let known = stream.iter().position(|(_, label)| label.is_finite()).map_or(usize::MAX, |row| row + delay + 1);
-        for options in everyone() {
-            for said in run(&mut Regressor::new(&options).unwrap(), &stream, delay).iter().skip(known) {
-                prop_assert!(said.low.is_finite() && said.high.is_finite(), "{options:?}: {said:?}");
-                prop_assert!(said.low <= said.value && said.value <= said.high, "{options:?}: {said:?}");
+        for subject in everyone() {
+            for said in run(&mut subject.model(), &stream, delay).iter().skip(known) {
+                prop_assert!(said.low.is_finite() && said.high.is_finite(), "{subject:?}: {said:?}");
+                prop_assert!(said.low <= said.value && said.value <= said.high, "{subject:?}: {said:?}");
             }
         }
     }
@@ -137,14 +142,14 @@ proptest! {
 #[test]
 fn memory_stays_within_its_budget() {
     let stream = stream(30_000, 40, 0.5, 0.1, 7, |x| (2.0 * x[0]).sin() * x[1]);
-    for options in everyone() {
+    for subject in everyone() {
         let memory = Options::LEAST_MEMORY;
-        let mut model = Regressor::new(&Options { memory, ..options.clone() }).unwrap();
+        let mut model = Subject { options: Options { memory, ..subject.options.clone() }, ..subject }.model();
         for part in stream.chunks(1000) {
             run(&mut model, part, 0);
-            assert!(model.footprint() <= memory, "{options:?}: {}", model.footprint());
+            assert!(model.footprint() <= memory, "{subject:?}: {}", model.footprint());
         }
-        assert!(saved(&model).len() <= memory, "{options:?} holds more than it says");
+        assert!(saved(&model).len() <= memory, "{subject:?} holds more than it says");
     }
 }
 
@@ -158,9 +163,9 @@ fn each_beats_the_last_label_on_an_easy_stream() {
     );
     let squares = stream.windows(2).skip(999).map(|pair| (pair[1].1 - pair[0].1).powi(2));
     let naive = (squares.sum::<f64>() / 3000.0).sqrt();
-    for options in everyone() {
-        let error = rmse(&fresh_run(&options, &stream), &stream, 1000);
-        assert!(error < 0.95 * naive, "{options:?}: {error} against {naive}");
+    for subject in everyone() {
+        let error = rmse(&subject.run(&stream), &stream, 1000);
+        assert!(error < 0.95 * naive, "{subject:?}: {error} against {naive}");
     }
 }
 
@@ -169,5 +174,12 @@ fn bad_options_are_refused_by_name() {
     let refusal = |options| Regressor::new(&options).unwrap_err();
     let unknown = refusal(Options { learners: vec!["forest".into()], ..Options::default() }).to_string();
     assert!(unknown.contains("'forest'") && unknown.contains("contexts"), "{unknown}");
+    let other_task = Classifier::new(&Options { learners: vec!["lookup".into()], ..Options::default() })
+        .unwrap_err()
+        .to_string();
+    assert!(
+        other_task.contains("'lookup' for classification") && other_task.contains("i2nn"),
+        "{other_task}"
+    );
     assert_eq!(refusal(Options { memory: 1000, ..Options::default() }), OptionsError::TooLittleMemory(1000));
 }

@@ -2,15 +2,27 @@
 
 use std::collections::VecDeque;
 
-use sensemble_learn::{Options, Prediction, REGISTRY, Random, Regressor};
+use sensemble_learn::{Options, Prediction, Random, Regressor, Ticket};
 
 pub type Stream = Vec<(Vec<f64>, f64)>;
 
-/// Each registered learner alone, then the default committee.
-pub fn everyone() -> impl Iterator<Item = Options> {
-    let alone =
-        REGISTRY.iter().map(|entry| Options { learners: vec![entry.name.into()], ..Options::default() });
-    alone.chain([Options::default()])
+/// A committee, as far as [`run`] needs it.
+pub trait Predictor {
+    type Ticket;
+    fn issue(&mut self, inputs: &[f64]) -> (Prediction, Self::Ticket);
+    fn settle(&mut self, ticket: Self::Ticket, label: f64);
+}
+
+impl Predictor for Regressor {
+    type Ticket = Ticket;
+
+    fn issue(&mut self, inputs: &[f64]) -> (Prediction, Ticket) {
+        self.issue(inputs)
+    }
+
+    fn settle(&mut self, ticket: Ticket, label: f64) {
+        self.settle(ticket, label);
+    }
 }
 
 /// Inputs of unit variance that keep `memory` of their last value, labelled by `label` plus `noise`.
@@ -37,7 +49,7 @@ pub fn easy(rows: usize, seed: u64) -> Stream {
 }
 
 /// Predicts every row, knowing the labels of the rows more than `delay` before it.
-pub fn run(model: &mut Regressor, stream: &[(Vec<f64>, f64)], delay: usize) -> Vec<Prediction> {
+pub fn run(model: &mut impl Predictor, stream: &[(Vec<f64>, f64)], delay: usize) -> Vec<Prediction> {
     let mut pending = VecDeque::new();
     let step = |(inputs, label): &(Vec<f64>, f64)| {
         let (prediction, ticket) = model.issue(inputs);

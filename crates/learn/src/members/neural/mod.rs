@@ -2,6 +2,7 @@
 //!
 //! It finds what nested ranges find slowly: smooth effects of many inputs at once.
 
+mod classes;
 mod layers;
 mod perceptron;
 
@@ -9,12 +10,12 @@ use fearless_simd::{f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, FLOOR, history::History};
-use crate::math::lanes::{LANES, Lanes, flat_mut, flush, vectorised};
+use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, flat_mut, flush, vectorised};
 use crate::{Random, packed};
 use perceptron::{BATCH, Perceptron};
 
-pub const WIDEST: usize = BLOCKS * LANES;
-const BLOCKS: usize = 4;
+/// The most lanes of a network for numbers.
+pub const WIDEST: usize = 4 * LANES;
 
 const MOST_ROWS: usize = 16_384;
 /// This many rows of each batch come from the latest [`RECENT_ROWS`], to follow drift.
@@ -24,9 +25,13 @@ const RECENT_ROWS: usize = 400;
 const YOUTH: u64 = 2000;
 /// How often a whole table is gone through.
 const PASSES: usize = 30;
+/// Errors beyond this many deviations of the label teach no more than this.
+const WORST_ERROR: f32 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Neural {
+    classifies: bool,
+    bytes: usize,
     pace: u64,
     until_batch: u64,
     perceptron: Perceptron,
@@ -48,9 +53,21 @@ impl Neural {
     pub fn new(pace: u64, bytes: usize, seed: u64) -> Self {
         let mut random = Random::new(seed);
         let perceptron = Perceptron::new(&mut random);
-        let history = History::new((bytes / size_of::<[Lanes; BLOCKS]>()).min(MOST_ROWS));
+        let history = History::new(MOST_ROWS);
         let (mean, variance, scale, batch) = Default::default();
-        Self { pace, until_batch: 4, perceptron, history, random, mean, variance, scale, batch }
+        Self {
+            classifies: false,
+            bytes,
+            pace,
+            until_batch: 4,
+            perceptron,
+            history,
+            random,
+            mean,
+            variance,
+            scale,
+            batch,
+        }
     }
 
     /// A network trained on all of `rows` at once. It keeps none of them.
@@ -62,6 +79,14 @@ impl Neural {
         rows.for_each(|row| network.remember(&row));
         (0..batches).for_each(|_| network.rehearse(usize::MAX));
         Self { history: History::new(1), ..network }
+    }
+
+    fn answer(&self, row: &[Lanes], outputs: &mut [f32]) {
+        let mut input = [Lanes::ZERO; MAX_BLOCKS];
+        vectorised!(simd => {
+            self.standardise(simd, row, &mut input);
+            self.perceptron.answer(simd, &input, outputs);
+        });
     }
 
     fn remember(&mut self, row: &[Lanes]) {
@@ -109,24 +134,26 @@ impl Neural {
         let mut serials = [0; BATCH];
         for (row, serial) in serials.iter_mut().enumerate() {
             let reach = if row < RECENT_SHARE { recent } else { usize::MAX };
-            *serial = self.history.count() - 1 - self.random.below(self.history.len().min(reach)) as u64;
+            *serial = self.history.draw(reach, &mut self.random);
         }
         for row in 0..BATCH {
-            labels[row] = self.standardise(simd, self.history.row(serials[row]), &mut batch[row * blocks..]);
+            let remembered = self.history.row(serials[row]);
+            let standard = self.standardise(simd, remembered, &mut batch[row * blocks..]);
+            labels[row] = if self.classifies { remembered[0].0[0] } else { standard };
         }
-        self.perceptron.train(simd, &batch, &labels);
+        self.perceptron.train(simd, &batch, |row, outputs| match self.classifies {
+            true => classes::blame(outputs, labels[row]),
+            false => outputs[0] = (outputs[0] - labels[row]).clamp(-WORST_ERROR, WORST_ERROR),
+        });
         self.batch = batch;
     }
 }
 
 impl Agent for Neural {
     fn propose(&self, row: &[Lanes]) -> f32 {
-        let mut input = [Lanes::ZERO; BLOCKS];
-        let standard = vectorised!(simd => {
-            self.standardise(simd, row, &mut input);
-            self.perceptron.answer(simd, &input)
-        });
-        self.mean[0].0[0] + standard * self.variance[0].0[0].sqrt()
+        let mut standard = [0.0];
+        self.answer(row, &mut standard);
+        self.mean[0].0[0] + standard[0] * self.variance[0].0[0].sqrt()
     }
 
     fn learn(&mut self, row: &mut [Lanes]) {
@@ -141,7 +168,7 @@ impl Agent for Neural {
 
     fn widen(&mut self, width: usize) {
         let blocks = width.div_ceil(LANES);
-        self.history.widen(blocks);
+        self.history.widen_within(width, self.bytes);
         self.perceptron.widen(width, &mut self.random);
         for lanes in [&mut self.mean, &mut self.variance, &mut self.scale] {
             lanes.resize(blocks, Lanes::ZERO);

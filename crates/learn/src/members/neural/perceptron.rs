@@ -1,17 +1,15 @@
-//! Two hidden layers and one output, trained by back-propagation and Adam.
+//! Two hidden layers and a layer of outputs, trained by back-propagation and Adam.
+
+#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
 
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::layers::{UNITS, Units, activate, correlate, multiply, transpose};
 use crate::math::lanes::{Lanes, dot, flat_mut, flush};
-use crate::{Random, packed};
+use crate::{MOST_CLASSES, Random, packed};
 
 pub const BATCH: usize = 32;
-
-/// Weights are lines of [`Units`]: one for the output, the second layer's, then one per input lane.
-const SECOND: usize = 1;
-const FIRST: usize = SECOND + UNITS;
 
 const LEARNING_RATE: f32 = 0.015;
 /// The batches after which the rate has fallen by √2.
@@ -19,12 +17,12 @@ const COOLING: f32 = 1000.0;
 const WEIGHT_DECAY: f32 = 0.05;
 /// Pulls all of an input's weights to zero together, which silences the inputs that are only noise.
 const INPUT_DECAY: f32 = 0.06;
-/// Errors beyond this many deviations of the label teach no more than this.
-const WORST_ERROR: f32 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Perceptron {
     batches: u64,
+    outputs: usize,
+    /// A line for each output, then the second layer's, then one for each input lane.
     #[serde(with = "packed")]
     weights: Vec<Units>,
     /// The running mean of the weights. It answers, having none of the last batch's jitter.
@@ -39,14 +37,36 @@ pub struct Perceptron {
 
 impl Perceptron {
     pub fn new(random: &mut Random) -> Self {
-        let mut weights = vec![Units::default(); FIRST];
-        scatter(&mut weights[SECOND..], 0.15, random);
-        Self { batches: 0, settled: weights.clone(), weights, averages: Vec::new(), work: Vec::new() }
+        let mut weights = vec![Units::default(); 1 + UNITS];
+        scatter(&mut weights[1..], 0.15, random);
+        Self {
+            batches: 0,
+            outputs: 1,
+            settled: weights.clone(),
+            weights,
+            averages: Vec::new(),
+            work: Vec::new(),
+        }
+    }
+
+    /// Where the lines of the first layer start.
+    fn first(&self) -> usize {
+        self.outputs + UNITS
+    }
+
+    /// From now on there are at least so many `outputs`.
+    pub fn reach(&mut self, outputs: usize) {
+        while self.outputs < outputs {
+            self.weights.insert(self.outputs, Units::default());
+            self.settled.insert(self.outputs, Units::default());
+            self.averages.insert(self.outputs, Default::default());
+            self.outputs += 1;
+        }
     }
 
     /// An input that comes after training has begun starts with no effect.
     pub fn widen(&mut self, width: usize, random: &mut Random) {
-        let (old, lines) = (self.weights.len(), FIRST + width.next_multiple_of(4));
+        let (old, lines) = (self.weights.len(), self.first() + width.next_multiple_of(4));
         self.weights.resize(lines, Units::default());
         self.settled.resize(lines, Units::default());
         self.averages.resize(lines, Default::default());
@@ -56,23 +76,26 @@ impl Perceptron {
     }
 
     pub fn forget(&mut self, lane: usize) {
-        self.weights[FIRST + lane] = Units::default();
-        self.settled[FIRST + lane] = Units::default();
+        let line = self.first() + lane;
+        self.weights[line] = Units::default();
+        self.settled[line] = Units::default();
     }
 
     #[inline(always)]
-    pub fn answer<S: Simd>(&self, simd: S, input: &[Lanes]) -> f32 {
+    pub fn answer<S: Simd>(&self, simd: S, input: &[Lanes], outputs: &mut [f32]) {
         let [mut first, mut second, mut slope] = [[Units::default()]; 3];
-        multiply::<S, 1>(simd, input, &self.settled[FIRST..], &mut first);
+        multiply::<S, 1>(simd, input, &self.settled[self.first()..], &mut first);
         activate(simd, &mut first, &mut slope);
-        multiply::<S, 1>(simd, &first[0], &self.settled[SECOND..FIRST], &mut second);
+        multiply::<S, 1>(simd, &first[0], &self.settled[self.outputs..self.first()], &mut second);
         activate(simd, &mut second, &mut slope);
-        dot(simd, &second[0], &self.settled[0])
+        for output in 0..outputs.len() {
+            outputs[output] = dot(simd, &second[0], &self.settled[output]);
+        }
     }
 
-    /// Takes one step on [`BATCH`] rows.
+    /// Takes one step on [`BATCH`] rows. `to_errors` turns the outputs for one of them into their errors.
     #[inline(always)]
-    pub fn train<S: Simd>(&mut self, simd: S, inputs: &[Lanes], labels: &[f32; BATCH]) {
+    pub fn train<S: Simd>(&mut self, simd: S, inputs: &[Lanes], to_errors: impl Fn(usize, &mut [f32])) {
         let mut work = std::mem::take(&mut self.work);
         work.resize(5 * BATCH + self.weights.len(), Units::default());
         let (first, rest) = work.split_at_mut(BATCH);
@@ -81,30 +104,37 @@ impl Perceptron {
         let (second_blame, rest) = rest.split_at_mut(BATCH);
         let (transposed, gradient) = rest.split_at_mut(UNITS);
 
-        multiply::<S, 4>(simd, inputs, &self.weights[FIRST..], first);
+        multiply::<S, 4>(simd, inputs, &self.weights[self.first()..], first);
         activate(simd, first, first_slope);
-        multiply::<S, 4>(simd, first.as_flattened(), &self.weights[SECOND..FIRST], second);
+        multiply::<S, 4>(simd, first.as_flattened(), &self.weights[self.outputs..self.first()], second);
         activate(simd, second, second_blame);
 
-        gradient[0] = Units::default();
+        gradient[..self.outputs].fill(Units::default());
+        let errors = &mut [0.0; MOST_CLASSES][..self.outputs];
         for row in 0..BATCH {
-            let error =
-                (dot(simd, &second[row], &self.weights[0]) - labels[row]).clamp(-WORST_ERROR, WORST_ERROR);
-            for half in 0..2 {
-                let (output, blame) = (&mut gradient[0][half], &mut second_blame[row][half]);
-                output.store(output.load(simd) + second[row][half].load(simd) * error);
-                blame.store(blame.load(simd) * self.weights[0][half].load(simd) * error);
+            for output in 0..errors.len() {
+                errors[output] = dot(simd, &second[row], &self.weights[output]);
+            }
+            to_errors(row, errors);
+            let slopes = std::mem::take(&mut second_blame[row]);
+            for output in 0..errors.len() {
+                for half in 0..if errors[output] == 0.0 { 0 } else { 2 } {
+                    let (line, blame) = (&mut gradient[output][half], &mut second_blame[row][half]);
+                    line.store(line.load(simd) + second[row][half].load(simd) * errors[output]);
+                    let passed = slopes[half].load(simd) * self.weights[output][half].load(simd);
+                    blame.store(blame.load(simd) + passed * errors[output]);
+                }
             }
         }
         let first_blame = second;
-        transpose(&self.weights[SECOND..FIRST], transposed);
+        transpose(&self.weights[self.outputs..self.first()], transposed);
         multiply::<S, 4>(simd, second_blame.as_flattened(), transposed, first_blame);
         for at in 0..2 * BATCH {
             let blame = &mut first_blame.as_flattened_mut()[at];
             blame.store(blame.load(simd) * first_slope.as_flattened()[at].load(simd));
         }
-        correlate(simd, first.as_flattened(), second_blame, &mut gradient[SECOND..FIRST]);
-        correlate(simd, inputs, first_blame, &mut gradient[FIRST..]);
+        correlate(simd, first.as_flattened(), second_blame, &mut gradient[self.outputs..self.first()]);
+        correlate(simd, inputs, first_blame, &mut gradient[self.first()..]);
         self.descend(simd, gradient);
         self.work = work;
     }
@@ -116,12 +146,12 @@ impl Perceptron {
         let rate = LEARNING_RATE / (1.0 + batches / COOLING).sqrt().min(4.0);
         let power_rate = (1.0 / batches).max(0.005);
         let settling = (10.0 / batches).clamp(0.005, 1.0);
-        #[allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+        let first = self.first();
         for line in 0..gradient.len() {
             let (weights, settled) = (&mut self.weights[line], &mut self.settled[line]);
             let [momenta, powers] = &mut self.averages[line];
             let mut keep = 1.0 - rate * WEIGHT_DECAY;
-            if line > FIRST {
+            if line > first {
                 keep -= (rate * INPUT_DECAY / (dot(simd, weights, weights) + 1e-6).sqrt()).min(0.5);
             }
             for half in 0..2 {

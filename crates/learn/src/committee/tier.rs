@@ -2,20 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::Trace;
+use super::{Proposals, Row, Seat, Sitter, Trust};
 use crate::Random;
-use crate::committee::{Proposals, Row, Seat, Trust};
+use crate::features::Trace;
+use crate::members::Member;
 use crate::registry::{Entry, Recipe, Role};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Tier {
-    pub seats: Vec<Seat>,
+pub struct Tier<M = Member, T = Trust> {
+    pub seats: Vec<Seat<M>>,
     /// For each seat, which traces of an input it wants.
     traces: Vec<Vec<Trace>>,
-    pub trust: Trust,
+    pub trust: T,
 }
 
-impl Tier {
+impl<M: Sitter, T> Tier<M, T> {
+    /// The units of memory that the members of `entries` claim.
+    pub fn appetite(entries: &[&Entry]) -> usize {
+        entries.iter().flat_map(|entry| M::recipes(entry)).map(|recipe| M::appetite(recipe.design)).sum()
+    }
+
     /// Seats the members of `entries` that have this `role`, each with `portion` bytes for each unit of its
     /// appetite. `trust` is told how many there are.
     pub fn new(
@@ -23,19 +29,20 @@ impl Tier {
         role: Role,
         portion: usize,
         seed: u64,
-        trust: impl FnOnce(usize) -> Trust,
+        trust: impl FnOnce(usize) -> T,
     ) -> Self {
-        let recipes =
-            |role| entries.iter().flat_map(|entry| entry.members).filter(move |recipe| recipe.role == role);
+        let recipes = |role| {
+            entries.iter().flat_map(|entry| M::recipes(entry)).filter(move |recipe| recipe.role == role)
+        };
         let (alone, mut random) =
             (recipes(Role::Answers).next().is_none(), Random::new(seed ^ (role as u64) << 60));
-        let seat = |recipe: &Recipe| {
-            let member = recipe.design.build(portion * recipe.design.appetite(), alone, random.bits());
+        let seat = |recipe: &Recipe<M::Design>| {
+            let member = M::build(recipe.design, portion * M::appetite(recipe.design), alone, random.bits());
             let mut seat = Seat::new(recipe.name, member);
             seat.offer(recipe.clues.iter().map(|&clue| clue as usize));
             seat
         };
-        let seats: Vec<Seat> = recipes(role).map(seat).collect();
+        let seats: Vec<_> = recipes(role).map(seat).collect();
         Self {
             trust: trust(seats.len()),
             seats,
@@ -49,6 +56,16 @@ impl Tier {
         }
     }
 
+    pub fn teach(&mut self, features: &[f32], label: f32, space: &mut Row) {
+        self.seats.iter_mut().for_each(|seat| seat.learn(features, label, space));
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.seats.iter().map(Seat::footprint).sum()
+    }
+}
+
+impl Tier {
     /// For members that learn the error of `base`: `base` itself, then each one's correction of it.
     pub fn correct(&self, base: f32, features: &[f32], space: &mut Row) -> Proposals {
         let mut proposals = Proposals::default();
@@ -57,13 +74,5 @@ impl Tier {
             *proposal = base + seat.propose(features, space);
         }
         proposals
-    }
-
-    pub fn teach(&mut self, features: &[f32], label: f32, space: &mut Row) {
-        self.seats.iter_mut().for_each(|seat| seat.learn(features, label, space));
-    }
-
-    pub fn footprint(&self) -> usize {
-        self.seats.iter().map(Seat::footprint).sum()
     }
 }

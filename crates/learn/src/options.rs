@@ -1,10 +1,10 @@
-//! What a user can choose about a regressor.
+//! What a user can choose about a committee.
 
 use thiserror::Error;
 
-use crate::registry::{Entry, REGISTRY};
+use crate::registry::{Entry, REGISTRY, Task};
 
-/// How to make a [`Regressor`](super::Regressor).
+/// How to make a [`Regressor`](crate::Regressor) or a [`Classifier`](crate::Classifier).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// Names from the [`REGISTRY`]. None at all means the default committee.
@@ -15,19 +15,23 @@ pub struct Options {
     pub seed: u64,
 }
 
-/// Options that no regressor can be made from.
+/// Options that no committee can be made from.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum OptionsError {
-    /// A name that is not in the registry.
-    #[error("there is no learner called '{0}'; choose from {names}", names = names())]
-    UnknownLearner(String),
+    /// A name that is not in the registry, or not for this task.
+    #[error("there is no learner called '{0}' for {1}; choose from {names}", names = names(*.1))]
+    UnknownLearner(String, Task),
     /// A budget below [`Options::LEAST_MEMORY`].
     #[error("a model needs at least {least} bytes of memory, and was given {0}", least = Options::LEAST_MEMORY)]
     TooLittleMemory(usize),
 }
 
-fn names() -> String {
-    REGISTRY.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", ")
+fn learners(task: Task) -> impl Iterator<Item = &'static Entry> {
+    REGISTRY.iter().filter(move |entry| entry.serves(task))
+}
+
+fn names(task: Task) -> String {
+    learners(task).map(|entry| entry.name).collect::<Vec<_>>().join(", ")
 }
 
 impl Default for Options {
@@ -41,11 +45,11 @@ impl Options {
     pub const LEAST_MEMORY: usize = 2_000_000;
 
     /// The chosen learners, in the registry's order.
-    pub(super) fn entries(&self) -> Result<Vec<&'static Entry>, OptionsError> {
+    pub(crate) fn entries(&self, task: Task) -> Result<Vec<&'static Entry>, OptionsError> {
         if let Some(unknown) =
-            self.learners.iter().find(|name| REGISTRY.iter().all(|entry| entry.name != *name))
+            self.learners.iter().find(|name| learners(task).all(|entry| entry.name != *name))
         {
-            return Err(OptionsError::UnknownLearner(unknown.clone()));
+            return Err(OptionsError::UnknownLearner(unknown.clone(), task));
         }
         if self.memory < Self::LEAST_MEMORY {
             return Err(OptionsError::TooLittleMemory(self.memory));
@@ -54,6 +58,11 @@ impl Options {
             [] => entry.default,
             names => names.iter().any(|name| name == entry.name),
         };
-        Ok(REGISTRY.iter().filter(chosen).collect())
+        Ok(learners(task).filter(chosen).collect())
+    }
+
+    /// The bytes for each unit of the members' `appetite`. Held labels have the same claim as one unit.
+    pub(crate) fn portion(&self, appetite: usize) -> usize {
+        (self.memory - Self::LEAST_MEMORY / 2) / (1 + appetite)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gauge::Gauge;
+use crate::gauge::Gauge;
 use crate::math::Running;
 use crate::math::lanes::flush;
 
@@ -31,6 +31,8 @@ pub enum Clue {
     OlderBias,
     /// The error of the last prediction that was labelled.
     LastError,
+    /// The number of the latest label's class.
+    LastClass,
     /// The first opinion less the lasting answer.
     Dissent,
 }
@@ -50,15 +52,36 @@ pub enum Trace {
     Older,
     /// About 45.
     Oldest,
+    /// About 21, following [`Self::Older`]. This and the next sharpen the picture of the middle past.
+    Middle,
+    /// About 32.
+    LateMiddle,
     /// How far the input has moved since the last label's step.
     Change,
 }
 
 const TRACES: usize = Trace::ALL.len();
-const SMOOTHING: [f32; 4] = [0.4, 0.25, 0.12, 0.03];
+/// For each smoothed trace, the one that it follows and how fast.
+const SMOOTHING: [(Trace, f32); 6] = [
+    (Trace::Now, 0.4),
+    (Trace::Recent, 0.25),
+    (Trace::Earlier, 0.12),
+    (Trace::Older, 0.03),
+    (Trace::Older, 0.1),
+    (Trace::Middle, 0.08),
+];
 
 impl Trace {
-    const ALL: [Self; 6] = [Self::Now, Self::Recent, Self::Earlier, Self::Older, Self::Oldest, Self::Change];
+    const ALL: [Self; 8] = [
+        Self::Now,
+        Self::Recent,
+        Self::Earlier,
+        Self::Older,
+        Self::Oldest,
+        Self::Middle,
+        Self::LateMiddle,
+        Self::Change,
+    ];
 
     /// Its place among the features.
     pub fn of(self, input: usize) -> usize {
@@ -79,7 +102,7 @@ pub struct Inputs(Vec<Input>);
 struct Input {
     gauge: Gauge,
     /// The last step's `Now` and smoothed traces.
-    past: [f32; 5],
+    past: [f32; TRACES - 1],
     /// The mean square of its steps.
     restlessness: Running,
     at_last_label: f32,
@@ -88,8 +111,8 @@ struct Input {
 impl Input {
     fn traces(&self, reading: f64) -> [f32; TRACES] {
         let mut traces = [self.gauge.place(reading).unwrap_or_else(|| self.guess()); TRACES];
-        for (trace, rate) in (1..).zip(SMOOTHING) {
-            traces[trace] = flush(self.past[trace] + rate * (traces[trace - 1] - self.past[trace]));
+        for (trace, (leader, rate)) in (1..).zip(SMOOTHING) {
+            traces[trace] = flush(self.past[trace] + rate * (traces[leader as usize] - self.past[trace]));
         }
         traces[Trace::Change as usize] -= self.at_last_label;
         traces
@@ -146,9 +169,19 @@ impl Inputs {
                 input.gauge.note(reading, place);
                 input.restlessness.add((traces[0] - input.past[0]).powi(2), 1000.0);
             }
-            input.past.copy_from_slice(&traces[..5]);
+            input.past.copy_from_slice(&traces[..TRACES - 1]);
         }
         arrivals
+    }
+
+    /// The logarithm of how far the inputs move to the next step's `features`, each against its usual step.
+    pub fn movement(&self, features: &[f32]) -> f32 {
+        let step = |(index, input): (usize, &Input)| {
+            (features[Trace::Now.of(index)] - input.past[0]).powi(2) / (input.restlessness.mean + 1e-6)
+        };
+        0.5 * (self.0.iter().enumerate().map(step).sum::<f32>() / self.len().max(1) as f32 + 0.01)
+            .min(100.0)
+            .ln()
     }
 
     /// Notes the `features` of the latest step that has a label.

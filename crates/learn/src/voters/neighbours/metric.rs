@@ -1,0 +1,107 @@
+//! What counts as near, and how much more a nearer row has to say.
+//!
+//! As in neighbourhood components analysis (Goldberger and colleagues, 2004), each feature's weight follows the
+//! gradient that gives the right class more of the vote. A row's age is weighed like a feature, so the memory
+//! shortens by itself when the stream drifts.
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{NEIGHBOURS, Neighbour, Store};
+use crate::math::Spread;
+
+const METRIC_MEMORY: f32 = 4000.0;
+const TUNING_RATE: f32 = 0.05;
+/// How much of its departure from the first weights each tuning undoes.
+const TUNING_DECAY: f32 = 0.0005;
+/// The logarithm of the first weight of age, against one for a feature in units of its deviation.
+const FIRST_AGE: f32 = -5.0;
+/// A class with no neighbour is taken to have this share, so that one odd label pulls little.
+const STRAY: f32 = 0.05;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Metric {
+    features: Vec<Feature>,
+    weights: Vec<f32>,
+    /// A neighbour's say falls as its distance to the power of two plus this.
+    steepness: f32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Feature {
+    spread: Spread,
+    /// The logarithm of its weight, and the mean square of that one's gradient.
+    emphasis: f32,
+    unrest: f32,
+}
+
+impl Metric {
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    pub fn say(&self, neighbour: &Neighbour, nearest: &Neighbour) -> f32 {
+        (nearest.distance / neighbour.distance).powf(2.0 + self.steepness)
+    }
+
+    pub fn measure(&mut self, row: &[f32]) {
+        for (feature, &value) in self.features.iter_mut().zip(row).skip(1) {
+            feature.spread.add(value, METRIC_MEMORY);
+        }
+    }
+
+    /// Learns from the `nearest` rows to one of `class`.
+    pub fn tune(&mut self, store: &Store, row: &[f32], class: usize, nearest: &[Neighbour]) {
+        let (mut says, mut total, mut right) = ([0.0; NEIGHBOURS], 0.0, 0.0);
+        let agrees = |neighbour: &Neighbour| f32::from(store.class(neighbour.place) == class);
+        for (say, neighbour) in says.iter_mut().zip(nearest) {
+            *say = self.say(neighbour, &nearest[0]);
+            (total, right) = (total + *say, right + *say * agrees(neighbour));
+        }
+        // How the logarithm of the right class's share changes with that of each distance.
+        let (mut pulls, mut steeper) = ([0.0; NEIGHBOURS], 0.0);
+        for ((pull, say), neighbour) in pulls.iter_mut().zip(says).zip(nearest) {
+            let merit = say * (agrees(neighbour) - right / total) / (right + STRAY * total);
+            steeper += merit * (nearest[0].distance / neighbour.distance).ln();
+            *pull = -merit * (2.0 + self.steepness) / neighbour.distance;
+        }
+        self.steepness = (self.steepness + TUNING_RATE * steeper).clamp(-1.5, 10.0);
+        for (lane, (feature, weight)) in self.features.iter_mut().zip(&mut self.weights).enumerate() {
+            let part = |place| {
+                if lane == 0 { store.age(place) } else { (store.value(place, lane) - row[lane]).powi(2) }
+            };
+            let slope = *weight
+                * nearest
+                    .iter()
+                    .zip(pulls)
+                    .map(|(neighbour, pull)| pull * part(neighbour.place))
+                    .sum::<f32>();
+            feature.unrest += 0.02 * (slope * slope + 1e-4 - feature.unrest);
+            let step = TUNING_RATE * (slope / feature.unrest.sqrt()).clamp(-3.0, 3.0);
+            feature.emphasis = (feature.emphasis * (1.0 - TUNING_DECAY) + step).clamp(-8.0, 8.0);
+            *weight = feature.weight(lane);
+        }
+    }
+
+    pub fn widen(&mut self, width: usize) {
+        self.features.resize_with(width, Feature::default);
+        self.weights = self.features.iter().enumerate().map(|(lane, feature)| feature.weight(lane)).collect();
+    }
+
+    pub fn forget(&mut self, lane: usize) {
+        (self.features[lane], self.weights[lane]) = Default::default();
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.features[..]) + size_of_val(&self.weights[..])
+    }
+}
+
+impl Feature {
+    fn weight(&self, lane: usize) -> f32 {
+        match lane {
+            0 => (self.emphasis + FIRST_AGE).exp(),
+            _ if self.spread.variance > 0.0 => self.emphasis.exp() / (self.spread.variance + 1e-6),
+            _ => 0.0,
+        }
+    }
+}
