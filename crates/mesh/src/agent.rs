@@ -1,5 +1,7 @@
 //! Mobile agents. An agent migrates as state: every node has the code of every role.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Event, Finding, Label, NodeId, Tally, Tier, auction::Bid};
@@ -111,9 +113,26 @@ impl Agent {
     pub(crate) fn new(event: Event, origin: NodeId, route: Route, cargo: Cargo) -> Self {
         Self { event, origin, hops: 0, route, cargo }
     }
+
+    /// A number that is the same for all copies of an agent, wherever they have been.
+    pub(crate) fn errand(&self) -> u64 {
+        let goal = if let Route::Peer { to, .. } = self.route { Some(to) } else { None };
+        let mut hasher = DefaultHasher::new();
+        // A vote or an outcome is the same, whichever office sent it on.
+        let origin = (!matches!(self.cargo.role(), Role::Voter | Role::Notification)).then_some(self.origin);
+        (origin, goal, postcard::to_allocvec(&self.cargo).ok()).hash(&mut hasher);
+        hasher.finish()
+    }
 }
 
 impl Route {
+    pub(crate) fn trail(&mut self) -> Option<&mut Vec<NodeId>> {
+        match self {
+            Self::Peer { trail, .. } | Self::Office { trail, .. } | Self::Sink { trail } => Some(trail),
+            Self::Next | Self::Cluster | Self::Everywhere => None,
+        }
+    }
+
     pub(crate) fn peer(to: NodeId) -> Self {
         Self::Peer { to, trail: Vec::new() }
     }

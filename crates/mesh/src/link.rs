@@ -12,12 +12,17 @@ use crate::{
 const HEARD: usize = 1024;
 /// Serials start again here, so that they fit in two bytes.
 const SERIALS: u16 = 1 << 14;
+/// How many times longer than usual a node may come to wait for acknowledgements.
+const SLOWEST: Millis = 8;
 
 /// One end of all of a node's links.
 #[derive(Debug)]
 pub(crate) struct Links {
     me: NodeId,
     resend: Millis,
+    /// The wait in units of `resend`. It grows when a link that was given up turns out to be only slow.
+    pace: Millis,
+    abandoned: Option<NodeId>,
     serial: u16,
     /// In the order of their deadlines.
     unconfirmed: VecDeque<Leaving>,
@@ -36,7 +41,7 @@ struct Leaving {
 impl Links {
     pub fn new(me: NodeId, config: &Config) -> Self {
         let (unconfirmed, heard, outbox) = Default::default();
-        Self { me, resend: config.resend(), serial: 0, unconfirmed, heard, outbox }
+        Self { me, resend: config.resend(), pace: 1, abandoned: None, serial: 0, unconfirmed, heard, outbox }
     }
 
     /// Starts `agent` on its way, unless it is too large for a datagram.
@@ -49,7 +54,7 @@ impl Links {
     /// Acknowledges a frame, and gives its agent unless that has been here before.
     pub fn receive(&mut self, now: Millis, Frame { from, serial, agent }: Frame) -> Option<Agent> {
         if agent.is_none() {
-            self.unconfirmed.retain(|leaving| (leaving.to, leaving.frame.serial) != (from, serial));
+            self.confirm(now, from, serial);
             return None;
         }
         let bytes = Frame { from: self.me, serial, agent: None }.encode();
@@ -61,7 +66,7 @@ impl Links {
         if self.heard.iter().any(|heard| (heard.0, heard.1) == (from, serial)) {
             return None;
         }
-        self.heard.push_back((from, serial, now + 4 * self.resend * Millis::from(SENDINGS)));
+        self.heard.push_back((from, serial, now + 2 * SLOWEST * self.resend * Millis::from(SENDINGS)));
         agent
     }
 
@@ -69,6 +74,7 @@ impl Links {
     pub fn poll_failure(&mut self, now: Millis) -> Option<(NodeId, Agent)> {
         while let Some(leaving) = self.unconfirmed.pop_front_if(|leaving| leaving.deadline <= now) {
             if leaving.sendings == SENDINGS {
+                self.abandoned = Some(leaving.to);
                 return Some((leaving.to, leaving.frame.agent?));
             }
             self.transmit(now, leaving);
@@ -96,17 +102,27 @@ impl Links {
         self.outbox.clear();
     }
 
+    fn confirm(&mut self, now: Millis, from: NodeId, serial: u16) {
+        let place =
+            self.unconfirmed.iter().position(|leaving| (leaving.to, leaving.frame.serial) == (from, serial));
+        if let Some(leaving) = place.and_then(|place| self.unconfirmed.remove(place)) {
+            if leaving.sendings == 1 && now + self.resend * (self.pace - 1) <= leaving.deadline {
+                self.pace = self.pace.div_ceil(2);
+            }
+        } else if self.abandoned.take_if(|abandoned| *abandoned == from).is_some() {
+            self.pace = SLOWEST.min(4 * self.pace);
+        }
+    }
+
     fn transmit(&mut self, now: Millis, leaving: Leaving) -> bool {
         let bytes = leaving.frame.encode();
         let fits = bytes.len() <= MAX_BYTES;
         if fits {
             let role = leaving.frame.agent.as_ref().map(|agent| agent.cargo.role());
             self.outbox.push_back(Transmit { to: leaving.to, bytes, role });
-            self.unconfirmed.push_back(Leaving {
-                sendings: leaving.sendings + 1,
-                deadline: now + self.resend,
-                ..leaving
-            });
+            let deadline = now + self.pace * self.resend;
+            let place = self.unconfirmed.partition_point(|earlier| earlier.deadline <= deadline);
+            self.unconfirmed.insert(place, Leaving { sendings: leaving.sendings + 1, deadline, ..leaving });
         }
         fits
     }

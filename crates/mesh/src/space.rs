@@ -23,6 +23,8 @@ pub(crate) enum Key {
     Waiting(Tier),
     /// A replicating agent of this role, origin and round has been here.
     Marking(Role, NodeId, u8),
+    /// An agent with this errand has passed on a detour, after so many others.
+    Passage(u64, u8),
     /// The way to the sink.
     Way,
 }

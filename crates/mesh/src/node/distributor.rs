@@ -35,6 +35,7 @@ impl<E: Expert> Node<E> {
             return Some(next);
         }
         if trail.is_empty() {
+            // A trail keeps it off the markings, which would lead it back here.
             trail.push(self.id);
         }
         self.step(sink, trail, None)

@@ -11,6 +11,8 @@ use crate::{
 const UPLINK_TRIES: u8 = 3;
 /// The detour after which the way to a cluster's office is given up. A region's may take [`MAX_TRAIL`].
 const CLUSTER_TRAIL: usize = 12;
+/// How often a walk may lead through one node: once for each of its links.
+const PASSAGES: u8 = 4;
 
 impl<E: Expert> Node<E> {
     /// Sends out a new agent.
@@ -29,7 +31,13 @@ impl<E: Expert> Node<E> {
         };
         match next {
             Some(next) if next == self.id => self.host(from, agent),
-            Some(next) => _ = self.migrate(next, agent),
+            Some(next) => {
+                if agent.route.trail().is_none_or(|trail| trail.is_empty()) || self.lets_pass(&agent) {
+                    self.migrate(next, agent);
+                } else if matches!(agent.route, Route::Office { .. }) {
+                    self.host(from, agent);
+                }
+            }
             None => {}
         }
     }
@@ -60,8 +68,21 @@ impl<E: Expert> Node<E> {
         match (&agent.route, &agent.cargo) {
             (_, Cargo::Explore) => self.explorer_returns(agent.event, agent.origin, silent, Vec::new()),
             (Route::Next | Route::Cluster | Route::Everywhere, _) => {}
-            _ => self.travel(self.id, agent),
+            _ => {
+                let trail = agent.route.trail().filter(|trail| trail.is_empty());
+                trail.into_iter().for_each(|trail| trail.push(self.id));
+                self.travel(self.id, agent);
+            }
         }
+    }
+
+    /// Whether an agent on a detour may pass. One that was turned back from a link that is only slow has
+    /// arrived as well, and would double at every step if nodes did not count its passages.
+    fn lets_pass(&mut self, agent: &Agent) -> bool {
+        let (event, errand, end) = (agent.event, agent.errand(), self.now + self.config.patience() / 2);
+        let mut passages = (0..PASSAGES).map(|passage| Key::Passage(errand, passage));
+        let free = passages.find(|&passage| self.space.read(event, passage).is_none());
+        free.is_some_and(|passage| self.space.out(event, passage, Tuple::Marking, end))
     }
 
     /// Whether the link to `node` is believed to be dead.

@@ -208,6 +208,7 @@ impl<E: Expert> Simulator<E> {
             self.now = at;
             self.happen(happening);
         }
+        self.run.lasted = self.now - self.start;
         self.event = self.event.wrapping_add(1);
         std::mem::take(&mut self.run).finish()
     }

@@ -21,6 +21,8 @@ pub struct Run {
     pub deliveries: Vec<(NodeId, NodeId, Vec<Finding>)>,
     /// The agents and tuples that quotas stopped.
     pub over_quota: usize,
+    /// The time until the last agent and tuple had gone.
+    pub lasted: Millis,
     /// Datagrams sent, counted on each link, with repeats and acknowledgements.
     pub messages: u64,
     /// Their encoded bytes.
