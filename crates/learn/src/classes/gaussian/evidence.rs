@@ -12,8 +12,8 @@ use super::{
 use crate::pca::dot;
 
 /// How near the latent values come to the mode while searching, and in the end.
-const ROUGH: f64 = 1e-3;
-const FINE: f64 = 1e-8;
+const ROUGH: f64 = 5e-3;
+const FINE: f64 = 2e-8;
 /// The search ends when it expects to gain less log likelihood than this.
 const WORTHWHILE: f64 = 1e-2;
 
@@ -50,7 +50,8 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn new(kernel: Kernel) -> Self {
-        Self { logs: [kernel.variance.ln(), kernel.length.ln()], spread: [[0.5, 0.0], [0.0, 0.1]] }
+        // A longer kernel with more variance bends much the same, so the likelihood has a ridge.
+        Self { logs: [kernel.variance.ln(), kernel.length.ln()], spread: [[0.8, 0.2], [0.2, 0.15]] }
     }
 
     pub fn kernel(&self) -> Kernel {

@@ -51,26 +51,36 @@ impl Posterior {
     pub fn fit(&mut self, covariances: &Triangle, signs: &[f64], tolerance: f64) -> f64 {
         // The first step is taken from the last mode, which need not be `K` times any weights that are known.
         self.mode.resize(signs.len(), 0.0);
-        let (zeros, mut reached) = (vec![0.0; signs.len()], f64::NEG_INFINITY);
+        let zeros = vec![0.0; signs.len()];
+        let mut reached = height(&zeros, &zeros, signs);
         self.weights.clone_from(&zeros);
-        for round in 0..100 {
-            self.linearise(covariances, signs);
+        let (mut refresh, mut last_move) = (true, f64::INFINITY);
+        for round in 0..200 {
+            if refresh {
+                self.linearise(covariances, signs);
+            }
             let (mut weights, mut latent) = self.newton(covariances, signs);
+            let moved =
+                latent.iter().zip(&self.mode).fold(0.0, |most, (new, old)| (new - old).abs().max(most));
             if round == 0 {
                 self.mode.clone_from(&zeros);
-                reached = height(&zeros, &zeros, signs);
-            } else if latent.iter().zip(&self.mode).all(|(new, old)| (new - old).abs() < tolerance) {
+            } else if refresh && moved < tolerance {
                 break;
             }
+            let floor = reached - 1e-9 * reached.abs();
+            reached = height(&weights, &latent, signs);
             for _ in 0..30 {
-                if height(&weights, &latent, signs) >= reached - 1e-9 * reached.abs() {
+                if reached >= floor {
                     break;
                 }
                 weights = zip(&weights, &self.weights, f64::midpoint);
                 latent = zip(&latent, &self.mode, f64::midpoint);
+                reached = height(&weights, &latent, signs);
             }
-            reached = height(&weights, &latent, signs);
             (self.weights, self.mode) = (weights, latent);
+            // A step with the old factor costs far less, and serves for as long as the steps shrink quickly.
+            refresh = moved < 2.0 * tolerance || moved > 2.0 || (!refresh && moved > 0.4 * last_move);
+            last_move = moved;
         }
         reached - self.factor.diagonal().map(f64::ln).sum::<f64>()
     }
