@@ -1,4 +1,4 @@
-"""Public regression data, found by file name anywhere under a folder. The last column of each table is its label."""
+"""Public data, found by file name anywhere under a folder. The last column of each table is its label."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,7 +28,36 @@ def station(path: Path) -> pd.DataFrame:
     return pd.read_csv(path).loc[:, "PM2.5":"WSPM"].drop(columns="wd")
 
 
-DATASETS: dict[str, tuple[str, Callable[[list[Path]], pd.DataFrame]]] = {
+def numbered(inputs: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    """Classes are numbered in the order in which they first appear."""
+    return inputs.reset_index(drop=True).assign(label=pd.factorize(labels)[0])
+
+
+def electricity(paths: list[Path]) -> pd.DataFrame:
+    table = pd.read_csv(paths[0])
+    return numbered(table.drop(columns="class"), table["class"])
+
+
+def paired(inputs: Path, labels: Path, separator: str) -> pd.DataFrame:
+    return numbered(pd.read_csv(inputs, header=None, sep=separator), pd.read_csv(labels, header=None)[0])
+
+
+def occupancy(paths: list[Path]) -> pd.DataFrame:
+    table = pd.concat(pd.read_csv(part) for part in paths[0].parent.glob("data*.txt")).sort_values("date")
+    return numbered(table.loc[:, "Temperature":"HumidityRatio"], table["Occupancy"])
+
+
+# By name: the pattern of a data set's files, and how to load them.
+Datasets = dict[str, tuple[str, Callable[[list[Path]], pd.DataFrame]]]
+
+CLASSES: Datasets = {
+    "Electricity": ("elec.csv", electricity),
+    "Rain": ("NEweather_data.csv", lambda paths: paired(paths[0], paths[0].with_name("NEweather_class.csv"), ",")),
+    "Occupancy": ("datatraining.txt", occupancy),
+    "Outdoor objects": ("outdoorStream.data", lambda paths: paired(paths[0], paths[0].with_suffix(".labels"), " ")),
+}
+
+DATASETS: Datasets = {
     "Gas array, CO": ("AirQualityUCI.csv", lambda paths: gas_array(paths, "CO(GT)")),
     "Gas array, NO₂": ("AirQualityUCI.csv", lambda paths: gas_array(paths, "NO2(GT)")),
     "Turbine NOx": ("gt_20??.csv", turbine),
@@ -39,7 +68,7 @@ DATASETS: dict[str, tuple[str, Callable[[list[Path]], pd.DataFrame]]] = {
 }
 
 
-def find(folder: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    for name, (pattern, load) in DATASETS.items():
+def find(folder: Path, datasets: Datasets = DATASETS) -> Iterator[tuple[str, pd.DataFrame]]:
+    for name, (pattern, load) in datasets.items():
         if paths := sorted(folder.rglob(pattern)):
             yield name, load(paths)

@@ -74,14 +74,14 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
-def show(title: str, figures: pd.DataFrame) -> None:
-    """A Markdown table, ending in each learner's geometric mean against each of ours."""
+def show(title: str, figures: pd.DataFrame, ours: int = 2) -> None:
+    """A Markdown table, ending in each learner's geometric mean against the first few, which are ours."""
     print(f"\n| {title} | {' | '.join(figures.columns)} |\n{'|---' * (figures.shape[1] + 1)}|")
     for name, row in figures.iterrows():
         print(f"| {name} | {' | '.join(f'{value:.4g}' for value in row)} |")
     means = np.exp(np.log(figures).mean())
-    for ours in figures.columns[:2]:
-        print(f"| Against {ours} | {' | '.join(f'{mean / means[ours]:.2f}x' for mean in means)} |")
+    for own in figures.columns[:ours]:
+        print(f"| Against {own} | {' | '.join(f'{mean / means[own]:.2f}x' for mean in means)} |")
 
 
 def main() -> None:

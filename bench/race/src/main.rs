@@ -6,7 +6,7 @@
 use std::{error::Error, fs, time::Instant};
 
 use irithyll::{SGBT, SGBTConfig, SampleRef};
-use sensemble_learn::{Options, Random, Regressor};
+use sensemble_learn::{Classifier, Options, Random, Regressor};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -20,6 +20,14 @@ fn learner(name: &str) -> Outcome<Step> {
             let prediction = model.predict(inputs);
             model.train_one(&SampleRef::new(inputs, label));
             prediction
+        }));
+    }
+    if name == "classifier" {
+        let mut model = Classifier::default();
+        return Ok(Box::new(move |inputs, label| {
+            let (opinion, ticket) = model.issue(inputs);
+            model.settle(ticket, label as usize);
+            opinion.best().map_or(f64::NAN, |(class, _)| class as f64)
         }));
     }
     let learners = if name == "default" { Vec::new() } else { vec![name.into()] };

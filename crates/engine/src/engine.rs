@@ -1,11 +1,11 @@
 //! The network and the targets, driven together.
 
 use rayon::prelude::*;
-use sensemble_learn::{Options, OptionsError, Regressor};
+use sensemble_learn::{MOST_CLASSES, Options, OptionsError, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::network::{Checked, Network};
-use crate::targets::{Explanation, Feeds, Prediction, Regimes, Target};
+use crate::network::{CLASSES, Checked, Network};
+use crate::targets::{Answer, Explanation, Feeds, Model, Regimes, Target};
 use crate::{Block, Clock, EngineError, Time};
 
 /// Everything that is decided before the first reading.
@@ -19,6 +19,8 @@ pub struct Settings {
     pub memory: usize,
     /// The learners of each target, by their names in the registry. None means the default committee.
     pub learners: Vec<String>,
+    /// Whether the targets are numbers or classes.
+    pub task: Task,
     /// The channels to predict.
     pub targets: Vec<TargetSettings>,
 }
@@ -41,6 +43,15 @@ pub struct Channel {
     pub unit: Option<String>,
     /// Whether targets are predicted from it.
     pub is_input: bool,
+    /// If its values are the numbers of classes, their names so far.
+    pub classes: Option<Vec<String>>,
+}
+
+impl Channel {
+    /// The name of the class that has this `value`.
+    pub fn class(&self, value: f64) -> Option<&str> {
+        self.classes.as_ref().filter(|_| value >= 0.0)?.get(value as usize).map(String::as_str)
+    }
 }
 
 /// What the engine says of a block.
@@ -49,7 +60,7 @@ pub struct Outcome {
     /// Flags, estimates and episodes.
     pub checked: Checked,
     /// For each of [`Engine::targets`], a prediction per step.
-    pub predictions: Vec<Vec<Prediction>>,
+    pub predictions: Vec<Vec<Answer>>,
 }
 
 /// Checks, completes and predicts channels, step after step. Saving it saves all that it knows.
@@ -69,16 +80,23 @@ impl Settings {
 
     /// The defaults, with no targets.
     pub fn new(clock: Clock) -> Self {
-        Self { clock, seed: 0, memory: Self::MEMORY, learners: Vec::new(), targets: Vec::new() }
+        Self {
+            clock,
+            seed: 0,
+            memory: Self::MEMORY,
+            learners: Vec::new(),
+            task: Task::Regression,
+            targets: Vec::new(),
+        }
     }
 
     /// The targets' models share half of the budget, and their pending labels a quarter. The network, whose
     /// size is set by the number of channels, has whatever they have not used.
-    fn model(&self, target: usize) -> Result<Regressor, EngineError> {
+    fn model(&self, target: usize) -> Result<Model, EngineError> {
         let targets = self.targets.len().max(1);
         let seed = self.seed.wrapping_add(target as u64);
         let options = Options { learners: self.learners.clone(), memory: self.memory / 2 / targets, seed };
-        Regressor::new(&options).map_err(|error| match error {
+        Model::new(self.task, &options).map_err(|error| match error {
             OptionsError::TooLittleMemory(_) => {
                 EngineError::Memory { what: "the models".into(), needed: Options::LEAST_MEMORY * 2 * targets }
             }
@@ -111,9 +129,11 @@ impl Engine {
     /// Adds a channel, at any time, and returns its column in every later block.
     ///
     /// One that the settings name becomes a target. A target is never an input or a witness, as its labels may
-    /// not have arrived.
+    /// not have arrived. The unit [`CLASSES`] marks a channel of classes, which a class target always is.
     pub fn add_channel(&mut self, name: &str, unit: Option<&str>, is_input: bool) -> usize {
         let target = self.settings.targets.iter().position(|target| target.channel == name);
+        let unit =
+            if target.is_some() && self.settings.task == Task::Classification { Some(CLASSES) } else { unit };
         let channel = self.network.add_channel(name, unit, target.is_none());
         if let Some(index) = target {
             let model = self.settings.model(index).expect("`new` has checked the settings");
@@ -130,10 +150,18 @@ impl Engine {
         }
         self.channels.push(Channel {
             name: name.into(),
-            unit: unit.map(Into::into),
+            unit: unit.filter(|&unit| unit != CLASSES).map(Into::into),
+            classes: (unit == Some(CLASSES)).then(Vec::new),
             is_input: is_input && target.is_none(),
         });
         channel
+    }
+
+    /// Gives a channel of classes the `names` of those that it has had so far, in the order of their numbers.
+    pub fn name_classes(&mut self, channel: usize, names: &[String]) {
+        if let Some(known) = &mut self.channels[channel].classes {
+            known.extend_from_slice(names.get(known.len()..).unwrap_or_default());
+        }
     }
 
     /// Takes the next steps. A block of the wrong shape or order changes nothing; after any other error the
@@ -175,6 +203,12 @@ impl Engine {
         if block.columns.len() != channels || block.columns.iter().any(|column| column.len() != steps) {
             return Err(EngineError::Shape { channels, steps });
         }
+        let mut targets = self.targets.iter().map(Target::channel);
+        if let Some(channel) =
+            targets.find(|&channel| block.columns[channel].iter().any(|&label| !self.is_label(label)))
+        {
+            return Err(EngineError::Class(self.channels[channel].name.clone()));
+        }
         let times = || self.last_time.iter().chain(block.times);
         match times().zip(times().skip(1)).find(|(before, time)| time <= before) {
             Some((&before, &time)) => Err(EngineError::Order { time, before }),
@@ -182,12 +216,19 @@ impl Engine {
         }
     }
 
+    fn is_label(&self, label: f64) -> bool {
+        let is_class = || label.fract() == 0.0 && (0.0..MOST_CLASSES as f64).contains(&label);
+        self.settings.task == Task::Regression || !label.is_finite() || is_class()
+    }
+
     /// Gives a target the label of an earlier step that had none, and says whether the step was still waiting.
     pub fn late_label(&mut self, channel: usize, time: Time, label: f64) -> bool {
-        self.targets
-            .iter_mut()
-            .find(|target| target.channel() == channel)
-            .is_some_and(|target| target.late_label(time, label))
+        self.is_label(label)
+            && self
+                .targets
+                .iter_mut()
+                .find(|target| target.channel() == channel)
+                .is_some_and(|target| target.late_label(time, label))
     }
 
     /// What it was made with.
@@ -213,6 +254,11 @@ impl Engine {
     /// The targets whose channels have been added, in the order of those channels.
     pub fn targets(&self) -> &[Target] {
         &self.targets
+    }
+
+    /// What the targets are predicted from, in order.
+    pub fn input_names(&self) -> Vec<String> {
+        (0..self.feeds.len()).map(|input| self.feeds.name(input, &self.channels)).collect()
     }
 
     /// Where `target`'s latest prediction came from, with inputs by name. None until it has had a few labels.

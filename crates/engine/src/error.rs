@@ -1,6 +1,6 @@
 //! Why an engine refuses.
 
-use sensemble_learn::OptionsError;
+use sensemble_learn::{MOST_CLASSES, OptionsError};
 use thiserror::Error;
 
 use crate::Time;
@@ -22,6 +22,9 @@ pub enum EngineError {
     /// A target's settings make no sense.
     #[error("the target '{0}' is given twice or has a negative label delay")]
     Target(String),
+    /// A class target was given a label that is no class.
+    #[error("'{0}' has more than {MOST_CLASSES} classes, or a label that is not the number of one")]
+    Class(String),
     /// The block does not have one column per channel and one reading per step.
     #[error("a block needs {channels} columns of {steps} readings each")]
     Shape {

@@ -53,7 +53,7 @@ fn engine(delay: i64) -> Engine {
 
 /// The first target's predictions, as bits.
 fn predict(engine: &mut Engine, block: &Block) -> Vec<u64> {
-    engine.advance(block).unwrap().predictions[0].iter().map(|said| said.value.to_bits()).collect()
+    engine.advance(block).unwrap().predictions[0].iter().map(|said| said.value().to_bits()).collect()
 }
 
 #[test]

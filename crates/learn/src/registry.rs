@@ -23,6 +23,11 @@ pub enum Task {
     Classification,
 }
 
+impl Task {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Regression, Self::Classification];
+}
+
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Regression { "regression" } else { "classification" })

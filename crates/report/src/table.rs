@@ -52,6 +52,15 @@ pub enum Cell {
         /// Its colour.
         tone: Tone,
     },
+    /// A number that stands out.
+    Tinted {
+        /// What is shown.
+        text: String,
+        /// What is sorted.
+        value: f64,
+        /// Its colour.
+        tone: Tone,
+    },
     /// The name of one of the page's traces, which opens it in the explorer.
     Trace {
         /// Its position among the page's traces.

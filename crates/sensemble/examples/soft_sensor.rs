@@ -7,11 +7,9 @@ use sensemble::{Block, Clock, Engine, Error, Settings, TargetSettings, learn::Ra
 
 fn main() -> Result<(), Error> {
     let mut engine = Engine::new(Settings {
-        clock: Clock::Rows,
-        seed: 0,
         memory: 16_000_000,
-        learners: Vec::new(),
         targets: vec![TargetSettings { channel: "purity".into(), delay: 30 }],
+        ..Settings::new(Clock::Rows)
     })?;
     for (name, unit) in [("temperature", "°C"), ("flow", "l/min"), ("purity", "%")] {
         engine.add_channel(name, Some(unit), true);
@@ -28,7 +26,7 @@ fn main() -> Result<(), Error> {
             times: &[time],
             columns: [&temperature, &flow, &purity].map(std::slice::from_ref).into(),
         };
-        let prediction = engine.advance(&block)?.predictions[0][0];
+        let prediction = engine.advance(&block)?.predictions[0][0].number().expect("the task is regression");
         if time % 1000 == 999 {
             let (value, low, high) = (prediction.value, prediction.low, prediction.high);
             println!("step {time}: {value:.2} (90% within {low:.2} to {high:.2}); the truth is {purity:.2}");

@@ -6,7 +6,7 @@ use clap::Args;
 use sensemble::{
     RunOptions, Summary,
     io::results::Format,
-    learn::REGISTRY,
+    learn::{REGISTRY, Task},
     run::{Delay, Learning},
 };
 
@@ -50,9 +50,9 @@ struct Predicting {
     /// A channel to predict. May be repeated
     #[arg(long, value_name = "CHANNEL")]
     target: Vec<String>,
-    /// What kind of value the targets hold [default: regression]
-    #[arg(long, value_parser = task)]
-    task: Option<()>,
+    /// What kind of value the targets hold [default: classification for text, else regression]
+    #[arg(long, value_name = "regression|classification", value_parser = task)]
+    task: Option<Task>,
     /// Predict from these channels only
     #[arg(long, value_name = "GLOB,...")]
     inputs: Vec<String>,
@@ -81,8 +81,8 @@ impl Run {
             predicting,
             reading,
         } = self;
-        let Predicting { target: targets, task: _, inputs, label_delay, learners, explain } = predicting;
-        let learning = Learning { targets, inputs, ignore, label_delay, learners, memory, seed };
+        let Predicting { target: targets, task, inputs, label_delay, learners, explain } = predicting;
+        let learning = Learning { targets, task, inputs, ignore, label_delay, learners, memory, seed };
         let options =
             RunOptions { files, reading: reading.into(), learning, causal, state, explain, out, format };
         let summary = sensemble::run(&options, &mut terminal::progress_bar())?;
@@ -102,7 +102,13 @@ pub fn findings(summary: &Summary, out: &Path) -> String {
 }
 
 fn learners_help() -> String {
-    let learners = REGISTRY.iter().map(|learner| format!("\n{}: {}", learner.name, learner.summary));
+    let learners = REGISTRY.iter().map(|learner| {
+        let only = Task::ALL
+            .into_iter()
+            .find(|&task| !learner.serves(task))
+            .map(|task| format!(" (not for {task})"));
+        format!("\n{}: {}{}", learner.name, learner.summary, only.unwrap_or_default())
+    });
     format!("Use these learners instead of the standard committee\n{}", String::from_iter(learners))
 }
 
@@ -111,12 +117,6 @@ fn memory(text: &str) -> Result<usize, &'static str> {
     bytes.ok_or("give a size such as 64MB or 2GB")
 }
 
-fn task(text: &str) -> Result<(), &'static str> {
-    match text {
-        "regression" => Ok(()),
-        "classification" => {
-            Err("this version predicts numbers only. Use --task regression on a column of numbers")
-        }
-        _ => Err("use regression"),
-    }
+fn task(text: &str) -> Result<Task, &'static str> {
+    Task::ALL.into_iter().find(|task| task.to_string() == text).ok_or("use regression or classification")
 }

@@ -16,7 +16,7 @@ fn bad_input_and_bad_options() {
         ("plant.csv --inputs flow", &["Add --target"]),
         ("plant.csv --ignore *", &["leaves no channel"]),
         ("plant.csv --target yield --learners oracle", &["oracle", "contexts"]),
-        ("plant.csv --target yield --task classification", &["numbers only", "--task regression"]),
+        ("plant.csv --target yield --task ranking", &["regression or classification"]),
         ("plant.csv --target yield --label-delay -1", &["--label-delay", "such as 24"]),
         ("plant.csv --target yield --memory lots", &["--memory", "64MB"]),
         ("plant.csv --target yield --memory 10", &["memory"]),

@@ -11,6 +11,8 @@ pub struct Identity {
     pub testifies: bool,
     /// Whether it is called a direction.
     pub compass: bool,
+    /// Whether its values are classes.
+    pub classes: bool,
     /// Its unit, if that is a known one.
     pub unit: Option<Unit>,
     /// The column's name, for a channel called `source.column`.
@@ -26,7 +28,14 @@ impl Identity {
             || matches!(unit, Some("°" | "deg" | "degrees" | super::COMPASS));
         // The dot in "PM2.5" separates nothing.
         let column = name.split_once('.').map(|parts| parts.1).filter(|c| c.starts_with(char::is_alphabetic));
-        Self { testifies, compass, unit: unit.and_then(Unit::named), column: column.map(str::to_owned) }
+        let classes = unit == Some(super::CLASSES);
+        Self {
+            testifies: testifies && !classes,
+            classes,
+            compass,
+            unit: unit.and_then(Unit::named),
+            column: column.map(str::to_owned),
+        }
     }
 
     /// Whether both are the same column of two sources.

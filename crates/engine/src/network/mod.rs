@@ -6,6 +6,7 @@
 
 mod algebra;
 mod causal;
+mod classes;
 mod estimate;
 mod faults;
 mod findings;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     causal::{Agent, Audience, Schedule},
+    classes::Spared,
     groups::{Links, Pool},
     identity::Identity,
 };
@@ -32,6 +34,9 @@ use crate::{Block, Clock, Time};
 
 /// The unit that marks a channel as a direction on the compass, which wraps from 360 to 0.
 pub const COMPASS: &str = "compass degrees";
+
+/// The unit that marks a channel's values as the numbers of classes, from 0.
+pub const CLASSES: &str = "classes";
 
 /// Every channel's agent, with the links and groups between them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,7 +89,12 @@ impl Network {
     pub fn advance(&mut self, block: &Block) -> Checked {
         // From within the thread pool, the many short parallel loops do not each have to wake it.
         let large = block.times.len() * block.columns.len() >= 1 << 15;
-        if large { rayon::scope(|_| self.advance_through(block)) } else { self.advance_through(block) }
+        let spared = Spared::new(&self.identities, block);
+        let seen = &spared.hide(block);
+        spared.restore(
+            block,
+            if large { rayon::scope(|_| self.advance_through(seen)) } else { self.advance_through(seen) },
+        )
     }
 
     fn advance_through(&mut self, block: &Block) -> Checked {

@@ -4,8 +4,11 @@ use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use crate::network::{COMPASS, Checked};
+use crate::network::{CLASSES, COMPASS, Checked};
 use crate::{Block, Channel, Clock, Time};
+
+/// The first classes of an input each get a feed. The rest are told apart by their number alone.
+const CLASS_FEEDS: u8 = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Feeds(Vec<Feed>);
@@ -16,6 +19,8 @@ enum Feed {
     Reading(usize),
     East(usize),
     North(usize),
+    /// One where the channel has this class, and zero where it has another.
+    Is(usize, u8),
     Morning,
     Midnight,
     Weekend,
@@ -36,6 +41,10 @@ impl Feeds {
     pub fn add(&mut self, channel: usize, unit: Option<&str>) {
         match unit {
             Some(COMPASS) => self.0.extend([Feed::East(channel), Feed::North(channel)]),
+            Some(CLASSES) => {
+                self.0.extend((0..CLASS_FEEDS).map(|class| Feed::Is(channel, class)));
+                self.0.push(Feed::Reading(channel));
+            }
             _ => self.0.push(Feed::Reading(channel)),
         }
     }
@@ -50,14 +59,30 @@ impl Feeds {
             Feed::Reading(channel) => cleaned(channel),
             Feed::East(channel) => cleaned(channel).to_radians().sin(),
             Feed::North(channel) => cleaned(channel).to_radians().cos(),
+            Feed::Is(channel, _) if cleaned(channel).is_nan() => f64::NAN,
+            Feed::Is(channel, class) => f64::from(cleaned(channel) == f64::from(class)),
             Feed::Morning => day_angle().sin(),
             Feed::Midnight => day_angle().cos(),
             Feed::Weekend => f64::from(is_weekend(time)),
         }));
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn name(&self, input: usize, channels: &[Channel]) -> String {
         match self.0[input] {
+            Feed::Is(channel, class) => {
+                format!(
+                    "{} is {}",
+                    channels[channel].name,
+                    channels[channel].class(class.into()).unwrap_or("another")
+                )
+            }
+            Feed::Reading(channel) if channels[channel].classes.is_some() => {
+                format!("{} (class number)", channels[channel].name)
+            }
             Feed::Reading(channel) => channels[channel].name.clone(),
             Feed::East(channel) => format!("{} (sine)", channels[channel].name),
             Feed::North(channel) => format!("{} (cosine)", channels[channel].name),

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use sensemble_learn::{Explanation, Prediction, Regimes, Regressor, Ticket};
+use sensemble_learn::{Explanation, Regimes, classes::tree::Table};
 use serde::{Deserialize, Serialize};
 
 use super::Feeds;
+use super::class_score::{ClassScore, ClassTally};
+use super::model::{Answer, Model, Ticket};
 use super::score::{Score, Tally};
 use crate::network::{Checked, grid::blanks};
 use crate::{Block, Clock, Time};
@@ -17,7 +19,7 @@ pub struct Target {
     clock: Clock,
     delay: i64,
     last_time: Option<Time>,
-    model: Regressor,
+    model: Model,
     /// Labels that the model may not know yet, in order of time.
     withheld: VecDeque<(Issued, f64)>,
     /// The latest steps without a label, in case one still comes.
@@ -27,6 +29,7 @@ pub struct Target {
     /// The latest label that has arrived, which is the naive answer.
     last_label: Option<(Time, f64)>,
     tally: Tally,
+    class_tally: ClassTally,
 }
 
 /// A prediction as it was made.
@@ -34,13 +37,13 @@ pub struct Target {
 struct Issued {
     time: Time,
     ticket: Ticket,
-    prediction: Prediction,
+    answer: Answer,
     naive: f64,
 }
 
 impl Target {
-    pub(crate) fn new(channel: usize, clock: Clock, delay: i64, model: Regressor, room: usize) -> Self {
-        let (withheld, unlabelled, tally) = Default::default();
+    pub(crate) fn new(channel: usize, clock: Clock, delay: i64, model: Model, room: usize) -> Self {
+        let (withheld, unlabelled, tally, class_tally) = Default::default();
         Self {
             channel,
             clock,
@@ -52,6 +55,7 @@ impl Target {
             room,
             last_label: None,
             tally,
+            class_tally,
         }
     }
 
@@ -60,9 +64,19 @@ impl Target {
         self.channel
     }
 
-    /// Its record since the engine was made, once a prediction has met its label.
+    /// In regression, its record since the engine was made, once a prediction has met its label.
     pub fn score(&self) -> Option<Score> {
         self.tally.score()
+    }
+
+    /// The same in classification.
+    pub fn class_score(&self) -> Option<ClassScore> {
+        self.class_tally.score()
+    }
+
+    /// Each tree among its learners, by name. [`Engine::input_names`](crate::Engine::input_names) names their inputs.
+    pub fn trees(&self) -> Vec<(&str, Table)> {
+        self.model.trees()
     }
 
     /// Predicts each step of `block`. Fails, with the room that would do, if the withheld labels outgrow theirs.
@@ -71,19 +85,19 @@ impl Target {
         block: &Block,
         checked: &Checked,
         feeds: &Feeds,
-    ) -> Result<Vec<Prediction>, usize> {
+    ) -> Result<Vec<Answer>, usize> {
         let (mut inputs, mut predictions) = (Vec::new(), Vec::with_capacity(block.times.len()));
         for (row, (&time, &label)) in block.times.iter().zip(block.columns[self.channel]).enumerate() {
             for blank in blanks(self.clock, self.last_time.replace(time), time) {
                 self.deliver(blank);
-                self.model.issue(&[]);
+                self.model.issue(&[], f64::NAN);
             }
             self.deliver(time);
             feeds.gather(block, checked, row, &mut inputs);
-            let (prediction, ticket) = self.model.issue(&inputs);
-            predictions.push(prediction);
             let naive = self.last_label.map_or(f64::NAN, |(_, label)| label);
-            let issued = Issued { time, ticket, prediction, naive };
+            let (answer, ticket) = self.model.issue(&inputs, naive);
+            predictions.push(answer);
+            let issued = Issued { time, ticket, answer, naive };
             let size = issued.footprint();
             match label.is_finite() {
                 true => self.withheld.push_back((issued, label)),
@@ -98,7 +112,11 @@ impl Target {
     fn deliver(&mut self, now: Time) {
         let arrived = |(issued, _): &mut (Issued, f64)| issued.time.saturating_add(self.delay) < now;
         while let Some((issued, label)) = self.withheld.pop_front_if(arrived) {
-            self.tally.add(&issued.prediction, issued.naive, label);
+            match &issued.answer {
+                Answer::Number(prediction) => self.tally.add(prediction, issued.naive, label),
+                Answer::Class(Some(prediction)) => self.class_tally.add(prediction, label as usize),
+                Answer::Class(None) => {}
+            }
             if self.last_label.is_none_or(|(time, _)| time < issued.time) {
                 self.last_label = Some((issued.time, label));
             }
@@ -144,12 +162,14 @@ impl Target {
 
     pub(crate) fn footprint(&self) -> usize {
         let waiting = self.withheld.len() + self.unlabelled.len();
-        self.model.footprint() + waiting * self.latest().map_or(0, Issued::footprint)
+        self.model.footprint()
+            + self.class_tally.footprint()
+            + waiting * self.latest().map_or(0, Issued::footprint)
     }
 }
 
 impl Issued {
     fn footprint(&self) -> usize {
-        size_of::<(Self, f64)>() - size_of::<Ticket>() + self.ticket.footprint()
+        size_of::<(Self, f64)>() + self.ticket.allocated()
     }
 }

@@ -32,6 +32,9 @@ impl Growing {
                 if plan.shape.bare && !key.is_empty() { key.clone() } else { dotted([&key, name]) };
             reader.compass |= Name::new(&quantity).is_direction();
             reader.may_be_classes &= !reader.compass && Kept(&options.keep).names(&quantity);
+            if Kept(&options.classes).names(&quantity) {
+                reader.classes.get_or_insert_default();
+            }
             let earlier = options.earlier.as_ref();
             if let Some(classes) = earlier.and_then(|earlier| earlier.classes.get(&quantity)) {
                 reader.classes = Some(classes.iter().cloned().collect());

@@ -38,6 +38,8 @@ pub struct ReadOptions {
     /// Names or globs that the user gave. They are never set aside as non-sensors,
     /// and a text column named in full becomes a channel of classes.
     pub keep: Vec<String>,
+    /// Names of columns whose values are classes, even if they look like numbers. Put them in `keep` too.
+    pub classes: Vec<String>,
     /// Corrections to the clocks of sources.
     pub shifts: Vec<Shift>,
     /// What an earlier reading settled, so that a later export is read the same way.

@@ -134,6 +134,8 @@ impl Values {
             if text.is_empty() || markers.take(text, is_absent) {
                 return Ok(f64::NAN);
             }
+            // A column of whole numbers gains a `.0` in many programs once a cell is empty.
+            let text = text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text);
             let index = classes.get_index_of(text).unwrap_or_else(|| classes.insert_full(text.into()).0);
             return CLASSES.check(classes.len()).map(|()| index as f64);
         }

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, civil::DateTime};
 use sensemble_engine::{
     Engine, Outcome, Time,
-    targets::{Prediction, Target},
+    targets::{Answer, Target},
 };
 use sensemble_io::read::Notation;
 use sensemble_learn::Explanation;
@@ -19,8 +19,11 @@ pub struct Explained {
     /// Whether `--explain` named it. Otherwise it is the last of the run.
     #[serde(skip)]
     pub asked: bool,
-    /// Its value.
+    /// Its value, or the probability of its class.
     pub prediction: f64,
+    /// Its class, in classification.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
     /// The members, inputs and contexts behind it.
     #[serde(flatten)]
     pub parts: Explanation<String>,
@@ -34,12 +37,14 @@ impl Explained {
         notation: Notation,
         asked: bool,
     ) -> Vec<Option<Self>> {
-        let explain = |(target, predictions): (&Target, &Vec<Prediction>)| {
-            let prediction = predictions.last().map(|last| last.value).filter(|value| value.is_finite())?;
+        let explain = |(target, predictions): (&Target, &Vec<Answer>)| {
+            let last = predictions.last().filter(|last| last.value().is_finite())?;
+            let prediction = last.class().map_or(last.value(), |said| said.confidence);
             Some(Self {
                 time: notation.text(engine.last_time()?),
                 asked,
                 prediction,
+                class: engine.channels()[target.channel()].class(last.value()).map(Into::into),
                 parts: engine.explain(target)?,
             })
         };

@@ -2,7 +2,7 @@
 
 use sensemble_report::{count, number, percent, plural};
 
-use super::{Explained, Summary, Tally, TargetSummary};
+use super::{ClassErrors, Explained, Summary, Tally, TargetSummary};
 
 const NAMES_SHOWN: usize = 6;
 
@@ -95,6 +95,13 @@ impl Summary {
 impl TargetSummary {
     /// How the predictions did, beside repeating the last known label.
     pub fn verdict(&self) -> String {
+        if let Some(ClassErrors { score, beats_naive, .. }) = &self.class_errors {
+            let (ours, naive) = (percent(score.accuracy), percent(score.naive_accuracy));
+            return match beats_naive {
+                true => format!("{ours} right, against {naive} for repeating the last label"),
+                false => format!("No better than repeating the last label ({ours} right against {naive})"),
+            };
+        }
         let Some(errors) = self.errors else {
             return "Not scored yet: no prediction has met its label".into();
         };
@@ -119,12 +126,20 @@ impl Explained {
         let effects =
             self.parts.inputs.iter().map(|input| format!("{} ({})", input.input, number(input.effect)));
         let effects = if self.parts.inputs.is_empty() { "no input".into() } else { some_of(effects) };
-        format!("At {}: {}, moved by {effects}", self.time, number(self.prediction))
+        format!("At {}: {}, moved by {effects}", self.time, self.answer())
+    }
+
+    /// The number, or the class with its probability.
+    pub fn answer(&self) -> String {
+        match &self.class {
+            Some(class) => format!("{class} ({})", percent(self.prediction)),
+            None => number(self.prediction),
+        }
     }
 }
 
 /// A list for a sentence, cut off after a few names.
-fn some_of(mut names: impl Iterator<Item = String>) -> String {
+pub(super) fn some_of(mut names: impl Iterator<Item = String>) -> String {
     let shown = names.by_ref().take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
     match names.count() {
         0 => shown,

@@ -7,7 +7,7 @@ use std::{
     ops::Range,
 };
 
-use sensemble_engine::{Time, network::Checked};
+use sensemble_engine::{Channel, Time, network::Checked};
 use sensemble_io::results::{Column, Kind, WriteError, round_within};
 
 use super::tables::{Destination, reach, time_column};
@@ -36,13 +36,14 @@ impl FusedSpool {
     }
 
     /// Writes a column per series, named after the member whose unit it is in. With no series there is no file.
-    pub fn write(mut self, destination: &mut Destination, names: &[String]) -> Result<(), WriteError> {
+    pub fn write(mut self, destination: &mut Destination, channels: &[Channel]) -> Result<(), WriteError> {
         let firsts: BTreeSet<usize> = self.blocks.iter().flat_map(|(_, firsts)| firsts).copied().collect();
         let firsts = Vec::from_iter(firsts);
         if firsts.is_empty() {
             return Ok(());
         }
-        let mut table = destination.wide("fused", firsts.iter().map(|&first| &names[first]), Kind::Number)?;
+        let mut table =
+            destination.wide("fused", firsts.iter().map(|&first| (&channels[first].name, Kind::Number)))?;
         let path = destination.folder.path();
         self.file.rewind().map_err(WriteError::at(path))?;
         for (rows, present) in &self.blocks {

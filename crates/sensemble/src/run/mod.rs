@@ -3,6 +3,7 @@
 //! Successive blocks of the table go through the engine, and each outcome on to the result tables and
 //! to the record that the summary and the report are made from. Nothing shows on disk until all is done.
 
+mod course;
 mod explain;
 mod faults;
 mod findings;
@@ -13,12 +14,14 @@ mod options;
 mod overlap;
 pub mod page;
 mod pass;
+mod predictions;
 mod record;
 pub(crate) mod select;
 mod source;
 mod summarise;
 mod summary;
 mod tables;
+mod trees;
 
 use sensemble_io::{results::Folder, state::StateFile};
 use sensemble_report::Section;
@@ -31,7 +34,7 @@ pub use options::{Delay, Learning, RunOptions, parse_duration};
 pub use select::Globs;
 pub use summarise::groups;
 pub use summary::{
-    ChannelSummary, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
+    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
     TargetSummary,
 };
 pub use tables::{cleaned_value, reach};

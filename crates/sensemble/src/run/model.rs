@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use sensemble_engine::{Block, Clock, Engine, Settings, TargetSettings, Time, network};
-use sensemble_io::read::{Decisions, Kind, Table, duration_text};
+use sensemble_io::read::{Channel, Decisions, Kind, Table, duration_text};
+use sensemble_learn::{MOST_CLASSES, Task};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -41,7 +42,11 @@ impl Model {
         }
         require_matches("--inputs", &learning.inputs, &names)?;
         require_matches("--ignore", &learning.ignore, &names)?;
-        Self::start(learning, table.clock)
+        let holds_text = |channel: &Channel| {
+            learning.targets.contains(&channel.name) && matches!(channel.kind, Kind::Classes(_))
+        };
+        let task = learning.task.or(table.channels.iter().any(holds_text).then_some(Task::Classification));
+        Self::start(&Learning { task, ..learning.clone() }, table.clock)
     }
 
     /// A model with no channels yet.
@@ -54,6 +59,7 @@ impl Model {
             }
         }
         let for_targets = [
+            ("--task", learning.task.is_some()),
             ("--inputs", !learning.inputs.is_empty()),
             ("--label-delay", learning.label_delay.is_some()),
             ("--learners", !learning.learners.is_empty()),
@@ -68,6 +74,7 @@ impl Model {
             seed: learning.seed.unwrap_or(0),
             memory: learning.memory(),
             learners: learning.learners.clone(),
+            task: learning.task.unwrap_or_default(),
             targets,
         })?;
         Ok(Self {
@@ -82,8 +89,31 @@ impl Model {
     /// Adds a channel to the engine, and returns its position there.
     pub fn add_channel(&mut self, name: &str, unit: Option<&str>, kind: &Kind) -> usize {
         let is_input = self.learning.inputs.is_empty() || Globs::new(&self.learning.inputs).matches(name);
-        let direction = (*kind == Kind::Direction).then_some(network::COMPASS);
-        self.engine.add_channel(name, direction.or(unit), is_input)
+        let unit = match kind {
+            Kind::Number => unit,
+            Kind::Direction => Some(network::COMPASS),
+            Kind::Classes(_) => Some(network::CLASSES),
+        };
+        self.engine.add_channel(name, unit, is_input)
+    }
+
+    /// Refuses a table's `channel` if its values are not of the kind that the engine's at `position` takes.
+    fn check_kind(&self, position: usize, is_target: bool, channel: &Channel) -> Result<(), Error> {
+        let takes_classes = match is_target {
+            true => self.engine.settings().task == Task::Classification,
+            false => self.engine.channels()[position].classes.is_some(),
+        };
+        let problem = match (&channel.kind, takes_classes, is_target) {
+            (Kind::Classes(names), true, true) if names.len() > MOST_CLASSES => format!(
+                "has {} different values, and a target may have {MOST_CLASSES} classes. If it is a quantity, use --task regression",
+                names.len()
+            ),
+            (Kind::Classes(_), false, true) => "holds text, which regression cannot predict. Use --task classification".into(),
+            (Kind::Classes(_), false, false) => "holds text, but the state knows it as numbers. Check the files, or name a new file with --state".into(),
+            (Kind::Number | Kind::Direction, true, _) => "holds numbers, and another target holds text. Predict them in separate runs, or add --task classification".into(),
+            _ => return Ok(()),
+        };
+        Err(Error::Option(format!("'{}' {problem}", channel.name)))
     }
 
     /// Adds the table's new channels to the engine, and says where each of the engine's is in the table.
@@ -104,19 +134,17 @@ impl Model {
         let mut columns = vec![None; known.len()];
         for (column, channel) in table.channels.iter().enumerate() {
             let (name, is_target) = (&channel.name, self.learning.targets.contains(&channel.name));
-            match (&channel.kind, known.get(name)) {
-                _ if ignore.matches(name) && !is_target => {}
-                (Kind::Classes(_), _) => {
-                    return Err(Error::Option(format!(
-                        "'{name}' holds text, and only numbers can be predicted or be inputs. \
-                         Name a column of numbers, or code its values as numbers"
-                    )));
-                }
-                (_, Some(&position)) => columns[position] = Some(column),
-                (_, None) => {
-                    self.add_channel(name, channel.unit.as_deref(), &channel.kind);
-                    columns.push(Some(column));
-                }
+            if ignore.matches(name) && !is_target {
+                continue;
+            }
+            let position = known.get(name).copied().unwrap_or_else(|| {
+                columns.push(None);
+                self.add_channel(name, channel.unit.as_deref(), &channel.kind)
+            });
+            columns[position] = Some(column);
+            self.check_kind(position, is_target, channel)?;
+            if let Kind::Classes(names) = &channel.kind {
+                self.engine.name_classes(position, names);
             }
         }
         if columns.is_empty() {

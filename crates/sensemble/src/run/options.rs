@@ -7,6 +7,7 @@ use sensemble_io::{
     read::{ReadOptions, duration_text},
     results::Format,
 };
+use sensemble_learn::Task;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -53,6 +54,8 @@ impl RunOptions {
 pub struct Learning {
     /// The channels to predict.
     pub targets: Vec<String>,
+    /// Whether they are numbers or classes. By default they are classes if they hold text.
+    pub task: Option<Task>,
     /// Names or globs of the channels to predict from. By default, all.
     pub inputs: Vec<String>,
     /// Names or globs of channels to leave out of the run.
@@ -92,6 +95,11 @@ impl Learning {
             ("--learners", &self.learners, &saved.learners),
         ];
         let mut pairs = lists.map(|(option, given, saved)| (option, list(given), list(saved))).to_vec();
+        pairs.push((
+            "--task",
+            self.task.map(|task| task.to_string()),
+            Some(saved.task.unwrap_or_default().to_string()),
+        ));
         let bytes = |bytes: usize| format!("{}MB", bytes as f64 / 1e6);
         pairs.push(("--memory", self.memory.map(bytes), Some(bytes(saved.memory()))));
         pairs.push((

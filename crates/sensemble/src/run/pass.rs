@@ -50,8 +50,7 @@ impl<'a> Pass<'a> {
         let targets: Vec<_> = model.engine.targets().iter().map(|target| target.channel()).collect();
         let requests = explain::requests(&options.explain, notation, !targets.is_empty())?;
         let record = Record::new(&names, &targets, model.clock().step());
-        let tables =
-            Tables::create(Destination { folder, format: options.format, notation }, names, targets)?;
+        let tables = Tables::create(Destination { folder, format: options.format, notation }, &model.engine)?;
         Ok(Self { model, wiring, sink: Sink { tables, record }, notation, causal: options.causal, requests })
     }
 
@@ -120,7 +119,7 @@ impl<'a> Pass<'a> {
         sort(&mut open);
         tables.write_episodes(&open)?;
         record.take_faults(&open, None);
-        Ok((tables.finish()?, record))
+        Ok((tables.finish(&self.model.engine)?, record))
     }
 }
 

@@ -6,12 +6,13 @@ use rayon::prelude::*;
 use sensemble_engine::{
     Block, Outcome, Time,
     network::{CheckedChannel, Episode, Flag, SelfTest},
-    targets::Prediction,
+    targets::{Answer, Prediction},
 };
 use sensemble_report::{Point, Sample, Trace};
 
 use super::{
     Explained, Tally,
+    course::Course,
     faults::{Faults, Listed},
     tables::reach,
 };
@@ -47,6 +48,27 @@ pub(super) struct Forecast {
     pub trace: Trace,
     /// Pairs of label and prediction.
     pub scatter: Sample,
+    /// For classes, instead of those two.
+    pub course: Course,
+}
+
+impl Forecast {
+    fn take(&mut self, times: &[Time], labels: &[f64], answers: &[Answer]) {
+        let Some(predictions) = answers.iter().map(Answer::number).collect::<Option<Vec<_>>>() else {
+            for ((&time, label), answer) in times.iter().zip(labels).zip(answers) {
+                if let Some(prediction) = answer.class().filter(|_| label.is_finite()) {
+                    self.course.add(time, prediction, *label as usize);
+                }
+            }
+            return;
+        };
+        self.scatter.extend(labels.iter().zip(&predictions).map(|(&label, issued)| (label, issued.value)));
+        self.trace.extend(times.len(), |row| {
+            let Prediction { value, low, high } = predictions[row];
+            let (below, above) = ((value - low) as f32, (high - value) as f32);
+            Point { time: times[row], reading: labels[row], estimate: value, below, above, flag: Flag::Good }
+        });
+    }
 }
 
 impl Record {
@@ -57,6 +79,7 @@ impl Record {
             channel,
             trace: Trace::new(&names[channel], step, 5 * targets.len()),
             scatter: Sample::default(),
+            course: Course::default(),
         };
         Self {
             step,
@@ -79,22 +102,7 @@ impl Record {
             },
         );
         for (forecast, predictions) in self.forecasts.iter_mut().zip(&outcome.predictions) {
-            let labels = block.columns[forecast.channel];
-            forecast
-                .scatter
-                .extend(labels.iter().zip(predictions).map(|(&label, issued)| (label, issued.value)));
-            forecast.trace.extend(times.len(), |row| {
-                let Prediction { value, low, high } = predictions[row];
-                let (below, above) = ((value - low) as f32, (high - value) as f32);
-                Point {
-                    time: times[row],
-                    reading: labels[row],
-                    estimate: value,
-                    below,
-                    above,
-                    flag: Flag::Good,
-                }
-            });
+            forecast.take(times, block.columns[forecast.channel], predictions);
         }
         for fused in &checked.fused {
             let weights = fused.members.iter().copied().zip(fused.weights.iter().copied());

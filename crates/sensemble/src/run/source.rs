@@ -2,6 +2,7 @@
 
 use sensemble_engine::{Block, Clock};
 use sensemble_io::read::{ReadOptions, Stream, Table, clock_offsets, read};
+use sensemble_learn::Task;
 
 use super::{Model, RunOptions, select};
 use crate::Error;
@@ -64,6 +65,9 @@ fn read_options(options: &RunOptions, saved: Option<&Model>) -> ReadOptions {
     let mut reading = options.reading.clone();
     reading.keep.extend(learning.targets.iter().cloned());
     reading.keep.extend(select::patterns(&learning.inputs).map(String::from));
+    if learning.task == Some(Task::Classification) {
+        reading.classes.extend(learning.targets.iter().cloned());
+    }
     reading.earlier = saved.map(|saved| saved.decisions.clone());
     reading
 }

@@ -9,8 +9,8 @@ use sensemble_io::read::Table;
 use sensemble_report::plural;
 
 use super::{
-    ChannelSummary, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record, SelfTest,
-    Summary, TargetSummary, group_names::named,
+    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record,
+    SelfTest, Summary, TargetSummary, group_names::named,
 };
 
 pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: bool) -> Summary {
@@ -19,6 +19,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
     let channel = |(channel, &tally): (&sensemble_engine::Channel, _)| ChannelSummary {
         name: channel.name.clone(),
         unit: channel.unit.clone(),
+        classes: channel.classes.clone(),
         tally,
         self_test: None,
     };
@@ -37,6 +38,14 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         TargetSummary {
             target: name(target.channel()),
             errors: target.score().map(errors),
+            class_errors: target.class_score().map(|score| {
+                let names = engine.channels()[target.channel()].classes.iter().flatten();
+                ClassErrors {
+                    classes: names.take(score.confusion.len()).cloned().collect(),
+                    beats_naive: score.beats_naive(),
+                    score,
+                }
+            }),
             explanations,
             specialists: engine.regimes(target),
         }

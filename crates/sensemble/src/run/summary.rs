@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sensemble_engine::network::{CheckedChannel, Flag};
-use sensemble_engine::targets::Score;
+use sensemble_engine::targets::{ClassScore, Score};
 use sensemble_io::read::Account;
 use serde::Serialize;
 
@@ -55,6 +55,9 @@ pub struct ChannelSummary {
     pub name: String,
     /// Its unit, if the file gave one.
     pub unit: Option<String>,
+    /// Its classes in the order of their numbers, if it holds classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<Vec<String>>,
     /// What became of its steps.
     #[serde(flatten)]
     pub tally: Tally,
@@ -155,6 +158,9 @@ pub struct TargetSummary {
     /// Its record over the model's whole life, once a prediction has met its label.
     #[serde(flatten)]
     pub errors: Option<Errors>,
+    /// The same for a target of classes.
+    #[serde(flatten)]
+    pub class_errors: Option<ClassErrors>,
     /// The predictions asked about, and then the last one.
     pub explanations: Vec<Explained>,
     /// Its regimes, and what became of new inputs, once it has a few dozen labels.
@@ -167,6 +173,18 @@ pub struct Errors {
     /// The errors.
     #[serde(flatten)]
     pub score: Score,
+    /// Whether the model was clearly better than the last label.
+    pub beats_naive: bool,
+}
+
+/// How often predicted classes were right, beside repeating the last known label.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClassErrors {
+    /// The classes, in the order of the confusion matrix.
+    pub classes: Vec<String>,
+    /// The record.
+    #[serde(flatten)]
+    pub score: ClassScore,
     /// Whether the model was clearly better than the last label.
     pub beats_naive: bool,
 }

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use sensemble_engine::{
-    Block, Outcome, Time,
+    Block, Channel, Engine, Outcome, Time,
     network::{CheckedChannel, Episode},
-    targets::Prediction,
+    targets::Target,
 };
 use sensemble_io::{
     read::Notation,
     results::{Column, Folder, Format, Kind, TableWriter, WriteError, round_within},
 };
 
-use super::{faults::kind_name, fused::FusedSpool};
+use super::{faults::kind_name, fused::FusedSpool, predictions::Predictions, trees};
 
 /// Where and how tables are written.
 pub(super) struct Destination {
@@ -22,7 +22,7 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    fn table<'a>(
+    pub fn table<'a>(
         &mut self,
         stem: &str,
         fields: impl IntoIterator<Item = (&'a str, Kind)>,
@@ -34,49 +34,43 @@ impl Destination {
     pub fn wide<'a>(
         &mut self,
         stem: &str,
-        names: impl Iterator<Item = &'a String>,
-        kind: Kind,
+        channels: impl Iterator<Item = (&'a String, Kind)>,
     ) -> Result<TableWriter, WriteError> {
-        let names = names.map(|name| (name.as_str(), kind));
+        let names = channels.map(|(name, kind)| (name.as_str(), kind));
         self.table(stem, [("time", Kind::Time)].into_iter().chain(names))
     }
 }
 
 pub(super) struct Tables {
     destination: Destination,
-    names: Vec<String>,
-    targets: Vec<usize>,
+    channels: Vec<Channel>,
     cleaned: TableWriter,
     flags: TableWriter,
     episodes: TableWriter,
-    predictions: Option<TableWriter>,
+    predictions: Option<Predictions>,
     fused: FusedSpool,
 }
 
 impl Tables {
-    /// `targets` are positions in `names`.
-    pub fn create(
-        mut destination: Destination,
-        names: Vec<String>,
-        targets: Vec<usize>,
-    ) -> Result<Self, WriteError> {
+    pub fn create(mut destination: Destination, engine: &Engine) -> Result<Self, WriteError> {
         use Kind::{Number, Text, Time};
         let episodes = ["channel", "kind", "start", "end", "detected", "size", "witnesses"];
         let episodes = episodes.into_iter().zip([Text, Text, Time, Time, Time, Number, Text]);
-        let predictions = ["time", "target", "prediction", "low", "high", "actual"];
-        let predictions = predictions.into_iter().zip([Time, Text, Number, Number, Number, Number]);
+        let channels = engine.channels().to_vec();
+        let cleaned = channels
+            .iter()
+            .map(|channel| (&channel.name, if channel.classes.is_some() { Text } else { Number }));
+        let targets: Vec<_> = engine.targets().iter().map(Target::channel).collect();
         Ok(Self {
-            cleaned: destination.wide("cleaned", names.iter(), Number)?,
-            flags: destination.wide("flags", names.iter(), Kind::Code)?,
+            cleaned: destination.wide("cleaned", cleaned)?,
+            flags: destination.wide("flags", channels.iter().map(|channel| (&channel.name, Kind::Code)))?,
             episodes: destination.table("episodes", episodes)?,
-            predictions: targets
-                .first()
-                .map(|_| destination.table("predictions", predictions))
+            predictions: (!targets.is_empty())
+                .then(|| Predictions::create(&mut destination, engine.settings().task, targets))
                 .transpose()?,
             fused: FusedSpool::new(destination.folder.scratch()?),
             destination,
-            names,
-            targets,
+            channels,
         })
     }
 
@@ -84,6 +78,10 @@ impl Tables {
         let (rows, checked) = (block.times.len(), &outcome.checked);
         self.cleaned.write(rows, |column: usize, rows: Range<usize>| match column.checked_sub(1) {
             None => time_column(&block.times[rows]),
+            Some(channel) if self.channels[channel].classes.is_some() => {
+                let name = |&class: &f64| self.channels[channel].class(class).unwrap_or_default().into();
+                Column::Text(block.columns[channel][rows].iter().map(name).collect())
+            }
             Some(channel) => {
                 Column::Number(cleaned(block.columns[channel], &checked.channels[channel], rows))
             }
@@ -94,36 +92,15 @@ impl Tables {
                 Column::Code(checked.channels[channel].flags[rows].iter().map(|&f| f as u8).collect())
             }
         })?;
-        self.write_predictions(block, &outcome.predictions)?;
+        self.predictions
+            .iter_mut()
+            .try_for_each(|table| table.write(&self.channels, block, &outcome.predictions))?;
         self.write_episodes(&checked.episodes)?;
         self.fused.push(block.times, checked).map_err(WriteError::at(self.destination.folder.path()))
     }
 
-    fn write_predictions(
-        &mut self,
-        block: &Block,
-        predictions: &[Vec<Prediction>],
-    ) -> Result<(), WriteError> {
-        let (Some(table), targets) = (&mut self.predictions, &self.targets) else { return Ok(()) };
-        table.write(block.times.len() * targets.len(), |column: usize, rows: Range<usize>| {
-            let rows = rows.map(|row| (row / targets.len(), row % targets.len()));
-            let part = |(step, target): (usize, usize)| {
-                let Prediction { value, low, high } = predictions[target][step];
-                round_within([value, low, high][column - 2], (high - low) / 2.0)
-            };
-            match column {
-                0 => Column::Time(rows.map(|(step, _)| Some(block.times[step])).collect()),
-                1 => Column::Text(rows.map(|(_, target)| self.names[targets[target]].clone()).collect()),
-                2..=4 => Column::Number(rows.map(part).collect()),
-                _ => {
-                    Column::Number(rows.map(|(step, target)| block.columns[targets[target]][step]).collect())
-                }
-            }
-        })
-    }
-
     pub fn write_episodes(&mut self, episodes: &[Episode]) -> Result<(), WriteError> {
-        let name = |channel: &usize| self.names[*channel].as_str();
+        let name = |channel: &usize| self.channels[*channel].name.as_str();
         self.episodes.write(episodes.len(), |column: usize, rows: Range<usize>| {
             let rows = episodes[rows].iter();
             match column {
@@ -141,12 +118,11 @@ impl Tables {
     }
 
     /// Completes every table, and gives back their folder, not yet committed.
-    pub fn finish(mut self) -> Result<Folder, WriteError> {
-        self.fused.write(&mut self.destination, &self.names)?;
-        [self.cleaned, self.flags, self.episodes]
-            .into_iter()
-            .chain(self.predictions)
-            .try_for_each(TableWriter::finish)?;
+    pub fn finish(mut self, engine: &Engine) -> Result<Folder, WriteError> {
+        self.fused.write(&mut self.destination, &self.channels)?;
+        trees::write(engine, &mut self.destination)?;
+        self.predictions.map(Predictions::finish).transpose()?;
+        [self.cleaned, self.flags, self.episodes].into_iter().try_for_each(TableWriter::finish)?;
         Ok(self.destination.folder)
     }
 }

@@ -40,10 +40,10 @@ impl Network {
     ///
     /// The result has all of the block's episodes, including those that have not ended.
     pub fn hindsight(&self, block: &Block, causal: Checked) -> Checked {
-        match block.times.first() {
-            Some(&first) => rayon::scope(|_| self.look_back(block, first, causal)),
-            None => causal,
-        }
+        let Some(&first) = block.times.first() else { return causal };
+        let spared = super::Spared::new(&self.identities, block);
+        let causal = spared.hide_flags(causal);
+        spared.restore(block, rayon::scope(|_| self.look_back(&spared.hide(block), first, causal)))
     }
 
     fn look_back(&self, block: &Block, first: Time, causal: Checked) -> Checked {

@@ -20,6 +20,8 @@ impl Network {
     /// Hides about a tenth of the last sound readings of the block just advanced, singly and in outages of up
     /// to 24 steps, and fills them in hindsight. Channels with too few fills to judge are left out.
     pub fn self_test(&self, block: &Block, checked: &Checked) -> Vec<SelfTest> {
+        let spared = crate::network::Spared::new(&self.identities, block);
+        let block = &spared.hide(block);
         let timeline = Timeline::new(self.clock, &[], block.times);
         let rows = (READINGS / block.columns.len().max(1)).clamp(384, 1536);
         let steps = timeline.times.len().saturating_sub(rows)..timeline.times.len();
@@ -34,7 +36,10 @@ impl Network {
             for (row, reading) in readings.iter_mut().enumerate() {
                 let draw = random.uniform();
                 outage = if draw < 0.005 { 2 + random.below(23) } else { outage.saturating_sub(1) };
-                if (outage > 0 || draw > 0.96) && matches!(flags[row], Flag::Good | Flag::NotJudged) {
+                if (outage > 0 || draw > 0.96)
+                    && reading.is_finite()
+                    && matches!(flags[row], Flag::Good | Flag::NotJudged)
+                {
                     hidden.push((row, std::mem::replace(reading, f64::NAN)));
                 }
             }

@@ -1,5 +1,6 @@
 //! A run's report, with a module for each of its longer sections.
 
+mod classes;
 mod faults;
 mod groups;
 mod predictions;
@@ -8,7 +9,7 @@ use sensemble_io::read::{Account, FileAccount, Notation};
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
 pub use self::groups::section as groups_section;
-use super::{ChannelSummary, Record, Summary, Tally};
+use super::{ChannelSummary, Record, Summary, Tally, findings::some_of};
 
 /// The files whose reading the report spells out. `summary.json` has them all.
 const FILES_SHOWN: usize = 200;
@@ -25,7 +26,7 @@ pub(super) fn page(summary: &Summary, record: Record, notation: Notation, prefac
     let sections = [
         Some(overview(summary)),
         preface,
-        predictions::section(summary, &forecasts),
+        predictions::section(summary, &forecasts, &axis(notation)),
         Some(channels(summary)),
         Some(groups_section(
             &summary.groups,
@@ -87,7 +88,12 @@ fn describe(trace: &mut Trace, channel: &ChannelSummary, steps: u64) {
     ];
     let parts =
         parts.into_iter().filter(|(part, _)| *part > 0).map(|(part, what)| format!("{} {what}", count(part)));
-    let facts = channel.unit.iter().cloned().chain([plural(steps - missing, "reading")]).chain(parts);
+    let key = channel
+        .classes
+        .iter()
+        .map(|names| some_of(names.iter().enumerate().map(|(number, name)| format!("{number} is {name}"))));
+    let facts =
+        channel.unit.iter().cloned().chain(key).chain([plural(steps - missing, "reading")]).chain(parts);
     trace.caption = facts.collect::<Vec<_>>().join(" · ");
 }
 

@@ -1,22 +1,36 @@
 //! Predictions against the truth, and what they came from.
 
-use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare, Regimes};
+use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare, Regimes, Task};
 use sensemble_report::{Axis, Cell, Chart, Section, Series, Table, Tile, Tone, count, number, percent};
 
-use super::readable;
+use super::{classes, readable};
 use crate::regimes;
-use crate::run::{Explained, Summary, TargetSummary, record::Forecast};
+use crate::run::{Errors, Explained, Summary, TargetSummary, record::Forecast};
 
 /// Beyond this many targets, scatter plots would crowd the traces out of the page's size.
 const MOST_SCATTERS: usize = 20;
 /// The strongest inputs of an explanation. `summary.json` has them all.
 const MOST_INPUTS: usize = 50;
 
-pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Section> {
+pub(super) fn section(summary: &Summary, forecasts: &[Forecast], axis: &Axis) -> Option<Section> {
     let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
-        let section = record(target).forecast(summary.channels.len() + at);
+        let section = Section::new(&target.target);
+        let section = match (&target.class_errors, target.errors) {
+            (Some(errors), _) => classes::record(
+                warned(section, target, errors.beats_naive),
+                errors,
+                &forecast.course,
+                axis.clone(),
+            ),
+            (_, Some(errors)) => record(warned(section, target, errors.beats_naive), errors),
+            _ => section.note(Tone::Plain, target.verdict() + "."),
+        };
         let charts = comparisons(forecast.scatter.points()).filter(|_| at < MOST_SCATTERS);
-        section.charts(charts.into_iter().flatten()).folds(
+        let section = match summary.options.task {
+            Some(Task::Classification) => section,
+            _ => section.forecast(summary.channels.len() + at).charts(charts.into_iter().flatten()),
+        };
+        section.folds(
             target.explanations.iter().map(explanation).chain(target.specialists.iter().map(specialists)),
         )
     };
@@ -28,12 +42,12 @@ pub(super) fn section(summary: &Summary, forecasts: &[Forecast]) -> Option<Secti
         .then(|| section.folds(summary.targets.iter().zip(forecasts).enumerate().map(fold)))
 }
 
-fn record(target: &TargetSummary) -> Section {
-    let section = Section::new(&target.target);
-    let Some(errors) = target.errors else { return section.note(Tone::Plain, target.verdict() + ".") };
+fn warned(section: Section, target: &TargetSummary, beats_naive: bool) -> Section {
+    if beats_naive { section } else { section.note(Tone::Warning, target.verdict() + ".") }
+}
+
+fn record(section: Section, errors: Errors) -> Section {
     let beside = |naive: f64| format!("{} for the last label", number(naive));
-    let section =
-        if errors.beats_naive { section } else { section.note(Tone::Warning, target.verdict() + ".") };
     section.tiles([
         Tile::new("Root mean square error", number(errors.score.rmse), beside(errors.score.naive_rmse)),
         Tile::new("Mean absolute error", number(errors.score.mae), beside(errors.score.naive_mae)),
@@ -72,7 +86,9 @@ fn specialists(Regimes { awake, inputs, regimes, web, adoptions }: &Regimes<Stri
     regimes::draw(section, inputs, regimes, web)
 }
 
-fn explanation(Explained { time, prediction, parts, .. }: &Explained) -> Section {
+fn explanation(explained: &Explained) -> Section {
+    let Explained { time, parts, class, .. } = explained;
+    let of_class = if class.is_some() { "Each figure is a probability of that class. " } else { "" };
     let all_effects: f64 = parts.inputs.iter().map(|input| input.effect.abs()).sum();
     let input = |InputEffect { input, effect }: &InputEffect<String>| {
         vec![
@@ -92,11 +108,11 @@ fn explanation(Explained { time, prediction, parts, .. }: &Explained) -> Section
     };
     let section = Section::new(format!(
         "What the prediction of {} at {} came from",
-        number(*prediction),
+        explained.answer(),
         readable(time)
     ))
     .text(format!(
-        "The inputs alone gave {}, and the latest labels moved that by {}. \
+        "{of_class}The inputs alone gave {}, and the latest labels moved that by {}. \
              An input's effect is how much higher the answer is than with that input at its mean.",
         number(parts.lasting),
         number(parts.correction),

@@ -1,0 +1,41 @@
+//! Channels of classes, which have no mean and so are neither judged nor filled.
+
+use super::{Checked, Flag, identity::Identity};
+use crate::Block;
+
+/// The channels of a block that the agents must not see.
+pub struct Spared {
+    channels: Vec<usize>,
+    blank: Vec<f64>,
+}
+
+impl Spared {
+    pub fn new(identities: &[Identity], block: &Block) -> Self {
+        let channels: Vec<_> = (0..identities.len()).filter(|&channel| identities[channel].classes).collect();
+        let blank = vec![f64::NAN; if channels.is_empty() { 0 } else { block.times.len() }];
+        Self { channels, blank }
+    }
+
+    /// `block` with nothing in those channels.
+    pub fn hide<'a>(&'a self, block: &Block<'a>) -> Block<'a> {
+        let mut block = block.clone();
+        self.channels.iter().for_each(|&channel| block.columns[channel] = &self.blank);
+        block
+    }
+
+    /// `checked` as it was before [`Self::restore`].
+    pub fn hide_flags(&self, mut checked: Checked) -> Checked {
+        self.channels.iter().for_each(|&channel| checked.channels[channel].flags.fill(Flag::Missing));
+        checked
+    }
+
+    /// Marks what was hidden as not judged, rather than missing.
+    pub fn restore(&self, block: &Block, mut checked: Checked) -> Checked {
+        for &channel in &self.channels {
+            for (flag, class) in checked.channels[channel].flags.iter_mut().zip(block.columns[channel]) {
+                *flag = if class.is_finite() { Flag::NotJudged } else { Flag::Missing };
+            }
+        }
+        checked
+    }
+}
