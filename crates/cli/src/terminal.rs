@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, ErrorKind, Write},
-    process::ExitCode,
     time::Duration,
 };
 
@@ -44,14 +43,14 @@ pub fn table<Row: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = Ro
 }
 
 /// Prints a command's text or its error. A reader that has gone away, as `head` does, is no failure.
-pub fn finish(outcome: Outcome) -> ExitCode {
+pub fn finish(outcome: Outcome) -> u8 {
     let printed = outcome.and_then(|text| match writeln!(io::stdout(), "{}", printable(text.trim_end())) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(format!("cannot print: {cause}").into()),
         _ => Ok(()),
     });
-    let Err(error) = printed else { return ExitCode::SUCCESS };
+    let Err(error) = printed else { return 0 };
     let _ = writeln!(io::stderr(), "error: {}", printable(&error.to_string()));
-    ExitCode::FAILURE
+    1
 }
 
 /// Names come from files, and must not steer the terminal.

@@ -41,40 +41,35 @@ pub struct Calibrate {
     reading: Reading,
 }
 
+impl From<Calibrate> for CalibrateOptions {
+    fn from(given: Calibrate) -> Self {
+        Self {
+            files: given.files,
+            reading: given.reading.into(),
+            reference: given.reference.unwrap_or_default(),
+            sensors: given.sensor,
+            inputs: given.inputs,
+            keep_clocks: given.keep_clocks,
+            out: given.out.out,
+            state: given.state,
+            format: given.format,
+        }
+    }
+}
+
 impl Calibrate {
     pub fn call(self) -> Outcome {
-        let Self {
-            files,
-            reference,
-            sensor: sensors,
-            inputs,
-            keep_clocks,
-            state,
-            out: Out { out },
-            format,
-            reading,
-        } = self;
-        let Some(reference) = reference else {
-            let applied = apply(&files, &reading.into(), &state.unwrap_or_default(), &out, format)?;
-            let (notes, table) = (applied.notes.join("\n"), out.join(applied.files.concat()));
-            return Ok(format!(
-                "{notes}\n\nCorrected {}\nWrote {}",
-                applied.sensors.join(", "),
-                table.display()
+        let (fits, options) = (self.reference.is_some(), CalibrateOptions::from(self));
+        if fits {
+            return Ok(findings(
+                &sensemble::calibrate(&options, &mut terminal::progress_bar())?,
+                &options.out,
             ));
-        };
-        let options = CalibrateOptions {
-            files,
-            reading: reading.into(),
-            reference,
-            sensors,
-            inputs,
-            keep_clocks,
-            out,
-            state,
-            format,
-        };
-        Ok(findings(&sensemble::calibrate(&options, &mut terminal::progress_bar())?, &options.out))
+        }
+        let CalibrateOptions { files, reading, state, out, format, .. } = options;
+        let applied = apply(&files, &reading, &state.unwrap_or_default(), &out, format)?;
+        let (notes, table) = (applied.notes.join("\n"), out.join(applied.files.concat()));
+        Ok(format!("{notes}\n\nCorrected {}\nWrote {}", applied.sensors.join(", "), table.display()))
     }
 }
 

@@ -1,10 +1,10 @@
 //! One module per command.
 
-mod calibrate;
+pub mod calibrate;
 mod demo;
 mod inspect;
 mod reproduce;
-mod run;
+pub mod run;
 
 use std::path::PathBuf;
 

@@ -67,24 +67,19 @@ struct Predicting {
     explain: Vec<String>,
 }
 
-impl Run {
-    pub fn call(self) -> Outcome {
-        let Self {
-            files,
-            out: Out { out },
-            format,
-            state,
-            causal,
-            ignore,
-            memory,
-            seed,
-            predicting,
-            reading,
-        } = self;
+impl From<Run> for RunOptions {
+    fn from(given: Run) -> Self {
+        let Run { files, out: Out { out }, format, state, causal, ignore, memory, seed, predicting, reading } =
+            given;
         let Predicting { target: targets, task, inputs, label_delay, learners, explain } = predicting;
         let learning = Learning { targets, task, inputs, ignore, label_delay, learners, memory, seed };
-        let options =
-            RunOptions { files, reading: reading.into(), learning, causal, state, explain, out, format };
+        Self { files, reading: reading.into(), learning, causal, state, explain, out, format }
+    }
+}
+
+impl Run {
+    pub fn call(self) -> Outcome {
+        let options = RunOptions::from(self);
         let summary = sensemble::run(&options, &mut terminal::progress_bar())?;
         Ok(findings(&summary, &options.out))
     }

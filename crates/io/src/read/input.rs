@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::error::{ReadError, Result};
 use super::limits::{EXPANSION, FREE_EXPANSION};
+use crate::Frame;
 
 /// One file, which can be opened any number of times.
 #[derive(Clone)]
@@ -20,11 +21,26 @@ pub(super) struct Input {
     /// Whether it was found in a folder, where it may well be no table.
     pub found: bool,
     path: PathBuf,
+    /// Its content, if it is a table in memory and no file.
+    pub frame: Option<Arc<Frame>>,
     /// A pipe can be read only once, so it is copied to a file that lives as long as this.
     _copy: Option<Arc<TempPath>>,
 }
 
 impl Input {
+    /// The files that `paths` stand for, and then the `frames`.
+    pub fn tables(paths: &[PathBuf], frames: &[Arc<Frame>]) -> Result<Vec<Self>> {
+        let files = if paths.is_empty() && !frames.is_empty() { Vec::new() } else { Self::list(paths)? };
+        let input = |frame: &Arc<Frame>| Self {
+            name: frame.name.clone(),
+            found: false,
+            path: PathBuf::new(),
+            frame: Some(frame.clone()),
+            _copy: None,
+        };
+        Ok(files.into_iter().chain(frames.iter().map(input)).collect())
+    }
+
     /// The files that `paths` stand for, each once.
     pub fn list(paths: &[PathBuf]) -> Result<Vec<Self>> {
         let mut inputs = Vec::new();
@@ -48,7 +64,13 @@ impl Input {
     }
 
     fn at(path: &Path, name: &str) -> io::Result<Vec<Self>> {
-        let file = |path: PathBuf, found| Self { name: path.display().to_string(), found, path, _copy: None };
+        let file = |path: PathBuf, found| Self {
+            name: path.display().to_string(),
+            found,
+            path,
+            frame: None,
+            _copy: None,
+        };
         let metadata = path.metadata()?;
         if metadata.is_file() {
             return Ok(vec![file(path.into(), false)]);
@@ -74,7 +96,13 @@ impl Input {
         let mut copy = NamedTempFile::new()?;
         io::copy(&mut pipe, &mut copy)?;
         let copy = copy.into_temp_path();
-        Ok(Self { name: name.into(), found: false, path: copy.to_path_buf(), _copy: Some(copy.into()) })
+        Ok(Self {
+            name: name.into(),
+            found: false,
+            path: copy.to_path_buf(),
+            frame: None,
+            _copy: Some(copy.into()),
+        })
     }
 
     /// The file as it lies on disk.

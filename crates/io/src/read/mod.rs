@@ -73,7 +73,7 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Table, ReadError
 impl Readings {
     /// The first half of [`read`], for a caller that wants the same readings on several steps.
     pub fn load(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        Self::of_inputs(&Input::list(paths)?, &options.with_earlier())
+        Self::of_inputs(&Input::tables(paths, &options.frames)?, &options.with_earlier())
     }
 
     fn of_inputs(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {

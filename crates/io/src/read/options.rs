@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Notation;
 use super::grid::Grid;
 use super::sentinel::Sentinels;
+use crate::Frame;
 
 /// How to read. The default asks nothing of the user.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +44,8 @@ pub struct ReadOptions {
     pub classes: Vec<String>,
     /// Corrections to the clocks of sources.
     pub shifts: Vec<Shift>,
+    /// Tables in memory, which are read as further files would be.
+    pub frames: Vec<Arc<Frame>>,
     /// What an earlier reading settled, so that a later export is read the same way.
     pub earlier: Option<Decisions>,
 }

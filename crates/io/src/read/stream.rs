@@ -43,7 +43,7 @@ struct SecondPass {
 impl Stream {
     /// Looks through the files once. Whatever is wrong with them is refused here.
     pub fn open(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        let (inputs, options) = (Input::list(paths)?, options.with_earlier());
+        let (inputs, options) = (Input::tables(paths, &options.frames)?, options.with_earlier());
         let is_shifted = !options.shifts.is_empty()
             || options.earlier.as_ref().is_some_and(|earlier| !earlier.shifts.is_empty());
         let mut hints = Hints::default();

@@ -7,6 +7,7 @@ mod csv;
 mod decimal;
 mod digits;
 mod folder;
+mod load;
 mod parquet;
 mod table;
 
@@ -15,6 +16,7 @@ use std::{io, path::PathBuf};
 pub use digits::round_within;
 pub use folder::Folder;
 pub(crate) use folder::MANIFEST;
+pub use load::load;
 pub use table::{Cells, Column, Format, Kind, TableWriter};
 
 /// Why results could not be written. Earlier results are still as they were.

@@ -55,6 +55,17 @@ pub enum Column {
     Text(Vec<String>),
 }
 
+impl Column {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Time(times) => times.len(),
+            Self::Number(numbers) => numbers.len(),
+            Self::Code(codes) => codes.len(),
+            Self::Text(texts) => texts.len(),
+        }
+    }
+}
+
 /// Writes a table block by block.
 pub struct TableWriter {
     path: PathBuf,

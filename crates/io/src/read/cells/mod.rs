@@ -2,6 +2,7 @@
 //! knows which it was.
 
 mod delimited;
+mod frame;
 pub(super) mod json;
 pub(super) mod line_protocol;
 mod listing;
@@ -40,6 +41,9 @@ pub(super) type Opened = (Box<dyn Pages>, Format);
 
 /// Tells the container by its content, since extensions lie.
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
+    if let Some(table) = &input.frame {
+        return frame::open(table);
+    }
     match input.magic()?.as_slice() {
         b"PAR1" => return guarded("Parquet", || parquet::open(input)),
         b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {

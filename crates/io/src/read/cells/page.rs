@@ -13,8 +13,8 @@ use crate::read::words;
 pub enum Cell<'a> {
     Text(&'a str),
     Number(f64),
-    /// Microseconds since 1970, and whether they are in UTC rather than in no zone.
-    Time(i64, bool),
+    /// Microseconds since 1970 on the local clock, and its seconds east of UTC if it has a zone.
+    Time(i64, Option<i32>),
 }
 
 impl<'a> Cell<'a> {
@@ -46,7 +46,7 @@ enum Other {
     /// A range of the text that had to be written anew.
     Written(u32, u32),
     Number(f64),
-    Time(i64, bool),
+    Time(i64, Option<i32>),
 }
 
 /// Rows of any length.
@@ -111,7 +111,7 @@ impl Page {
         self.slots.push(Slot(OTHER, self.others.len() as u32));
         self.others.push(match cell {
             Cell::Number(number) => Other::Number(number),
-            Cell::Time(micros, utc) => Other::Time(micros, utc),
+            Cell::Time(micros, offset) => Other::Time(micros, offset),
             Cell::Text(text) => {
                 let start = self.written.len() as u32;
                 self.written.push_str(text.trim());
@@ -185,7 +185,7 @@ impl<'a> Row<'a> {
             Some(&Slot(OTHER, index)) => match others[index as usize] {
                 Other::Written(start, end) => Cell::Text(&written[start as usize..end as usize]),
                 Other::Number(number) => Cell::Number(number),
-                Other::Time(micros, utc) => Cell::Time(micros, utc),
+                Other::Time(micros, offset) => Cell::Time(micros, offset),
             },
             Some(&Slot(start, end)) => Cell::Text(&source[start as usize..end as usize]),
         }

@@ -114,7 +114,7 @@ fn read_column(
         }),
         ColumnReader::Int64ColumnReader(reader) => values(reader, column, count, |v| integer(v, column)),
         ColumnReader::Int96ColumnReader(reader) => {
-            values(reader, column, count, |v| Value::Cell(Cell::Time(v.to_micros(), false)))
+            values(reader, column, count, |v| Value::Cell(Cell::Time(v.to_micros(), None)))
         }
         ColumnReader::ByteArrayColumnReader(reader) => {
             values(reader, column, count, |v| bytes(v.data(), column))
@@ -148,7 +148,7 @@ fn integer(value: i64, column: &ColumnDescriptor) -> Value {
         TimeUnit::MICROS => value,
         TimeUnit::NANOS => value.div_euclid(1000),
     };
-    let time = |micros, utc| Value::Cell(Cell::Time(micros, utc));
+    let time = |micros, utc: bool| Value::Cell(Cell::Time(micros, utc.then_some(0)));
     match (column.logical_type_ref(), column.converted_type()) {
         (Some(LogicalType::Timestamp(stamp)), _) => time(micros(&stamp.unit), stamp.is_adjusted_to_u_t_c),
         (Some(LogicalType::Time(of_day)), _) => {

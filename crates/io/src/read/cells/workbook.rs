@@ -88,6 +88,6 @@ fn push_moment(moment: &ExcelDateTime, page: &mut Page) {
     let millis =
         ((i64::from(hour) * 60 + i64::from(minute)) * 60 + i64::from(second)) * 1000 + i64::from(milli);
     page.push(
-        midnight.map_or(Cell::Number(days), |at| Cell::Time(micros_of(at.date()) + millis * 1000, false)),
+        midnight.map_or(Cell::Number(days), |at| Cell::Time(micros_of(at.date()) + millis * 1000, None)),
     );
 }

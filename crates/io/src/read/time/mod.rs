@@ -192,8 +192,8 @@ impl TimeFormat {
 
     #[inline]
     fn stamp(&self, cell: Cell<'_>, order: DateOrder) -> Option<Stamp> {
-        if let Cell::Time(local, utc) = cell {
-            return Some(Stamp { local, offset: utc.then_some(0) });
+        if let Cell::Time(local, offset) = cell {
+            return Some(Stamp { local, offset });
         }
         let text = cell.text();
         stamp::iso(&text).or_else(|| self.with_halves(Fields::of_stamp(&text)?).stamp(order))

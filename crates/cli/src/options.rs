@@ -1,0 +1,36 @@
+//! Options from the words of a command line, for callers that run a job themselves.
+//!
+//! The words name no file, and the options that come back have none.
+
+use clap::{Args, Command};
+use sensemble::{CalibrateOptions, RunOptions, io::read::ReadOptions};
+
+use crate::{
+    commands::{calibrate::Calibrate, run::Run},
+    reading::Reading,
+};
+
+/// The options of every command that reads tables.
+pub fn reading(words: &[String]) -> Result<ReadOptions, String> {
+    parse::<Reading>(&[], words).map(Into::into)
+}
+
+/// The options of `run`.
+pub fn run(words: &[String]) -> Result<RunOptions, String> {
+    parse::<Run>(&["-"], words).map(|run| RunOptions { files: Vec::new(), ..run.into() })
+}
+
+/// The options of `calibrate`.
+pub fn calibrate(words: &[String]) -> Result<CalibrateOptions, String> {
+    parse::<Calibrate>(&["-"], words)
+        .map(|calibrate| CalibrateOptions { files: Vec::new(), ..calibrate.into() })
+}
+
+fn parse<T: Args>(files: &[&str], words: &[String]) -> Result<T, String> {
+    let command = T::augment_args(Command::new("sensemble").no_binary_name(true));
+    let matches = command.try_get_matches_from(files.iter().copied().chain(words.iter().map(String::as_str)));
+    matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        // What follows the first paragraph is advice for a terminal.
+        error.to_string().trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into()
+    })
+}
