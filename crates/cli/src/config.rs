@@ -8,7 +8,7 @@ use toml::{Table, Value};
 /// The command line, with the options that only its configuration file gives.
 ///
 /// A key at the top of the file serves every command that has such an option. A table such as `[run]`
-/// serves one command, and overrides the top.
+/// serves one command and any under it, and overrides the top.
 pub fn complete(root: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
     let Ok(matches) = root.clone().ignore_errors(true).try_get_matches_from(&arguments) else {
         return Ok(arguments);
@@ -20,10 +20,12 @@ pub fn complete(root: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsStr
     let text =
         fs::read_to_string(path).map_err(|cause| blame(format!("{cause}. Name a TOML file in UTF-8")))?;
     let file: Table = text.parse().map_err(|cause| blame(format!("{cause}")))?;
-    let command = root.find_subcommand(name).unwrap_or(&root);
+    let family = root.find_subcommand(name).unwrap_or(&root);
+    let inner = given.subcommand().and_then(|(name, given)| Some((family.find_subcommand(name)?, given)));
+    let (command, given) = inner.unwrap_or((family, given));
 
     let (mut options, mut positionals) = (Vec::new(), Vec::new());
-    for (option, value) in settings(&root, command, &file).map_err(blame)? {
+    for (option, value) in settings(&root, family, command, &file).map_err(blame)? {
         if given.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine) {
             continue;
         }
@@ -53,10 +55,11 @@ pub fn complete(root: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsStr
 /// The file's value for each of the command's options that it mentions.
 fn settings<'a>(
     root: &Command,
+    family: &Command,
     command: &'a Command,
     file: &'a Table,
 ) -> Result<Vec<(&'a Arg, &'a Value)>, String> {
-    let own = file.get(command.get_name()).and_then(Value::as_table).into_iter().flatten();
+    let own = file.get(family.get_name()).and_then(Value::as_table).into_iter().flatten();
     let is_section = |key: &str, value: &Value| value.is_table() && root.find_subcommand(key).is_some();
     let common = file.iter().filter(|(key, value)| !is_section(key, value));
     let mut settings: Vec<(&Arg, &Value)> = Vec::new();
@@ -65,7 +68,7 @@ fn settings<'a>(
         match find(command, key) {
             Some(option) if settings.iter().any(|(earlier, _)| *earlier == option) => {}
             Some(option) => settings.push((option, value)),
-            None if is_common && root.get_subcommands().any(|other| find(other, key).is_some()) => {}
+            None if is_below(if is_common { root } else { family }, key) => {}
             None => {
                 let keys: Vec<_> = command.get_arguments().map(key_of).collect();
                 return Err(format!(
@@ -81,6 +84,11 @@ fn settings<'a>(
 
 fn find<'a>(command: &'a Command, key: &str) -> Option<&'a Arg> {
     command.get_arguments().find(|option| key_of(option) == key.replace('_', "-"))
+}
+
+/// Whether any command under `parent` has such an option.
+fn is_below(parent: &Command, key: &str) -> bool {
+    parent.get_subcommands().any(|command| find(command, key).is_some() || is_below(command, key))
 }
 
 fn key_of(option: &Arg) -> &str {

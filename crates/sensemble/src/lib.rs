@@ -15,6 +15,7 @@
 pub mod calibrate;
 pub mod demo;
 mod error;
+pub mod events;
 mod inspect;
 mod regimes;
 pub mod reproduce;
@@ -28,6 +29,7 @@ pub use run::{RunOptions, Summary, run};
 pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};
 pub use sensemble_io as io;
 pub use sensemble_learn::{self as learn, control};
+pub use sensemble_mesh as mesh;
 pub use sensemble_report as report;
 
 /// How far a job has come.

@@ -2,6 +2,7 @@
 
 pub mod calibrate;
 mod demo;
+mod events;
 mod inspect;
 mod reproduce;
 pub mod run;
@@ -24,6 +25,8 @@ pub enum Command {
     Run(Box<run::Run>),
     /// Calibrate sensors against a reference, or apply a calibration to later files
     Calibrate(Box<calibrate::Calibrate>),
+    /// Learn and recognise events in waveforms, by the votes of a network's nodes
+    Events(Box<events::Events>),
 }
 
 impl Command {
@@ -31,6 +34,7 @@ impl Command {
         match self {
             Self::Calibrate(command) => command.call(),
             Self::Demo(command) => command.call(),
+            Self::Events(command) => command.call(),
             Self::Inspect(command) => command.call(),
             Self::Reproduce(command) => command.call(),
             Self::Run(command) => command.call(),

@@ -1,5 +1,7 @@
 //! Bosse's envelope code: a seismogram as a short string of peak heights.
 
+use super::sums::quantile;
+
 /// The 54 heights, from silence to overflow. With [`PAUSE`] they make 55 symbols.
 const HEIGHTS: &[u8; 54] = b"0abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";
 const PAUSE: char = '*';
@@ -54,13 +56,6 @@ pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> Str
 pub fn code_levels(code: &str, length: usize) -> Vec<f64> {
     let level = |symbol| HEIGHTS.iter().position(|&height| height == symbol).unwrap_or(0) as f64;
     code.bytes().map(level).chain(std::iter::repeat(0.0)).take(length).collect()
-}
-
-/// The value that this share of `values` lies below, or zero if there are none.
-pub(super) fn quantile<T: Copy + Default + PartialOrd>(mut values: Vec<T>, share: f64) -> T {
-    let Some(last) = values.len().checked_sub(1) else { return T::default() };
-    let order = |a: &T, b: &T| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
-    *values.select_nth_unstable_by((last as f64 * share).round() as usize, order).1
 }
 
 #[cfg(test)]

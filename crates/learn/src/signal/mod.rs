@@ -1,15 +1,30 @@
-//! From a recorded signal to the few numbers that a node learns from.
+//! From a recorded signal to what a node makes of it.
 //!
-//! - A [`Trigger`] finds where something happened.
+//! - A [`Trigger`] tells as samples come that something is happening, and a [`Finder`] finds the events in a
+//!   whole [`Recording`].
+//! - A [`Lens`] turns a channel's traces into a [`Clip`], and an [`Impression`] holds a node's clips in every
+//!   [`View`]. A [`Matcher`] learns from examples which views to trust.
 //! - [`envelope_code`] and [`band_powers`] are the features of the two papers: Bosse's string of peaks, and the
 //!   spectrum of the auction paper.
 
 mod code;
+mod finder;
+mod impression;
+mod lens;
+mod matcher;
 mod recording;
 mod spectrum;
+mod sums;
 mod trigger;
+mod views;
 
 pub use code::{code_levels, envelope_code};
+pub use finder::Finder;
+pub use impression::{Digest, Impression};
+pub use lens::{Clip, Lens};
+pub use matcher::{MOST_EXAMPLES, Match, Matcher};
 pub use recording::{Recording, Trace};
 pub use spectrum::{BANDS, FRAME, band_powers};
+pub use sums::quantile;
 pub use trigger::{Burst, Trigger};
+pub use views::View;

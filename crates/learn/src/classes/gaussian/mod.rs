@@ -11,7 +11,7 @@
 
 mod evidence;
 mod laplace;
-mod panels;
+pub(crate) mod panels;
 mod space;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,118 @@
+//! The model on a node: it keeps its examples, and trusts each view by how well that view has matched them.
+
+mod discriminant;
+mod fit;
+mod trust;
+
+use serde::{Deserialize, Serialize};
+
+use self::fit::Fit;
+use super::impression::Scene;
+use super::{Digest, Impression, View, sums::quantile};
+
+/// The examples that a node keeps.
+pub const MOST_EXAMPLES: usize = 500;
+/// A node whose examples often rise this many times above their background is one that hears transients.
+const TRANSIENT: f32 = 6.0;
+/// Such a node wakes for this rise.
+const WAKING: f32 = 2.0;
+
+/// Finds the class of an event from the examples that it resembles.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Matcher {
+    examples: Vec<Example>,
+    fit: Option<Fit>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Example {
+    scene: Scene,
+    class: usize,
+}
+
+/// What a [`Matcher`] makes of an event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    /// Each class that it has an example of, in order, with its probability.
+    pub probabilities: Vec<(usize, f32)>,
+    /// From 0 to 1. Above a half, even the best example matches worse than examples match each other.
+    pub novelty: f32,
+}
+
+impl Matcher {
+    /// Keeps an example. It counts at once, and shapes trust from the next [`refit`](Self::refit).
+    pub fn learn(&mut self, own: Impression, around: &[(u32, Digest)], class: usize) {
+        self.examples.push(Example { scene: Scene::new(own, around), class });
+        if self.examples.len() >= 2 * MOST_EXAMPLES {
+            self.forget();
+        }
+    }
+
+    /// Drops the example that `own` is, so that its class can be corrected. It then needs a refit.
+    pub fn unlearn(&mut self, own: &Impression, class: usize) {
+        let is_it = |example: &Example| example.class == class && example.scene.own.digest() == own.digest();
+        if let Some(at) = self.examples.iter().position(is_it) {
+            self.examples.remove(at);
+            self.fit = None;
+        }
+    }
+
+    /// The examples that it has been given since the last refit, as a share of all.
+    pub fn staleness(&self) -> f32 {
+        (self.examples.len() - self.fit.as_ref().map_or(0, Fit::examples)) as f32
+            / self.examples.len().max(1) as f32
+    }
+
+    /// Works out afresh what each view is worth, by matching every example against the others.
+    pub fn refit(&mut self) {
+        self.forget();
+        self.fit = (!self.examples.is_empty()).then(|| Fit::of(&self.examples));
+    }
+
+    /// Its opinion. It has none before the first refit.
+    pub fn judge(&self, own: &Impression, around: &[(u32, Digest)]) -> Option<Match> {
+        let (fit, scene) = (self.fit.as_ref()?, Scene::new(own.clone(), around));
+        let distances: Vec<_> = self.examples.iter().map(|example| scene.distances(&example.scene)).collect();
+        distances.iter().any(|views| !views[0].is_nan()).then(|| fit.judge(&distances, &self.examples))
+    }
+
+    /// How strongly an event stimulates the node, where 1 wakes it.
+    ///
+    /// Steady events, such as a running engine, have no quiet part to rise from. So a node that knows only those
+    /// always wakes, and measures them against the quietest background that it has heard.
+    pub fn stimulus(&self, own: &Impression) -> f32 {
+        if self.hears_transients() {
+            return own.rise() / WAKING;
+        }
+        let backgrounds = self.examples.iter().map(|example| example.scene.own.background());
+        let quietest = backgrounds.fold(own.background(), f32::min);
+        (own.digest().level - quietest).clamp(0.0, 20.0).exp()
+    }
+
+    /// Whether the events that it knows rise out of a quiet background.
+    pub fn hears_transients(&self) -> bool {
+        quantile(self.examples.iter().map(|example| example.scene.own.rise()).collect(), 0.9) >= TRANSIENT
+    }
+
+    /// How many of its examples the others gave the right class, and how many had another of their class.
+    pub fn record(&self) -> [usize; 2] {
+        self.fit.as_ref().map_or([0; 2], |fit| fit.record)
+    }
+
+    /// The share of its trust that each of [`View::ALL`] has.
+    pub fn trust(&self) -> Option<[f32; View::ALL.len()]> {
+        self.fit.as_ref().map(Fit::shares)
+    }
+
+    /// Drops the oldest examples of the commonest classes, until few enough are left.
+    fn forget(&mut self) {
+        while self.examples.len() > MOST_EXAMPLES {
+            let mut counts = std::collections::BTreeMap::<usize, usize>::new();
+            self.examples.iter().for_each(|example| *counts.entry(example.class).or_default() += 1);
+            let most = counts.values().max();
+            let oldest = self.examples.iter().position(|example| counts.get(&example.class) == most);
+            self.examples.remove(oldest.unwrap_or(0));
+            self.fit = None;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Small statistics of lists of numbers.
+
+/// Sums in eight fixed lanes, which become vector instructions and give the same bits at any width.
+#[inline]
+pub fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] += term(a[lane], b[lane]));
+    }
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b))).sum()
+}
+
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    sum_over(a, b, |a, b| a * b)
+}
+
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    sum_over(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// Zero if there are no values.
+pub fn mean(values: &[f32]) -> f32 {
+    sum_over(values, values, |value, _| value) / values.len().max(1) as f32
+}
+
+pub fn deviation(values: &[f32]) -> f32 {
+    let centre = mean(values);
+    (sum_over(values, values, |value, _| (value - centre).powi(2)) / values.len().max(1) as f32).sqrt()
+}
+
+pub fn highest(values: &[f32]) -> f32 {
+    values.iter().copied().fold(f32::NEG_INFINITY, f32::max)
+}
+
+/// The value that this share of `values` lies below, or zero if there are none. None may be NaN.
+pub fn quantile<T: Copy + Default + PartialOrd>(mut values: Vec<T>, share: f64) -> T {
+    let Some(last) = values.len().checked_sub(1) else { return T::default() };
+    let order = |a: &T, b: &T| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
+    *values.select_nth_unstable_by((last as f64 * share).round() as usize, order).1
+}
+
+/// The mean of the values within `reach` of each, with the ends repeated outwards.
+pub fn smoothed(values: &[f32], reach: usize) -> Vec<f32> {
+    let (Some(&first), Some(&last)) = (values.first(), values.last()) else { return Vec::new() };
+    let padded = [&vec![first; reach][..], values, &vec![last; reach]].concat();
+    let mut sums = vec![0.0; values.len()];
+    for shift in 0..=2 * reach {
+        sums.iter_mut().zip(&padded[shift..]).for_each(|(sum, value)| *sum += value);
+    }
+    sums.iter_mut().for_each(|sum| *sum /= (2 * reach + 1) as f32);
+    sums
+}
+
+/// The means of `count` equal parts of a span of `values`, which is zero outside them.
+pub fn stretched(values: &[f32], [from, to]: [f32; 2], count: usize) -> Vec<f32> {
+    let width = (to - from) / count as f32;
+    let part = |part: usize| {
+        let [low, high] =
+            [part, part + 1].map(|edge| (from + edge as f32 * width).clamp(0.0, values.len() as f32));
+        let (first, last) = ((low as usize).min(values.len()), (high as usize).min(values.len()));
+        let lead =
+            |edge: f32, index: usize| values.get(index).map_or(0.0, |value| value * (edge - index as f32));
+        (mean(&values[first..last]) * (last - first) as f32 + lead(high, last) - lead(low, first)) / width
+    };
+    (0..count).map(part).collect()
+}

@@ -1,0 +1,139 @@
+//! The ways in which a node looks at a signal.
+//!
+//! No one of them suits earthquakes, trucks and sounds alike, so a node keeps them all and learns which to
+//! trust. None depends on where in the recording the event lies, and only the first two on its units.
+
+mod course;
+mod sliding;
+mod timbre;
+
+use serde::{Deserialize, Serialize};
+
+use self::sliding::Sliding;
+use super::{
+    Clip,
+    sums::{quantile, squared_distance},
+};
+use crate::packed;
+
+/// One way to compare two events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// How strong it is.
+    Level,
+    /// Where the signal rests, which a standing load changes.
+    Rest,
+    /// How long it lasts.
+    Duration,
+    /// The power in broad bands.
+    Spectrum,
+    /// The narrow peaks that stand out of the spectrum.
+    Resonance,
+    /// How much each band fluctuates.
+    Texture,
+    /// How much of each band is lasting tones rather than noise.
+    Tone,
+    /// The spectrum of the envelope.
+    Rhythm,
+    /// How the bands rise and fall, with the event stretched to a fixed length.
+    Course,
+    /// The signal itself, stretched likewise.
+    Shape,
+    /// The envelopes of three bands, slid along until they match best.
+    Envelope,
+    /// The slower part of the waveform, slid likewise.
+    Waveform,
+    /// Its level beside the neighbours' levels.
+    Share,
+    /// Its time beside the neighbours' times.
+    Arrival,
+}
+
+impl View {
+    /// Every view, in order.
+    pub const ALL: [Self; 14] = {
+        use View::*;
+        [
+            Level, Rest, Duration, Spectrum, Resonance, Texture, Tone, Rhythm, Course, Shape, Envelope,
+            Waveform, Share, Arrival,
+        ]
+    };
+    /// The first so many need no neighbour.
+    pub(super) const OWN: usize = Self::Share as usize;
+    /// The first so many are lists of numbers.
+    const LISTS: usize = Self::Envelope as usize;
+
+    /// Its name in lower case.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// One channel of one event, in every view that needs no neighbour.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Profile {
+    lists: [List; View::LISTS],
+    envelope: Sliding,
+    waveform: Sliding,
+    /// The logarithms of its amplitude while it is active, and while it is quiet.
+    pub level: f32,
+    pub background: f32,
+    /// How many times the amplitude rises above its background.
+    pub rise: f32,
+    /// Seconds from the start of the recording until its energy comes.
+    pub arrival: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct List(#[serde(with = "packed")] Vec<f32>);
+
+impl Profile {
+    pub fn of(clip: &Clip) -> Self {
+        let Clip { lens, start, samples } = clip;
+        let stride = (samples.len() / 256).max(1);
+        let rest = quantile(samples.iter().step_by(stride).copied().collect(), 0.5);
+        let peak = samples.iter().map(|sample| (sample - rest).abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let signal: Vec<f32> = samples.iter().map(|sample| ((sample - rest) / peak) as f32).collect();
+        let peak = peak.min(f64::MAX).ln() as f32;
+
+        let activity = course::Activity::of(&signal, lens.length);
+        let bands = timbre::Bands::of(&signal, lens.length);
+        let (resonance, tone) = timbre::narrow(&signal, lens.length);
+        let (envelopes, waveform) = sliding::filtered(&signal, lens.length);
+        let level = peak + activity.level();
+        Self {
+            lists: [
+                vec![peak, level],
+                vec![rest.clamp(-1e15, 1e15) as f32],
+                activity.duration(),
+                bands.spectrum(),
+                resonance,
+                bands.texture(),
+                tone,
+                timbre::rhythm(&signal, lens.length),
+                bands.course(activity.span()),
+                activity.shape(&signal),
+            ]
+            .map(List),
+            level,
+            background: peak + activity.background(),
+            rise: activity.rise(&signal),
+            arrival: (start + f64::from(activity.arrival(&envelopes[1..])) / lens.rate) as f32,
+            envelope: Sliding::of_envelopes(envelopes, lens.length),
+            waveform: Sliding::of_waveform(waveform, lens.length),
+        }
+    }
+
+    /// How far apart two events are in each view, given the profiles of the channels that both have.
+    pub fn distances(pairs: &[(&Self, &Self)]) -> [f32; View::OWN] {
+        std::array::from_fn(|view| match View::ALL[view] {
+            _ if pairs.is_empty() => f32::NAN,
+            View::Envelope => Sliding::mismatch(pairs.iter().map(|(a, b)| (&a.envelope, &b.envelope))),
+            View::Waveform => Sliding::mismatch(pairs.iter().map(|(a, b)| (&a.waveform, &b.waveform))),
+            _ => {
+                let squares = pairs.iter().map(|(a, b)| squared_distance(&a.lists[view].0, &b.lists[view].0));
+                (squares.sum::<f32>() / pairs.len() as f32).sqrt()
+            }
+        })
+    }
+}

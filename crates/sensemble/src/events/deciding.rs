@@ -1,0 +1,223 @@
+//! Has a network decide what events are.
+
+use std::borrow::Borrow;
+use std::str::FromStr;
+
+use rayon::prelude::*;
+use sensemble_learn::signal::Finder;
+use sensemble_mesh::{Config, Expert, Label, NodeId, Topology, Verdict};
+use serde::Serialize;
+
+use super::network::{Lesson, check, checksum, wakened};
+use super::{Member, Network, Recording, batches, design::choose};
+use crate::Error;
+
+/// A recording that is this many times as long as the longest example is taken to be continuous.
+const CONTINUOUS: f64 = 2.0;
+
+/// How events are decided.
+#[derive(Clone, Debug, Default)]
+pub struct Deciding {
+    /// Election or auction, the weighting of votes, and the confidence from which the winner is fed back.
+    pub mesh: Config,
+    /// Which recordings are searched for events.
+    pub search: Search,
+}
+
+/// Which recordings are searched for events. Each of the others is one event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Search {
+    /// Those that are more than twice as long as the longest example.
+    #[default]
+    Auto,
+    /// All of them.
+    Always,
+    /// None.
+    Never,
+}
+
+impl FromStr for Search {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        choose(text, &[Self::Auto, Self::Always, Self::Never])
+    }
+}
+
+/// What the network made of one event.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Recognition {
+    /// The recording's name, with `#1`, `#2` and so on if several events were found in it.
+    pub event: String,
+    /// The best match.
+    pub label: String,
+    /// From 0 to 1.
+    pub confidence: f32,
+    /// Whether even the best match is a poor one.
+    pub novel: bool,
+    /// The nodes whose votes were counted.
+    pub voters: usize,
+    /// The encoded bytes of all messages, counted on each link.
+    pub bytes: u64,
+    /// If it was found by searching, the seconds from the recording's start to its window's start and end.
+    pub window: Option<[f64; 2]>,
+    /// When the recording starts, in microseconds since 1970, if that is known.
+    pub origin: Option<i64>,
+    /// Whether the voters learned it as a new example.
+    pub fed_back: bool,
+    /// Each opinion that a node formed.
+    pub votes: Vec<NodeVote>,
+    /// The nodes that had no data.
+    pub absent: Vec<NodeId>,
+    /// The nodes that woke while their neighbours were quiet, as a failing sensor does.
+    pub lone: Vec<NodeId>,
+}
+
+/// One node's opinion.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct NodeVote {
+    /// Its place among the network's members.
+    pub node: NodeId,
+    /// Its best label's place among the network's labels.
+    pub label: Label,
+    /// From 0 to 1.
+    pub confidence: f32,
+    /// Whether it is in the decision.
+    pub counted: bool,
+}
+
+/// A recording or a window of one, under its name.
+struct Event<'a> {
+    name: String,
+    recording: &'a Recording,
+    window: Option<[f64; 2]>,
+}
+
+impl Network {
+    /// Classifies the events in each named recording, in order. Only feedback changes the network.
+    pub fn classify<N: AsRef<str>, R: Borrow<Recording>>(
+        &mut self,
+        recordings: impl IntoIterator<Item = (N, R)>,
+        deciding: &Deciding,
+    ) -> Result<Vec<Recognition>, Error> {
+        if self.known.is_empty() {
+            return Err(Error::Option(
+                "the network knows no event yet. Teach it with `events learn` first".into(),
+            ));
+        }
+        deciding.mesh.check(self.members.len()).map_err(|error| Error::Option(error.to_string()))?;
+        let (topology, mut found) = (self.topology(), Vec::new());
+        for batch in batches(recordings) {
+            let batch: Vec<_> =
+                batch.iter().map(|(name, recording)| (name.as_ref(), recording.borrow())).collect();
+            batch.iter().try_for_each(|(name, recording)| self.recognises_nodes(name, recording))?;
+            let events: Vec<Event> = batch
+                .par_iter()
+                .flat_map_iter(|(name, recording)| self.events(name, recording, deciding.search))
+                .collect();
+            if deciding.mesh.feedback.is_none() {
+                found.par_extend(
+                    events.par_iter().map(|event| self.decide(event, &topology, &deciding.mesh).0),
+                );
+                continue;
+            }
+            for event in &events {
+                let (mut recognition, taught) = self.decide(event, &topology, &deciding.mesh);
+                recognition.fed_back =
+                    taught.is_some_and(|(checksum, lessons)| self.feed_back(checksum, lessons));
+                found.push(recognition);
+            }
+        }
+        Ok(found)
+    }
+
+    fn recognises_nodes(&self, name: &str, recording: &Recording) -> Result<(), Error> {
+        check(recording)?;
+        let is_known = |node: &str| self.members.iter().any(|member| member.name() == node);
+        if recording.traces.iter().any(|trace| is_known(&trace.node)) {
+            return Ok(());
+        }
+        let (has, knows) = (recording.traces.first().map_or("", |trace| &trace.node), self.members[0].name());
+        Err(Error::Option(format!(
+            "the event `{name}` has none of the network's nodes: it has such as `{has}`, and they are such as \
+             `{knows}`. Name its stations, columns or WAV files as in the examples"
+        )))
+    }
+
+    fn events<'a>(&self, name: &str, recording: &'a Recording, search: Search) -> Vec<Event<'a>> {
+        let whole = vec![Event { name: name.into(), recording, window: None }];
+        let is_long = recording.duration() > CONTINUOUS * self.longest;
+        if search == Search::Never || (search == Search::Auto && !is_long) {
+            return whole;
+        }
+        let windows = Finder { usual: self.usual, longest: self.longest }.find(recording);
+        // A long recording of a steady sound has nothing to rise from, and is still an event.
+        let are_steady =
+            || self.members.iter().all(|member| member.matcher().is_some_and(|m| !m.hears_transients()));
+        if windows.is_empty() && search == Search::Auto && are_steady() {
+            return whole;
+        }
+        let name = |number: usize| if windows.len() == 1 { name.into() } else { format!("{name}#{number}") };
+        windows
+            .iter()
+            .zip(1..)
+            .map(|(&window, number)| Event { name: name(number), recording, window: Some(window) })
+            .collect()
+    }
+
+    /// Also gives the event's checksum and lessons, if the voters were told to learn it.
+    fn decide(
+        &self,
+        event: &Event,
+        topology: &Topology,
+        config: &Config,
+    ) -> (Recognition, Option<(u64, Vec<Option<Lesson>>)>) {
+        let cut = event.window.map(|[from, to]| event.recording.cut(from, to));
+        let recording = cut.as_ref().unwrap_or(event.recording);
+        let samples = self.sense(recording);
+        let has_data = |node: &NodeId| samples.binary_search_by_key(node, |sample| sample.0).is_ok();
+        let absent = topology.nodes().filter(|node| !has_data(node)).collect();
+        let (mut run, mut lessons) = self.play(topology, config, samples.clone(), None);
+        let (mut bytes, lone) = (run.bytes, std::mem::take(&mut run.lone));
+        // The user has asked about this event, so if it woke no election, every node is asked.
+        if run.decision.is_none() {
+            (run, lessons) = self.play(topology, config, wakened(samples), None);
+            bytes += run.bytes;
+        }
+        let guess = Verdict { label: self.members[0].labels[0], confidence: 0.0, novel: true };
+        let Verdict { label, confidence, novel } =
+            run.decision.as_ref().map_or(guess, |decision| decision.verdict);
+        let vote = |vote: &sensemble_mesh::Vote| NodeVote {
+            node: vote.node,
+            label: vote.label,
+            confidence: Member::conclude(&vote.ballot).map_or(0.0, |verdict| verdict.confidence),
+            counted: vote.counted,
+        };
+        let recognition = Recognition {
+            event: event.name.clone(),
+            label: self.labels[label as usize].clone(),
+            confidence,
+            novel,
+            voters: run.votes.iter().filter(|vote| vote.counted).count(),
+            bytes,
+            window: event.window,
+            origin: event.recording.origin,
+            fed_back: false,
+            votes: run.votes.iter().map(vote).collect(),
+            absent,
+            lone,
+        };
+        (recognition, (!run.learned.is_empty()).then(|| (checksum(recording), lessons)))
+    }
+
+    /// Says whether the event was new, since none is learned twice.
+    fn feed_back(&mut self, checksum: u64, lessons: Vec<Option<Lesson>>) -> bool {
+        let label = lessons.iter().flatten().next().map(|lesson| lesson.label);
+        let Some(label) = label.filter(|_| !self.known.contains_key(&checksum)) else { return false };
+        self.known.insert(checksum, label);
+        self.members.par_iter_mut().zip(lessons).for_each(|(member, lesson)| {
+            lesson.inspect(|Lesson { own, around, label }| member.learn(own, around, *label));
+        });
+        true
+    }
+}

@@ -1,0 +1,157 @@
+//! A node that works as the papers' nodes do.
+
+use sensemble_learn::classes::gaussian::{GaussianProcess, Tuning};
+use sensemble_learn::classes::tree::{DecisionTree, Growth, IncrementalTree, Rule};
+use sensemble_learn::classes::{Batch, Samples};
+use sensemble_learn::signal::{BANDS, Clip, MOST_EXAMPLES, Trigger, band_powers, code_levels, envelope_code};
+use sensemble_learn::{Judge, Learner as _, Opinion, Pca};
+use sensemble_mesh::{Finding, NodeId, Record};
+use serde::{Deserialize, Serialize};
+
+use super::{Features, Learner};
+
+/// The symbols that are kept of a code, which is half a minute.
+const SYMBOLS: usize = 48;
+const VARIANCE_KEPT: f64 = 0.98;
+const TREE_BYTES: usize = 4 << 20;
+
+/// The numbers of each channel, and the code that neighbours get.
+#[derive(Clone, Debug)]
+pub struct Extract {
+    channels: Vec<Option<Vec<f64>>>,
+    pub code: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paper {
+    features: Features,
+    /// What each stretch of a row holds. New channels and neighbours are added at the end.
+    parts: Vec<Part>,
+    model: Model,
+    /// The rows of a learner that is fitted to all at once, and how many of them it has yet to see.
+    rows: Vec<(Vec<f64>, usize)>,
+    unfitted: usize,
+    pca: Option<Pca>,
+    pub record: Record,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Part {
+    Channel(usize),
+    Neighbour(NodeId),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Model {
+    Incremental(IncrementalTree),
+    Tree(DecisionTree),
+    Gaussian(GaussianProcess),
+}
+
+impl Paper {
+    pub fn new(features: Features, learner: Learner) -> Self {
+        let model = match learner {
+            Learner::I2nn => Model::Incremental(IncrementalTree::new(Growth::Default, TREE_BYTES)),
+            Learner::Inn => Model::Tree(DecisionTree::new(Rule::Inn)),
+            Learner::Id3 => Model::Tree(DecisionTree::new(Rule::Id3)),
+            Learner::C45 => Model::Tree(DecisionTree::new(Rule::C45)),
+            Learner::Gp => Model::Gaussian(GaussianProcess::new(Tuning::Optimised)),
+        };
+        Self {
+            features,
+            parts: Vec::new(),
+            model,
+            rows: Vec::new(),
+            unfitted: 0,
+            pca: None,
+            record: Record::default(),
+        }
+    }
+
+    /// The features of an event, and its strength in units of the trigger.
+    pub fn extract(&self, clips: &[Option<Clip>]) -> (Extract, f32) {
+        let mut shared = String::new();
+        let mut numbers = |clip: &Clip| match self.features {
+            Features::Bands => band_powers(&clip.samples).into(),
+            Features::Code => {
+                shared = envelope_code(&clip.samples, clip.lens.rate, None);
+                shared.truncate(SYMBOLS);
+                code_levels(&shared, SYMBOLS)
+            }
+        };
+        let channels = clips.iter().map(|clip| clip.as_ref().map(&mut numbers)).collect();
+        let strength = |clip: &Clip| {
+            let trigger = Trigger::new(clip.lens.length / 64, clip.lens.length);
+            let bursts = trigger.bursts(&clip.samples);
+            bursts
+                .iter()
+                .map(|burst| (burst.strength / trigger.on).sqrt().min(1e6) as f32)
+                .fold(0.0, f32::max)
+        };
+        (Extract { channels, code: shared }, clips.iter().flatten().map(strength).fold(0.0, f32::max))
+    }
+
+    pub fn learn(&mut self, own: &Extract, around: &[Finding], class: usize) {
+        if let Some((guess, _)) = self.judge(own, around).best() {
+            self.record.hits += f32::from(guess == class);
+            self.record.trials += 1.0;
+        }
+        let neighbours =
+            around.iter().filter(|found| !found.digest.is_empty()).map(|found| Part::Neighbour(found.node));
+        for part in (0..own.channels.len()).map(Part::Channel).chain(neighbours) {
+            if !self.parts.contains(&part) {
+                self.parts.push(part);
+            }
+        }
+        let row = self.row(own, around);
+        if let Model::Incremental(tree) = &mut self.model {
+            return tree.teach(&row, class);
+        }
+        self.rows.push((row, class));
+        self.rows.drain(..self.rows.len().saturating_sub(MOST_EXAMPLES));
+        self.unfitted += 1;
+        // Refitting on the way gives the node a record to bid with.
+        if 4 * self.unfitted >= self.rows.len() {
+            self.refit();
+        }
+    }
+
+    pub fn refit(&mut self) {
+        if std::mem::take(&mut self.unfitted) == 0 {
+            return;
+        }
+        let rows: Vec<&Vec<f64>> = self.rows.iter().map(|row| &row.0).collect();
+        self.pca = (self.features == Features::Bands).then(|| Pca::fit(&rows, VARIANCE_KEPT));
+        let samples: Samples = self.rows.iter().map(|(row, class)| (self.reduced(row), *class)).collect();
+        match &mut self.model {
+            Model::Incremental(_) => {}
+            Model::Tree(tree) => tree.refit(&samples, usize::MAX),
+            Model::Gaussian(process) => process.refit(&samples, usize::MAX),
+        }
+    }
+
+    pub fn judge(&self, own: &Extract, around: &[Finding]) -> Opinion {
+        let row = self.reduced(&self.row(own, around));
+        match &self.model {
+            Model::Incremental(tree) => tree.predict(&row),
+            Model::Tree(tree) => Batch::predict(tree, &row),
+            Model::Gaussian(process) => Batch::predict(process, &row),
+        }
+    }
+
+    fn reduced(&self, row: &[f64]) -> Vec<f64> {
+        self.pca.as_ref().map_or_else(|| row.to_vec(), |pca| pca.project(row))
+    }
+
+    fn row(&self, own: &Extract, around: &[Finding]) -> Vec<f64> {
+        let numbers = |part: &Part| match *part {
+            Part::Channel(channel) => own.channels.get(channel)?.clone(),
+            Part::Neighbour(node) => {
+                let code = &around.iter().find(|found| found.node == node)?.digest;
+                Some(code_levels(&String::from_utf8_lossy(code), SYMBOLS))
+            }
+        };
+        let width = if self.features == Features::Code { SYMBOLS } else { BANDS };
+        self.parts.iter().flat_map(|part| numbers(part).unwrap_or_else(|| vec![f64::NAN; width])).collect()
+    }
+}
