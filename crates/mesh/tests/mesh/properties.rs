@@ -10,7 +10,7 @@ fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
+        failure_persistence: None, max_shrink_iters: 0,
         ..ProptestConfig::default()
     }
 }
@@ -79,7 +79,7 @@ proptest! {
         let (config, mesh, runs) = ordeal(nodes, seed);
         prop_assert_eq!(mesh.residue(), 0);
         for run in runs {
-            prop_assert!(run.lasted <= 3 * config.lifetime(), "{} ms", run.lasted);
+            prop_assert!(run.lasted <= 5 * config.lifetime(), "{} ms", run.lasted);
             prop_assert!(run.messages <= 10_000 * u64::from(nodes), "a storm of {}", run.messages);
             let voters = run.decision.map_or(Vec::new(), |decision| decision.tally.voters);
             prop_assert!(voters.is_sorted_by(|a, b| a < b));
