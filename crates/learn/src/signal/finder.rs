@@ -92,39 +92,53 @@ fn activity(recording: &Recording, block: f64) -> Vec<(i64, f64)> {
     blocks.into_iter().filter(|block| confirm(block.0) >= quorum).collect()
 }
 
-/// The active blocks of one trace, with the logarithm of how far above the threshold each is.
-fn strengths(trace: &Trace, block: f64) -> Vec<(i64, f64)> {
-    // The power of fewer samples is too unsteady to judge.
-    let size = ((block * trace.rate).round() as usize).max(8);
-    let mut blocks = Vec::new();
-    for (at, part) in trace.samples.chunks_exact(size).enumerate() {
-        let mean = part.iter().sum::<f64>() / size as f64;
-        let average = |square: &dyn Fn(&[f64]) -> f64| part.windows(2).map(square).sum::<f64>() / size as f64;
-        let (spread, change) =
-            (average(&|pair| (pair[0] - mean).powi(2)), average(&|pair| (pair[1] - pair[0]).powi(2)));
-        blocks.extend((spread + change).is_finite().then_some((at, mean, spread, change)));
+/// Some samples of one trace.
+struct Block {
+    first: usize,
+    mean: f64,
+    /// The mean squares of their distances from their mean, and from each other in turn.
+    spread: f64,
+    change: f64,
+}
+
+impl Block {
+    fn of(first: usize, samples: &[f64]) -> Self {
+        let count = samples.len() as f64;
+        let mean = samples.iter().sum::<f64>() / count;
+        let spread = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / count;
+        let change = samples.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum::<f64>() / count;
+        Self { first, mean, spread, change }
     }
+}
+
+/// The active blocks of one trace, with the logarithm of how far above the threshold each is.
+fn strengths(trace: &Trace, seconds: f64) -> Vec<(i64, f64)> {
+    const TILE: usize = BLOCKS / 4;
+    const REACH: usize = 3 * BLOCKS / 2;
+    // The power of fewer samples is too unsteady to judge.
+    let size = ((seconds * trace.rate).round() as usize).max(8);
+    let blocks = trace.samples.chunks_exact(size).enumerate().map(|(at, part)| Block::of(at * size, part));
+    let blocks: Vec<Block> = blocks.filter(|block| (block.spread + block.change).is_finite()).collect();
     // Rounding alone moves a still sensor by its smallest step.
     let steps = trace.samples.windows(2).map(|pair| (pair[1] - pair[0]).abs());
     let floor = steps.filter(|&step| step > 0.0).fold(f64::INFINITY, f64::min).powi(2) / 4.0;
+    let place = |sample: usize| {
+        ((trace.start + sample as f64 / trace.rate) / seconds).round().clamp(0.0, 1e15) as i64
+    };
     let mut active = Vec::new();
-    for (tile, own) in blocks.chunks(BLOCKS / 4).enumerate() {
-        let middle = tile * BLOCKS / 4;
-        let around =
-            &blocks[middle.saturating_sub(3 * BLOCKS / 2)..(middle + 3 * BLOCKS / 2).min(blocks.len())];
-        let rest = quantile(around.iter().map(|block| block.1).collect(), 0.5);
-        // Slow swell can hide a sharp event, and hiss a slow one, so the signal and its changes both count.
-        let powers =
-            |&(_, mean, spread, change): &(usize, f64, f64, f64)| [spread + (mean - rest).powi(2), change];
-        let background =
-            [0, 1].map(|kind| quantile(around.iter().map(|b| powers(b)[kind]).collect(), 0.4).max(floor));
-        for part in own {
-            let ratio = (powers(part)[0] / background[0]).max(powers(part)[1] / background[1]) / ACTIVE;
-            let [from, to] = [part.0, part.0 + 1]
-                .map(|at| ((trace.start + (at * size) as f64 / trace.rate) / block).round() as i32);
+    for (tile, first) in blocks.chunks(TILE).zip((0usize..).step_by(TILE)) {
+        let around = &blocks[first.saturating_sub(REACH)..(first + REACH).min(blocks.len())];
+        let usual = |of: &dyn Fn(&Block) -> f64, share| quantile(around.iter().map(of).collect(), share);
+        let rest = usual(&|block| block.mean, 0.5);
+        let swell = usual(&|block| block.spread + (block.mean - rest).powi(2), 0.4).max(floor);
+        let hiss = usual(&|block| block.change, 0.4).max(floor);
+        for block in tile {
+            // Swell can hide a sharp event, and hiss a slow one. Drift also leads away from rest, so that counts less.
+            let slow = block.spread + (block.mean - rest).powi(2) / 4.0;
+            let ratio = (slow / swell).max(block.change / hiss) / ACTIVE;
             if ratio > 1.0 {
-                let reach = (i64::from(to) - i64::from(from)).clamp(1, BLOCKS as i64);
-                active.extend((0..reach).map(|later| (i64::from(from) + later, ratio.min(1e12).ln())));
+                let (from, to) = (place(block.first), place(block.first + size));
+                active.extend((from..to.max(from + 1)).take(BLOCKS).map(|at| (at, ratio.min(1e12).ln())));
             }
         }
     }
