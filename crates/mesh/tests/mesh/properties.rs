@@ -10,7 +10,8 @@ fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None, max_shrink_iters: 0,
+        failure_persistence: None,
+        max_shrink_iters: 0,
         ..ProptestConfig::default()
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 use sensemble_learn::signal::Finder;
-use sensemble_mesh::{Config, Expert, Label, NodeId, Topology, Verdict};
+use sensemble_mesh::{Config, Expert, Label, NodeId, Tally, Topology, Verdict};
 use serde::Serialize;
 
 use super::network::{Lesson, check, checksum, wakened};
@@ -80,7 +80,7 @@ pub struct NodeVote {
     pub node: NodeId,
     /// Its best label's place among the network's labels.
     pub label: Label,
-    /// From 0 to 1.
+    /// That label's probability among the known ones.
     pub confidence: f32,
     /// Whether it is in the decision.
     pub counted: bool,
@@ -190,7 +190,8 @@ impl Network {
         let vote = |vote: &sensemble_mesh::Vote| NodeVote {
             node: vote.node,
             label: vote.label,
-            confidence: Member::conclude(&vote.ballot).map_or(0.0, |verdict| verdict.confidence),
+            confidence: Member::conclude(&Tally { novelty: 0.0, ..vote.ballot.clone() })
+                .map_or(0.0, |verdict| verdict.confidence),
             counted: vote.counted,
         };
         let recognition = Recognition {

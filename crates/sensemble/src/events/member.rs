@@ -172,7 +172,9 @@ impl Expert for Member {
         let (label, _) = tally.leader()?;
         let best = tally.scores.iter().map(|score| score.1).fold(0.0, f32::max);
         let odds: f32 = tally.scores.iter().map(|score| (score.1 - best).exp()).sum();
-        Some(Verdict { label, confidence: 1.0 / odds, novel: tally.novelty > 0.5 })
+        // An unknown kind of event can be far nearer to one label than to the others, and still not be it.
+        let is_known = 1.0 / (1.0 + (20.0 * (tally.novelty - 0.5)).exp());
+        Some(Verdict { label, confidence: is_known / odds, novel: tally.novelty > 0.5 })
     }
 }
 

@@ -6,11 +6,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::discriminant::{Discriminant, GROUPS};
+use super::novelty::Novelty;
 use super::trust::{self, Trial};
 use super::{Example, Match};
 use crate::signal::View;
 use crate::signal::impression::Distances;
-use crate::signal::sums::{deviation, dot, highest, mean, quantile};
+use crate::signal::sums::{deviation, dot, highest, mean};
 
 const VIEWS: usize = View::ALL.len();
 pub const AGENTS: usize = VIEWS + GROUPS.len();
@@ -19,8 +20,10 @@ pub const AGENTS: usize = VIEWS + GROUPS.len();
 const DISCRIMINANT: f32 = 0.4;
 /// The trust that a view gains when classes are `e` times as far from each other as their own examples are.
 const SEPARATION: f32 = 3.0;
-/// The deviations beyond the usual best match at which an event is novel.
-const NOVEL: f32 = 2.5;
+/// Fewer examples than this do not show how well examples usually match.
+const FEW: usize = 4;
+/// As classes get several examples, the views that were favoured for want of evidence fall towards this.
+const EVEN: f32 = 0.3;
 /// Less than any distance that matters, even in units as small as a strain.
 const TINY: f32 = 1e-15;
 
@@ -43,8 +46,7 @@ pub struct Fit {
     /// For each of the groups of views, unless the examples cannot support one.
     discriminants: Vec<Option<Discriminant>>,
     trust: [f32; AGENTS],
-    /// How unlike an example its best match usually is, and the spread of that.
-    usual: [f32; 2],
+    novelty: Novelty,
     pub record: [usize; 2],
 }
 
@@ -99,12 +101,22 @@ impl Fit {
         let (discriminants, left_out): (Vec<_>, Vec<_>) =
             GROUPS.into_iter().map(fit).map(Option::unzip).unzip();
 
+        let evidence = tested.len() as f32 / count as f32;
         let start = std::array::from_fn(|agent| match View::ALL.get(agent) {
-            Some(&view) => prior(view) + separation(&among(agent, Some(true)), &among(agent, Some(false))),
-            None => DISCRIMINANT * tested.len() as f32 / count as f32,
+            Some(&view) => {
+                let apart = separation(&among(agent, Some(true)), &among(agent, Some(false)));
+                prior(view) + 0.75 * evidence * (EVEN - prior(view)).min(0.0) + apart
+            }
+            None => DISCRIMINANT * evidence,
         });
-        let mut fit =
-            Self { examples: count, scales, discriminants, trust: start, usual: [0.0; 2], record: [0; 2] };
+        let mut fit = Self {
+            examples: count,
+            scales,
+            discriminants,
+            trust: start,
+            novelty: Novelty::default(),
+            record: [0; 2],
+        };
         let trial = |&a: &usize| {
             let scores: Vec<_> =
                 left_out.iter().map(|scores| scores.as_ref().map(|scores| scores[a].clone())).collect();
@@ -117,10 +129,13 @@ impl Fit {
         fit.trust = trust::earned(start, &trials);
         fit.record = [trials.iter().filter(|trial| trial.is_won(&fit.trust)).count(), trials.len()];
 
-        let best = |a: usize| fit.closest((0..count).filter(|&b| b != a).map(|b| &table[a][b]));
-        let bests: Vec<f32> = (0..count).map(best).filter(|best| best.is_finite()).collect();
-        let [low, usual, high] = [0.16, 0.5, 0.84].map(|share| quantile(bests.clone(), share));
-        fit.usual = [usual, (high - low) / 2.0 + 0.5 / (count as f32).sqrt()];
+        // An example that is alone in its class matches as a novel event would, so it counts only for want of others.
+        let usual = if tested.len() < FEW { (0..count).collect() } else { tested };
+        let others = |a: usize| {
+            table[a].iter().zip(classes.iter().copied()).enumerate().filter(move |b| b.0 != a).map(|b| b.1)
+        };
+        let matches: Vec<Distances> = usual.into_iter().map(|a| fit.nearest(others(a))).collect();
+        fit.novelty = Novelty::of(&matches, &fit.shares());
         fit
     }
 
@@ -146,11 +161,10 @@ impl Fit {
             *weights.entry(example.class).or_default() += (likeness - best).exp();
         }
         let total: f32 = weights.values().sum();
-        let strangeness = (self.closest(distances.iter()) - self.usual[0]) / self.usual[1];
+        let nearest = self.nearest(distances.iter().zip(examples.iter().map(|example| example.class)));
         Match {
             probabilities: weights.into_iter().map(|(class, weight)| (class, weight / total)).collect(),
-            // One example sets no scale.
-            novelty: if self.examples > 1 { 0.5 + 0.5 * ((strangeness - NOVEL) / 4.0).tanh() } else { 0.0 },
+            novelty: self.novelty.judge(&nearest, &self.shares()),
         }
     }
 
@@ -172,13 +186,19 @@ impl Fit {
         })
     }
 
-    /// The least mean distance to any of these examples, over the views by their trust.
-    fn closest<'a>(&self, examples: impl Iterator<Item = &'a Distances>) -> f32 {
+    /// The logarithm of the least distance, in each view, to the class of the example that is nearest over all.
+    fn nearest<'a>(&self, examples: impl Iterator<Item = (&'a Distances, usize)> + Clone) -> Distances {
         let shares = self.shares();
-        let standard = |distances: &Distances| -> Distances {
-            std::array::from_fn(|view| self.scales[view].standard(distances[view]))
+        let overall = |(distances, class): (&Distances, usize)| {
+            let standard: Distances = std::array::from_fn(|view| self.scales[view].standard(distances[view]));
+            (dot(&standard, &shares), class)
         };
-        examples.map(|distances| dot(&standard(distances), &shares)).fold(f32::INFINITY, f32::min)
+        let best = examples.clone().map(overall).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1);
+        let kin: Vec<_> = examples.filter(|example| Some(example.1) == best).collect();
+        std::array::from_fn(|view| {
+            let least = kin.iter().map(|example| example.0[view]).fold(f32::NAN, f32::min);
+            (least + self.scales[view].offset / 25.0).ln()
+        })
     }
 }
 

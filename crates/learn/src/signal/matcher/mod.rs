@@ -2,6 +2,7 @@
 
 mod discriminant;
 mod fit;
+mod novelty;
 mod trust;
 
 use serde::{Deserialize, Serialize};
