@@ -20,6 +20,9 @@ pub enum Error {
     /// Specialists cannot be made from the table.
     #[error(transparent)]
     Overmind(#[from] sensemble_learn::overmind::OvermindError),
+    /// A setting of the mesh is out of its range.
+    #[error(transparent)]
+    Mesh(#[from] sensemble_mesh::ConfigError),
     /// An option does not suit the data, the state or another option.
     #[error("{0}")]
     Option(String),

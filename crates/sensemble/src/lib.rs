@@ -20,6 +20,7 @@ mod inspect;
 mod regimes;
 pub mod reproduce;
 pub mod run;
+pub mod simulate;
 
 pub use calibrate::{CalibrateOptions, Calibration, calibrate};
 pub use demo::demo;
@@ -31,6 +32,7 @@ pub use sensemble_io as io;
 pub use sensemble_learn::{self as learn, control};
 pub use sensemble_mesh as mesh;
 pub use sensemble_report as report;
+pub use simulate::{Scenario, simulate};
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,7 @@ mod events;
 mod inspect;
 mod reproduce;
 pub mod run;
+mod simulate;
 
 use std::path::PathBuf;
 
@@ -27,6 +28,8 @@ pub enum Command {
     Calibrate(Box<calibrate::Calibrate>),
     /// Learn and recognise events in waveforms, by the votes of a network's nodes
     Events(Box<events::Events>),
+    /// Simulate a mesh under faults, and replay its agents and votes
+    Simulate(simulate::Simulate),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Inspect(command) => command.call(),
             Self::Reproduce(command) => command.call(),
             Self::Run(command) => command.call(),
+            Self::Simulate(command) => command.call(),
         }
     }
 }

@@ -6,7 +6,9 @@ use clap::{Args, ValueEnum};
 use sensemble::report::{number, percent};
 use sensemble::reproduce::amoeba::{self, Earnings};
 use sensemble::reproduce::luda::{self, Setting};
+use sensemble::reproduce::osdmia;
 use sensemble::reproduce::overmind::{self, Accuracy, Source};
+use sensemble::reproduce::voting::{self, Experiment};
 
 use super::Out;
 use crate::{Outcome, reading::Reading, terminal};
@@ -24,6 +26,9 @@ pub struct Reproduce {
     /// The table's channel that is to come late [default: the most important]
     #[arg(long, value_name = "CHANNEL", requires = "files")]
     new_input: Option<String>,
+    /// For osdmia: a CSV of path,label, whose recordings replace the simulated engines
+    #[arg(long, value_name = "CATALOG")]
+    recordings: Option<PathBuf>,
     #[command(flatten)]
     out: Out,
     /// Another seed gives other simulated data
@@ -37,6 +42,12 @@ pub struct Reproduce {
 enum Paper {
     /// Context agents that steer a toy towards its rewards (Verstaevel and colleagues, 2017)
     Amoeba,
+    /// Interval trees that vote on the load on a plate (Bosse, 2018)
+    Dinn,
+    /// Incremental trees that vote on earthquakes at 180 stations (Bosse, 2018)
+    Di2nn,
+    /// An auction and a committee in a field of microphones
+    Osdmia,
     /// Groups and conversions between sensors in unknown units (Marcillaud and colleagues, 2021)
     Luda,
     /// Specialists for the regimes of a table, and a new input (Sakul-Ung and colleagues, 2020)
@@ -54,9 +65,18 @@ impl Reproduce {
         if source.is_some() && !matches!(self.paper, Paper::Overmind) {
             return Err("only `reproduce overmind` takes a table. Leave out the files".into());
         }
+        if self.recordings.is_some() && !matches!(self.paper, Paper::Osdmia) {
+            return Err("only `reproduce osdmia` takes recordings. Leave out --recordings".into());
+        }
         let (out, seed, progress) = (&self.out.out, self.seed, &mut terminal::progress_bar());
         let findings = match self.paper {
             Paper::Amoeba => amoeba_findings(&amoeba::run(out, seed, progress)?),
+            Paper::Dinn => voting_findings(&voting::run(Experiment::Dinn, out, seed, progress)?),
+            Paper::Di2nn => voting_findings(&voting::run(Experiment::Di2nn, out, seed, progress)?),
+            Paper::Osdmia => {
+                let results = osdmia::run(self.recordings.as_deref(), out, seed, progress)?;
+                format!("In a simulated field.\n{}\n{}", terminal::table(results.table()), results.verdict())
+            }
             Paper::Luda => luda_findings(&luda::run(out, seed, progress)?),
             Paper::Overmind => overmind_findings(&overmind::run(source.as_ref(), out, seed, progress)?),
         };
@@ -90,6 +110,10 @@ fn amoeba_findings(results: &amoeba::Amoeba) -> String {
         amoeba::SEEDS,
         terminal::table(rows)
     )
+}
+
+fn voting_findings(results: &voting::Results) -> String {
+    format!("On simulated data.\n{}\n{}", terminal::table(results.table()), results.verdict())
 }
 
 fn luda_findings(results: &luda::Luda) -> String {

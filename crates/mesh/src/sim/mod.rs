@@ -123,6 +123,7 @@ impl<E: Expert> Simulator<E> {
             Fault::Crash(node) => {
                 self.hosts[node as usize].crashed = true;
                 self.nodes[node as usize].restart();
+                self.run.dead.extend(self.tracing.then_some((node, self.now - self.start)));
             }
             Fault::Restart(node) => self.hosts[node as usize].crashed = false,
             Fault::Cut(from, to) => _ = self.barriers.cuts.insert((from, to)),
@@ -198,6 +199,11 @@ impl<E: Expert> Simulator<E> {
             lead = lead.max(self.config.hop * self.topology.size().iter().sum::<usize>() as Millis);
         }
         (self.start, self.stimulus) = (self.now, self.now + lead);
+        self.run.dead.clear();
+        if self.tracing {
+            self.run.dead =
+                self.topology.nodes().filter(|&node| !self.is_alive(node)).map(|node| (node, 0)).collect();
+        }
         for (delay, fault) in self.planned.drain(..) {
             self.agenda.push(self.stimulus + delay, Happening::Fault(fault));
         }
@@ -208,7 +214,11 @@ impl<E: Expert> Simulator<E> {
             self.now = at;
             self.happen(happening);
         }
-        self.run.lasted = self.now - self.start;
+        if self.tracing {
+            self.run.cuts =
+                self.topology.links().filter(|&(from, to)| self.barriers.block(from, to)).collect();
+        }
+        (self.run.lead, self.run.lasted) = (lead, self.now - self.start);
         self.event = self.event.wrapping_add(1);
         std::mem::take(&mut self.run).finish()
     }

@@ -21,6 +21,8 @@ pub struct Run {
     pub deliveries: Vec<(NodeId, NodeId, Vec<Finding>)>,
     /// The agents and tuples that quotas stopped.
     pub over_quota: usize,
+    /// The time from the start to the stimulus, in which a label or a sink's markings spread.
+    pub lead: Millis,
     /// The time until the last agent and tuple had gone.
     pub lasted: Millis,
     /// Datagrams sent, counted on each link, with repeats and acknowledgements.
@@ -31,6 +33,10 @@ pub struct Run {
     pub bytes_by_role: [u64; Role::ALL.len()],
     /// Every agent's every crossing, if the simulator is tracing.
     pub hops: Vec<Hop>,
+    /// If it is tracing, the nodes that were dead, and from when.
+    pub dead: Vec<(NodeId, Millis)>,
+    /// If it is tracing, the links that were dead at the end.
+    pub cuts: Vec<(NodeId, NodeId)>,
 }
 
 /// One node's opinion.

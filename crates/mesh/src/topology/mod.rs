@@ -13,6 +13,7 @@ const REGION_SIDE: usize = 3;
 
 /// The levels of the hierarchy, from the bottom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tier {
     /// One sensor.
     Node,
@@ -115,6 +116,12 @@ impl Topology {
     /// The nodes that `node` has links to: those of its row, then those of its column.
     pub fn neighbours(&self, node: NodeId) -> &[NodeId] {
         &self.site(node).neighbours
+    }
+
+    /// Every link, once.
+    pub fn links(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let both_ways = self.nodes().flat_map(|from| self.neighbours(from).iter().map(move |&to| (from, to)));
+        both_ways.filter(|(from, to)| from < to)
     }
 
     /// The columns and rows between two nodes.

@@ -1,0 +1,132 @@
+//! The experiments of Bosse, "Unified Distributed Sensor and Environmental Information Processing with
+//! Multi-Agent Systems" (2018), chapter 10: DINN on a strain plate, and DI²NN on 180 seismic stations. Both
+//! are simulated, as the chapter's data is not public.
+
+mod page;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use sensemble_io::results::Folder;
+use sensemble_mesh::{Config, Radio, Weighting};
+use serde::Serialize;
+
+use crate::{
+    Error, Progress,
+    simulate::{
+        Figures, Mishap, Model, Scenario, WorldKind,
+        play::{Played, play},
+        worlds,
+    },
+};
+
+/// The confidence from which the winner is learned, in the trial of feedback.
+const SURE: f32 = 0.6;
+
+/// The two experiments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Experiment {
+    /// Trees that are rebuilt after every example, on the plate.
+    Dinn,
+    /// Incremental trees against those, on the stations.
+    Di2nn,
+}
+
+/// All results, as `summary.json` has them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Results {
+    /// Which.
+    pub experiment: Experiment,
+    /// The least and the most bytes that the paper gives for a run.
+    pub published_bytes: [f64; 2],
+    /// Each way of learning and voting, on the same events.
+    pub trials: Vec<Trial>,
+}
+
+/// One way of learning and voting.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trial {
+    /// The model on each node.
+    pub learner: Model,
+    /// What else sets it apart.
+    pub setting: &'static str,
+    /// The seconds that all nodes together spent learning.
+    pub learning_seconds: f64,
+    /// How the mesh did.
+    pub figures: Figures,
+}
+
+impl Results {
+    /// A header, then a row for each trial.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        page::table(self)
+    }
+
+    /// The cost and speed beside the paper's, in words.
+    pub fn verdict(&self) -> String {
+        page::verdict(self)
+    }
+}
+
+/// Runs an experiment, and writes `report.html` and `summary.json` to `out`.
+pub fn run(
+    experiment: Experiment,
+    out: &Path,
+    seed: u64,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Results, Error> {
+    let folder = Folder::open(out, &[])?;
+    progress(Progress { stage: "Simulating", done: None });
+    let scenarios = scenarios(experiment, seed);
+    let world = &*worlds::make(&scenarios[0].1)?;
+    let played: Vec<Played> =
+        scenarios.par_iter().with_max_len(1).map(|trial| play(&trial.1, world)).collect();
+    let trial = |((setting, scenario), played): (&(_, Scenario), &Played)| Trial {
+        learner: scenario.learner,
+        setting: *setting,
+        learning_seconds: played.learning.as_secs_f64(),
+        figures: Figures::new(played),
+    };
+    let results = Results {
+        experiment,
+        published_bytes: if experiment == Experiment::Dinn { [0.5e6, 1e6] } else { [3e6, 5e6] },
+        trials: scenarios.iter().zip(&played).map(trial).collect(),
+    };
+    super::publish(folder, &results, page::page(&results, &played, world))?;
+    Ok(results)
+}
+
+/// The first is the default.
+fn scenarios(experiment: Experiment, seed: u64) -> Vec<(&'static str, Scenario)> {
+    let (world, events, [ours, papers]) = match experiment {
+        Experiment::Dinn => (WorldKind::Plate, 400, [Model::Inn, Model::PaperInn]),
+        Experiment::Di2nn => (WorldKind::Earthquakes, 100, [Model::I2nn, Model::PaperI2nn]),
+    };
+    let with = |learner, mesh| Scenario { world, events, seed, learner, mesh, ..Scenario::default() };
+    let plain = |learner| with(learner, Config::default());
+    let weighted = |learner| with(learner, Config { weighting: Weighting::Stimulus, ..Config::default() });
+    let hard = Scenario {
+        radio: Radio { loss: 0.2, ..Radio::default() },
+        faults: vec![Mishap { share: 0.2, event: Some(1), ..Mishap::default() }],
+        ..plain(ours)
+    };
+    let mut trials = vec![
+        ("plain votes", plain(ours)),
+        ("weighted votes", weighted(ours)),
+        ("20% lost, 20% dead", hard),
+        ("plain votes", plain(papers)),
+        ("weighted votes", weighted(papers)),
+    ];
+    if experiment == Experiment::Di2nn {
+        let scant =
+            |feedback| Scenario { examples: 2, ..with(ours, Config { feedback, ..Config::default() }) };
+        trials.extend([
+            ("plain votes", plain(Model::Inn)),
+            ("plain votes", plain(Model::PaperInn)),
+            ("2 examples", scant(None)),
+            ("2 examples, feedback", scant(Some(SURE))),
+        ]);
+    }
+    trials
+}

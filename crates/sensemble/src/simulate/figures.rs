@@ -1,0 +1,113 @@
+//! A played scenario in a few numbers.
+
+use sensemble_report::{count, number, percent};
+use serde::Serialize;
+
+use super::play::{Event, Played};
+
+/// How a mesh did. A mean of nothing is NaN, which `summary.json` has as `null`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Figures {
+    /// The events that it lived through.
+    pub events: usize,
+    /// The share of real events that got the right label. No decision is a wrong one.
+    pub accuracy: f64,
+    /// The share of counted votes that were right.
+    pub voter_accuracy: f64,
+    /// The mean confidence of its decisions.
+    pub confidence: f64,
+    /// The real events with no decision.
+    pub undecided: usize,
+    /// The decisions at moments when nothing happened.
+    pub false_alarms: usize,
+    /// The mean of the votes that counted in a real event.
+    pub voters: f64,
+    /// The mean milliseconds to a decision.
+    pub delay: f64,
+    /// The mean datagrams of a real event, counted on each link.
+    pub messages: f64,
+    /// The mean of their bytes.
+    pub bytes: f64,
+    /// The bytes of the dearest event or lesson.
+    pub most_bytes: u64,
+    /// The mean bytes of a lesson.
+    pub lesson_bytes: f64,
+    /// How often a node stood in for a head.
+    pub replacements: usize,
+    /// How often a node took its sensor to be failing.
+    pub lone_sensors: usize,
+    /// The bids that were barred by the bidder's record.
+    pub barred_bids: usize,
+    /// The regions of interest that distributors delivered.
+    pub deliveries: usize,
+    /// The agents and tuples that quotas stopped.
+    pub over_quota: usize,
+    /// The agents and tuples left at the end.
+    pub left_behind: usize,
+}
+
+impl Figures {
+    pub(crate) fn new(played: &Played) -> Self {
+        let real = || played.events.iter().filter(|event| event.truth.is_some());
+        let mean_of = |figure: fn(&Event) -> f64| mean(real().map(figure).filter(|value| !value.is_nan()));
+        let sum = |figure: fn(&Event) -> usize| played.events.iter().map(figure).sum();
+        let costs = played.events.iter().map(|event| event.bytes).chain(played.lessons.iter().copied());
+        Self {
+            events: played.events.len(),
+            accuracy: accuracy(&played.events),
+            voter_accuracy: mean_of(|event| event.right_voters as f64) / mean_of(|event| event.voters as f64),
+            confidence: mean_of(|event| event.confidence),
+            undecided: sum(|event| usize::from(event.truth.is_some() && event.label.is_none())),
+            false_alarms: sum(|event| usize::from(event.truth.is_none() && event.label.is_some())),
+            voters: mean_of(|event| event.voters as f64),
+            delay: mean_of(|event| event.delay),
+            messages: mean_of(|event| event.messages as f64),
+            bytes: mean_of(|event| event.bytes as f64),
+            most_bytes: costs.max().unwrap_or(0),
+            lesson_bytes: mean(played.lessons.iter().map(|&bytes| bytes as f64)),
+            replacements: sum(|event| event.replacements),
+            lone_sensors: sum(|event| event.lone),
+            barred_bids: sum(|event| event.barred),
+            deliveries: sum(|event| event.deliveries),
+            over_quota: sum(|event| event.over_quota),
+            left_behind: played.residue,
+        }
+    }
+
+    /// Each figure's name and its value in words.
+    pub fn lines(&self) -> [(&'static str, String); 15] {
+        let whole = |value: usize| count(value as u64);
+        [
+            ("Events", whole(self.events)),
+            ("Right", percent(self.accuracy)),
+            ("Single votes right", percent(self.voter_accuracy)),
+            ("Undecided", whole(self.undecided)),
+            ("False alarms", whole(self.false_alarms)),
+            ("Votes an event", number(self.voters)),
+            ("Milliseconds to decide", number(self.delay.round())),
+            ("Messages an event", number(self.messages.round())),
+            ("Kilobytes an event", number(self.bytes / 1000.0)),
+            ("Heads replaced", whole(self.replacements)),
+            ("Lone stimuli ignored", whole(self.lone_sensors)),
+            ("Bids barred", whole(self.barred_bids)),
+            ("Regions delivered", whole(self.deliveries)),
+            ("Stopped by a quota", whole(self.over_quota)),
+            ("Agents and tuples left", whole(self.left_behind)),
+        ]
+    }
+}
+
+/// The share of the real `events` that got the right label.
+pub(crate) fn accuracy(events: &[Event]) -> f64 {
+    mean(
+        events
+            .iter()
+            .filter(|event| event.truth.is_some())
+            .map(|event| f64::from(event.label == event.truth)),
+    )
+}
+
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}

@@ -1,0 +1,139 @@
+//! The papers' learners as experts of a simulated node.
+
+use std::time::{Duration, Instant};
+
+use sensemble_learn::{
+    Judge, Learner, Opinion, Pca,
+    classes::{
+        Batch, Samples,
+        gaussian::{GaussianProcess, Tuning},
+        tree::{DecisionTree, Growth, IncrementalTree, Rule},
+    },
+};
+use sensemble_mesh::{Ballot, Expert, Finding, Label, NodeId};
+
+use super::{Model, worlds::Signal};
+
+/// The memory of an incremental tree.
+const MEMORY: usize = 4 << 20;
+/// The share of the variance that principal components keep.
+const KEPT: f64 = 0.98;
+/// A Gaussian process is refitted when its examples have grown by one part in this many.
+const REFIT: usize = 4;
+
+pub struct Pupil {
+    /// The time that it has spent learning.
+    pub busy: Duration,
+    /// The nodes whose digests follow its own features in a row, from the first that it heard of.
+    witnesses: Vec<NodeId>,
+    /// Whether it votes for one label, as in the paper, and not with probabilities.
+    blunt: bool,
+    brain: Brain,
+}
+
+enum Brain {
+    Rebuilt(DecisionTree, Samples),
+    Incremental(Box<IncrementalTree>),
+    Gaussian { examples: Vec<(Vec<f64>, usize)>, due: usize, fitted: Option<Box<Projected>> },
+}
+
+/// A Gaussian process on the principal components of its rows.
+pub struct Projected(pub Pca, pub GaussianProcess);
+
+impl Projected {
+    pub fn fit(examples: &[(Vec<f64>, usize)], tuning: Tuning) -> Self {
+        let pca = Pca::fit(&examples.iter().map(|example| &example.0).collect::<Vec<_>>(), KEPT);
+        let samples = examples.iter().map(|(row, class)| (pca.project(row), *class)).collect();
+        Self(pca, GaussianProcess::new(tuning).fit(&samples))
+    }
+
+    pub fn predict(&self, row: &[f64]) -> Opinion {
+        self.1.predict(&self.0.project(row))
+    }
+}
+
+impl Pupil {
+    /// Only the published trees need to be told the noise `margin`. Ours estimate it.
+    pub fn new(model: Model, margin: f64) -> Self {
+        let incremental = |growth| IncrementalTree::new(growth, MEMORY);
+        let brain = match model {
+            Model::Inn => Brain::Rebuilt(DecisionTree::new(Rule::Inn), Samples::default()),
+            Model::PaperInn => {
+                Brain::Rebuilt(DecisionTree::new(Rule::PaperInn).with_margins(&[margin]), Samples::default())
+            }
+            Model::I2nn => Brain::Incremental(incremental(Growth::Default).into()),
+            Model::PaperI2nn => Brain::Incremental(incremental(Growth::Paper).with_margins(&[margin]).into()),
+            Model::Gaussian => Brain::Gaussian { examples: Vec::new(), due: 0, fitted: None },
+        };
+        let blunt = matches!(model, Model::PaperInn | Model::PaperI2nn);
+        Self { busy: Duration::ZERO, witnesses: Vec::new(), blunt, brain }
+    }
+
+    /// Its own features, then each witness's. One that did not answer is missing.
+    fn row(&self, own: &Signal, around: &[Finding]) -> Vec<f64> {
+        let own = match own {
+            Signal::Levels(levels) => levels,
+            Signal::Private(numbers) => return numbers.clone(),
+        };
+        let mut row: Vec<f64> = own.iter().copied().map(f64::from).collect();
+        for &witness in &self.witnesses {
+            let digest =
+                around.iter().find(|finding| finding.node == witness).map_or(&[][..], |at| &at.digest);
+            row.extend((0..own.len()).map(|at| digest.get(at).map_or(f64::NAN, |&level| level.into())));
+        }
+        row
+    }
+}
+
+impl Expert for Pupil {
+    type Features = Signal;
+
+    fn digest(&self, own: &Signal) -> Vec<u8> {
+        match own {
+            Signal::Levels(levels) => levels.clone(),
+            Signal::Private(_) => Vec::new(),
+        }
+    }
+
+    fn learn(&mut self, own: &Signal, around: &[Finding], label: Label) {
+        for finding in around {
+            if !self.witnesses.contains(&finding.node) {
+                self.witnesses.push(finding.node);
+            }
+        }
+        let (row, class, start) = (self.row(own, around), label as usize, Instant::now());
+        match &mut self.brain {
+            Brain::Rebuilt(tree, samples) => {
+                samples.push(&row, class);
+                tree.refit(samples, usize::MAX);
+            }
+            Brain::Incremental(tree) => tree.teach(&row, class),
+            Brain::Gaussian { examples, due, fitted } => {
+                if examples.len() >= GaussianProcess::capacity(MEMORY, row.len(), class + 1) {
+                    examples.remove(0);
+                }
+                examples.push((row, class));
+                *due = due.saturating_sub(1);
+                if *due == 0 {
+                    *fitted = Some(Projected::fit(examples, Tuning::Optimised).into());
+                    *due = examples.len() / REFIT;
+                }
+            }
+        }
+        self.busy += start.elapsed();
+    }
+
+    fn judge(&self, own: &Signal, around: &[Finding]) -> Option<Ballot> {
+        let row = self.row(own, around);
+        let opinion = match &self.brain {
+            Brain::Rebuilt(tree, _) => tree.predict(&row),
+            Brain::Incremental(tree) => tree.predict(&row),
+            Brain::Gaussian { fitted, .. } => fitted.as_ref()?.predict(&row),
+        };
+        let scores = match opinion.best()? {
+            (best, _) if self.blunt => vec![(best as Label, 1.0)],
+            _ => (0..).zip(opinion.probabilities.iter().map(|&chance| chance as f32)).collect(),
+        };
+        Some(Ballot { scores, weight: 1.0, novelty: opinion.novel.into() })
+    }
+}

@@ -1,0 +1,49 @@
+//! The strain plate, with a node at each gauge. A larger plate has the loads in its middle.
+
+use sensemble_learn::Random;
+use sensemble_mesh::{NodeId, Sample};
+
+use super::{Samples, Signal, World, lattice};
+use crate::reproduce::plate::{CASES, NOISE, SIDE, reading};
+
+/// A gauge wakes its node at three deviations of its noise.
+const TRIGGER: f64 = 3.0 * NOISE;
+/// The levels in the peak of a load, and the level of no strain.
+const LEVELS: f64 = 100.0;
+const ZERO: f64 = 64.0;
+
+pub struct Plate([usize; 2]);
+
+impl Plate {
+    pub fn new(size: Option<[usize; 2]>) -> Self {
+        Self(size.unwrap_or([SIDE; 2]))
+    }
+}
+
+impl World for Plate {
+    fn positions(&self) -> Vec<[f64; 2]> {
+        lattice(self.0, [1.0; 2], 0.0)
+    }
+
+    fn labels(&self) -> Vec<String> {
+        (1..=CASES).map(|case| format!("load {case}")).collect()
+    }
+
+    fn sense(&self, label: Option<usize>, _: bool, random: &mut Random) -> Samples {
+        let strains = match label {
+            Some(case) => reading(case, random),
+            None => (0..SIDE * SIDE).map(|_| NOISE * random.normal()).collect(),
+        };
+        let [left, bottom] = self.0.map(|side| (side - SIDE) / 2);
+        let sample = |(gauge, strain): (usize, f64)| {
+            let node = (bottom + gauge / SIDE) * self.0[0] + left + gauge % SIDE;
+            let features = Signal::Levels(vec![(ZERO + LEVELS * strain).round() as u8]);
+            (node as NodeId, Sample { strength: (strain / TRIGGER) as f32, features })
+        };
+        strains.into_iter().enumerate().map(sample).collect()
+    }
+
+    fn margin(&self) -> f64 {
+        NOISE * LEVELS
+    }
+}
