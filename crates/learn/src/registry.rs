@@ -169,7 +169,7 @@ pub const REGISTRY: &[Entry] = &[
         ],
         voters: &[
             member("neural", Answers, Kind::Neural { pace: 10 }, &[], &[Now]),
-            member("neural with history", Answers, Kind::Neural { pace: 16 }, &[], HISTORY.split_at(4).0),
+            member("neural with history", Answers, Kind::Neural { pace: 32 }, &[], HISTORY.split_at(4).0),
             member(
                 "neural correction",
                 Corrects,

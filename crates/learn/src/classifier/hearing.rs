@@ -6,6 +6,7 @@ use super::{ClassTicket, Classifier};
 use crate::committee::{Pool, Row, Tier};
 use crate::features::Clue;
 use crate::math::lanes::{LANES, Lanes};
+use crate::math::quick;
 use crate::voters::Voter;
 use crate::{MOST_CLASSES, Opinion};
 
@@ -106,7 +107,8 @@ pub fn hear<T>(
     let probabilities = &mut [0.0; MOST_CLASSES][..evidence.len()];
     for (lane, seat) in (first..).zip(&tier.seats) {
         distances.push(seat.member.vote(seat.row(features, 0.0, space), probabilities));
-        evidence.iter_mut().zip(&*probabilities).for_each(|(evidence, &share)| evidence.0[lane] = log(share));
+        probabilities.iter_mut().for_each(|share| *share = log(*share));
+        evidence.iter_mut().zip(&*probabilities).for_each(|(evidence, &said)| evidence.0[lane] = said);
     }
 }
 
@@ -121,7 +123,5 @@ pub fn probability(evidence: f32) -> f32 {
 }
 
 fn log_above(floor: f32, probability: f32) -> f32 {
-    // Most of many classes are far below the floor, where a line is as good and much quicker.
-    let ratio = probability / floor;
-    if ratio > 0.05 { (ratio + 1.0).ln() } else { ratio }
+    quick::ln(probability * (1.0 / floor) + 1.0)
 }

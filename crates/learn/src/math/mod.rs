@@ -2,6 +2,7 @@
 
 pub mod lanes;
 pub mod moments;
+pub mod quick;
 mod running;
 mod shares;
 

@@ -27,7 +27,7 @@ pub fn choose(notes: &[Note], history: &History, random: &mut Random) -> Option<
     } else {
         jury.copy_from_slice(notes);
     }
-    jury.sort_unstable_by_key(|note| note.class());
+    gather_classes(jury);
     let (mut best, mut purest) = (None, 0.0);
     for _ in 0..(1 + size / ROWS_PER_TRY).min(MOST_TRIES) {
         // Between two rows of different classes.
@@ -54,6 +54,19 @@ pub fn choose(notes: &[Note], history: &History, random: &mut Random) -> Option<
         });
     }
     best
+}
+
+/// Puts the notes of each class together. With a few classes, that is much quicker than sorting.
+fn gather_classes(mut notes: &mut [Note]) {
+    while let Some(class) = notes.first().map(|note| note.class()) {
+        let mut gathered = 0;
+        for index in 0..notes.len() {
+            let belongs = notes[index].class() == class;
+            notes.swap(gathered, index);
+            gathered += usize::from(belongs);
+        }
+        notes = &mut notes[gathered..];
+    }
 }
 
 /// For each lane, the rows of the `jury` less their Gini impurity once cut, or zero if one side is empty.

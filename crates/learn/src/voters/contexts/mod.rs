@@ -18,7 +18,7 @@ use population::Population;
 
 const MOST_POPULATIONS: usize = 32;
 /// A population is renewed whenever the labels since the last renewal number one in this many of its rows.
-const RENEWAL: usize = 24;
+const RENEWAL: usize = 12;
 /// The remembered rows of every second population are fewer by this factor, to follow drift.
 const SHORT_SPAN: usize = 4;
 

@@ -15,8 +15,6 @@ const LITTER: usize = 6;
 const DEEPEST: u16 = 28;
 /// How many labels a childless context keeps.
 const KEPT: usize = 15;
-/// Each of them counts this much of the next.
-const FADING: f32 = 0.95;
 
 /// The class of a remembered row in the low byte, and the low bits of its serial number above it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -97,11 +95,8 @@ impl Population {
     /// Adds one vote, shared among the labels of the childless context `at`.
     pub fn vote(&self, at: u32, votes: &mut [f32]) {
         let labels = &self.labels[self.contexts[at as usize].labels as usize];
-        let mut share = (1.0 - FADING) / (1.0 - FADING.powi(labels.len as i32));
-        for note in labels.notes[..labels.len as usize].iter().rev() {
-            votes[note.class()] += share;
-            share *= FADING;
-        }
+        let share = 1.0 / labels.len as f32;
+        labels.notes[..labels.len as usize].iter().for_each(|note| votes[note.class()] += share);
     }
 
     /// Gives the latest row of the history to the childless context `at`. It may grow to `room` bytes.

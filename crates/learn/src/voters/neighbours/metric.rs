@@ -6,8 +6,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::store::{NEIGHBOURS, Neighbour, Store};
+use super::store::{NEIGHBOURS, Nearest, Store};
 use crate::math::Spread;
+use crate::math::quick::{exp, ln};
 
 const METRIC_MEMORY: f32 = 4000.0;
 const TUNING_RATE: f32 = 0.05;
@@ -39,8 +40,9 @@ impl Metric {
         &self.weights
     }
 
-    pub fn say(&self, neighbour: &Neighbour, nearest: &Neighbour) -> f32 {
-        (nearest.distance / neighbour.distance).powf(2.0 + self.steepness)
+    /// The weight of each neighbour's vote.
+    pub fn says(&self, nearest: &Nearest) -> [f32; NEIGHBOURS] {
+        closeness(nearest).map(|closeness| exp((closeness * (2.0 + self.steepness)).max(-30.0)))
     }
 
     pub fn measure(&mut self, row: &[f32]) {
@@ -50,31 +52,25 @@ impl Metric {
     }
 
     /// Learns from the `nearest` rows to one of `class`.
-    pub fn tune(&mut self, store: &Store, row: &[f32], class: usize, nearest: &[Neighbour]) {
-        let (mut says, mut total, mut right) = ([0.0; NEIGHBOURS], 0.0, 0.0);
-        let agrees = |neighbour: &Neighbour| f32::from(store.class(neighbour.place) == class);
-        for (say, neighbour) in says.iter_mut().zip(nearest) {
-            *say = self.say(neighbour, &nearest[0]);
-            (total, right) = (total + *say, right + *say * agrees(neighbour));
-        }
+    pub fn tune(&mut self, store: &Store, row: &[f32], class: usize, nearest: &Nearest) {
+        let (says, closeness, places) = (self.says(nearest), closeness(nearest), nearest.places());
+        let agrees = |rank: usize| f32::from(store.class(places[rank]) == class);
+        let total: f32 = says[..places.len()].iter().sum();
+        let right: f32 = (0..places.len()).map(|rank| says[rank] * agrees(rank)).sum();
         // How the logarithm of the right class's share changes with that of each distance.
         let (mut pulls, mut steeper) = ([0.0; NEIGHBOURS], 0.0);
-        for ((pull, say), neighbour) in pulls.iter_mut().zip(says).zip(nearest) {
-            let merit = say * (agrees(neighbour) - right / total) / (right + STRAY * total);
-            steeper += merit * (nearest[0].distance / neighbour.distance).ln();
-            *pull = -merit * (2.0 + self.steepness) / neighbour.distance;
+        for rank in 0..places.len() {
+            let merit = says[rank] * (agrees(rank) - right / total) / (right + STRAY * total);
+            steeper += merit * closeness[rank];
+            pulls[rank] = -merit * (2.0 + self.steepness) / nearest.distances[rank];
         }
         self.steepness = (self.steepness + TUNING_RATE * steeper).clamp(-1.5, 10.0);
         for (lane, (feature, weight)) in self.features.iter_mut().zip(&mut self.weights).enumerate() {
             let part = |place| {
                 if lane == 0 { store.age(place) } else { (store.value(place, lane) - row[lane]).powi(2) }
             };
-            let slope = *weight
-                * nearest
-                    .iter()
-                    .zip(pulls)
-                    .map(|(neighbour, pull)| pull * part(neighbour.place))
-                    .sum::<f32>();
+            let slope =
+                *weight * places.iter().zip(pulls).map(|(&place, pull)| pull * part(place)).sum::<f32>();
             feature.unrest += 0.02 * (slope * slope + 1e-4 - feature.unrest);
             let step = TUNING_RATE * (slope / feature.unrest.sqrt()).clamp(-3.0, 3.0);
             feature.emphasis = (feature.emphasis * (1.0 - TUNING_DECAY) + step).clamp(-8.0, 8.0);
@@ -99,9 +95,15 @@ impl Metric {
 impl Feature {
     fn weight(&self, lane: usize) -> f32 {
         match lane {
-            0 => (self.emphasis + FIRST_AGE).exp(),
-            _ if self.spread.variance > 0.0 => self.emphasis.exp() / (self.spread.variance + 1e-6),
+            0 => exp(self.emphasis + FIRST_AGE),
+            _ if self.spread.variance > 0.0 => exp(self.emphasis) / (self.spread.variance + 1e-6),
             _ => 0.0,
         }
     }
+}
+
+/// The logarithm of the least distance over each neighbour's.
+fn closeness(nearest: &Nearest) -> [f32; NEIGHBOURS] {
+    let logarithms = nearest.distances.map(ln);
+    logarithms.map(|logarithm| logarithms[0] - logarithm)
 }

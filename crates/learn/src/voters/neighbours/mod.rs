@@ -35,10 +35,11 @@ impl Voting for Neighbours {
     fn vote(&self, row: &[Lanes], probabilities: &mut [f32]) -> Option<f32> {
         let nearest = self.store.nearest(flat(row), self.metric.weights(), 0);
         let mut closest = f32::MAX;
-        for neighbour in &nearest {
-            probabilities[self.store.class(neighbour.place)] += self.metric.say(neighbour, &nearest[0]);
-            closest =
-                closest.min(neighbour.distance - self.metric.weights()[0] * self.store.age(neighbour.place));
+        for ((&place, distance), say) in
+            nearest.places().iter().zip(nearest.distances).zip(self.metric.says(&nearest))
+        {
+            probabilities[self.store.class(place)] += say;
+            closest = closest.min(distance - self.metric.weights()[0] * self.store.age(place));
         }
         normalise(probabilities);
         Some(closest)

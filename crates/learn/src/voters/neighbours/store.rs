@@ -31,10 +31,41 @@ pub struct Store {
     random: Random,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Neighbour {
-    pub place: usize,
-    pub distance: f32,
+/// Neighbours, nearest first.
+#[derive(Default)]
+pub struct Nearest {
+    len: usize,
+    places: [usize; NEIGHBOURS],
+    /// Zero after the last.
+    pub distances: [f32; NEIGHBOURS],
+}
+
+impl Nearest {
+    pub fn places(&self) -> &[usize] {
+        &self.places[..self.len]
+    }
+
+    /// The least of `found`, each a distance's bits above a place. Counting those below each needs no branch.
+    #[inline(always)]
+    fn of(mut found: &mut [u64]) -> Self {
+        if found.len() > 4 * NEIGHBOURS {
+            found = found.select_nth_unstable(NEIGHBOURS).0;
+        }
+        let mut nearest = Self { len: found.len().min(NEIGHBOURS), ..Self::default() };
+        let mut ranked = [0; 4 * NEIGHBOURS];
+        for one in 0..found.len() {
+            let mut rank = 0;
+            for other in 0..found.len() {
+                rank += usize::from(found[other] < found[one]);
+            }
+            ranked[rank] = found[one];
+        }
+        for rank in 0..NEIGHBOURS {
+            nearest.places[rank] = ranked[rank] as u32 as usize;
+            nearest.distances[rank] = f32::from_bits((ranked[rank] >> 32) as u32);
+        }
+        nearest
+    }
 }
 
 impl Store {
@@ -67,25 +98,27 @@ impl Store {
 
     /// The nearest rows but for the latest `unseen`, nearest first. A distance is the sum of each lane's squared
     /// difference times its weight, with the [age](Self::age) in lane 0.
-    pub fn nearest(&self, row: &[f32], weights: &[f32], unseen: u64) -> Vec<Neighbour> {
-        let mut distances = vec![Lanes::ZERO; self.tiles.len() / self.width];
-        let mut least = vectorised!(simd => self.measure(simd, row, weights, unseen as f32, &mut distances));
-        // Each lane's least is some row's distance, so enough rows are at least this near.
-        let bound = least.select_nth_unstable_by(NEIGHBOURS - 1, f32::total_cmp).1.min(f32::MAX);
-        let mut nearest = Vec::with_capacity(4 * NEIGHBOURS);
-        vectorised!(simd => for tile in 0..distances.len() {
-            let mut within = distances[tile].load(simd).simd_le(bound).to_bitmask();
-            while within != 0 {
-                let place = tile * LANES + within.trailing_zeros() as usize;
-                nearest.push(Neighbour { place, distance: flat(&distances)[place] });
-                within &= within - 1;
+    pub fn nearest(&self, row: &[f32], weights: &[f32], unseen: u64) -> Nearest {
+        let mut distances = Vec::with_capacity(self.tiles.len() / self.width);
+        let mut found = Vec::with_capacity(4 * NEIGHBOURS);
+        vectorised!(simd => {
+            let least = self.measure(simd, row, weights, unseen as f32, &mut distances);
+            // Each lane's least is some row's distance, so a bound that enough of them are within will do.
+            let mut bound = f32::MAX;
+            for distance in least.to_array() {
+                let enough = least.simd_le(distance).to_bitmask().count_ones() as usize >= NEIGHBOURS;
+                bound = bound.min(if enough { distance } else { f32::MAX });
             }
-        });
-        nearest.sort_unstable_by_key(|neighbour| {
-            u64::from(neighbour.distance.to_bits()) << 32 | neighbour.place as u64
-        });
-        nearest.truncate(NEIGHBOURS);
-        nearest
+            for tile in 0..distances.len() {
+                let mut within = distances[tile].load(simd).simd_le(bound).to_bitmask();
+                while within != 0 {
+                    let place = tile * LANES + within.trailing_zeros() as usize;
+                    found.push(u64::from(flat(&distances)[place].to_bits()) << 32 | place as u64);
+                    within &= within - 1;
+                }
+            }
+            Nearest::of(&mut found)
+        })
     }
 
     /// Writes every distance, and returns the least in each lane.
@@ -96,11 +129,11 @@ impl Store {
         row: &[f32],
         weights: &[f32],
         unseen: f32,
-        distances: &mut [Lanes],
-    ) -> [f32; LANES] {
+        distances: &mut Vec<Lanes>,
+    ) -> f32x16<S> {
         let (width, far) = (self.width, f32x16::splat(simd, f32::INFINITY));
         let (row, weights, mut least) = (&row[..width], &weights[..width], far);
-        for at in 0..distances.len() {
+        for at in 0..self.tiles.len() / width {
             let tile = &self.tiles[at * width..][..width];
             let age = f32x16::splat(simd, self.now()) - tile[0].load(simd);
             let mut sum = age.simd_gt(unseen).select(age.sqrt() * weights[0], far);
@@ -108,10 +141,10 @@ impl Store {
                 let difference = tile[lane].load(simd) - row[lane];
                 sum = (difference * weights[lane]).mul_add_precise(difference, sum);
             }
-            distances[at].store(sum);
+            distances.push(Lanes(sum.to_array()));
             least = least.min(sum);
         }
-        least.to_array()
+        least
     }
 
     /// In a full store `row` replaces an old row of a common class, so rare classes are remembered for long.
@@ -192,9 +225,7 @@ mod tests {
                 let mut all: Vec<_> = (0..count.min(208)).filter(|&place| store.age(place) > 2.0).collect();
                 all.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 all.truncate(NEIGHBOURS);
-                let found: Vec<_> =
-                    store.nearest(&row, &weights, 4).iter().map(|found| found.place).collect();
-                assert_eq!(found, all, "after {count} rows");
+                assert_eq!(store.nearest(&row, &weights, 4).places(), all, "after {count} rows");
             }
             store.keep(&row);
         }
