@@ -129,7 +129,9 @@ impl Values {
         if let Some(classes) = &mut self.classes {
             // `bad`, `none` and `unknown` are fair names for a class.
             let is_absent = |text: &str| {
-                ["na", "nan", "null", "n/a", "#n/a"].iter().any(|word| word.eq_ignore_ascii_case(text))
+                ["na", "nan", "null", "n/a", "#n/a", "unavailable"]
+                    .iter()
+                    .any(|word| word.eq_ignore_ascii_case(text))
             };
             if text.is_empty() || markers.take(text, is_absent) {
                 return Ok(f64::NAN);

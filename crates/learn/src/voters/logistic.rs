@@ -1,4 +1,4 @@
-//! Multinomial logistic regression, by Newton's method on a stream.
+//! Logistic regression of each class against the rest, by Newton's method on a stream.
 //!
 //! A Newton step is a weighted ridge regression, so each class has a [`Linear`] member that learns what its
 //! log-odds should have been. Each new row is followed by a remembered one, which mends what was learned from
@@ -7,24 +7,23 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Voting, class};
+use crate::Random;
 use crate::math::lanes::{Lanes, MAX_BLOCKS, flat};
-use crate::math::{Spread, softmax};
+use crate::math::{Spread, normalise, quick};
 use crate::members::{Agent, history::History, linear::Linear};
-use crate::{MOST_CLASSES, Random};
 
 /// In rows of even odds: how many a class remembers, and how many say that every weight is zero.
 const LOGISTIC_MEMORY: f32 = 2000.0;
 const CAUTION: f32 = 4.0;
 const REMEMBERED: usize = 4096;
-/// A row that a class got this nearly right teaches it nothing.
-const SETTLED: f32 = 0.002;
-/// Newton's step overshoots from far on the wrong side, so it starts from no lower a probability than this.
-const LEAST_RIGHT: f32 = 0.2;
+/// A row is sure to be learned if it is this wrong. Many classes must be sparing.
+const SAMPLED: f32 = 0.1;
+const SAMPLED_OF_TWO: f32 = 0.01;
+/// Newton's step overshoots from far on the wrong side, so it starts from no lower log-odds than this.
+const LEAST_MARGIN: f32 = -1.5;
 /// A class learns only the rows near its edge, in which a feature may stand still. Its caution takes each
 /// to have at least this share of its variance over all rows.
 const LEAST_VARIANCE: f32 = 0.3;
-/// The log-odds of a class that there is no room for.
-const UNSEATED: f32 = -4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logistic {
@@ -46,43 +45,24 @@ impl Logistic {
         Self { blank, lines, history, random: Random::new(seed), spreads, variances, classes: 0, bytes }
     }
 
-    fn scores(&self, row: &[Lanes], scores: &mut [f32]) {
-        scores.fill(UNSEATED);
-        scores.iter_mut().zip(&self.lines).for_each(|(score, line)| *score = line.propose(row));
-        // Of two classes, one line says it all.
-        if let [first, second] = scores {
-            *second = -*first;
-        }
+    /// Of two classes, one line says it all.
+    fn lines_in_use(&self) -> usize {
+        if self.classes == 2 { 1 } else { self.lines.len() }
     }
 
-    /// Teaches `row` to its own class and to one rival, drawn by its probability.
     fn step(&mut self, row: &[Lanes]) {
-        let (mut scores, mut probabilities) = ([0.0; MOST_CLASSES], [0.0; MOST_CLASSES]);
-        let (scores, probabilities) = (&mut scores[..self.classes], &mut probabilities[..self.classes]);
-        self.scores(row, scores);
-        probabilities.copy_from_slice(scores);
-        softmax(probabilities);
-        let actual = class(row);
-        let right = std::mem::take(&mut probabilities[actual]).max(1e-6);
-        if right > 1.0 - SETTLED {
-            return;
-        }
-        let mut left = self.random.uniform() as f32 * (1.0 - right);
-        let rival = probabilities.iter().position(|share| {
-            left -= share;
-            left < 0.0
-        });
-        let assumed = right.max(LEAST_RIGHT);
-        let shortfall = (assumed / (1.0 - assumed) * (1.0 - right) / right).ln();
-        // Each of the two goes half of the way.
-        let (step, weight) = (0.5 * (shortfall + 1.0 / assumed), 4.0 * assumed * (1.0 - assumed));
-        let learners = if self.classes == 2 { 1 } else { self.lines.len() };
-        for (class, step) in [(Some(actual), step), (rival, -step)] {
-            if let Some(class) = class.filter(|&class| class < learners) {
+        let (actual, in_use) = (class(row), self.lines_in_use());
+        for (class, line) in self.lines[..in_use].iter_mut().enumerate() {
+            let side = if class == actual { 1.0 } else { -1.0 };
+            let margin = (side * line.propose(row)).max(LEAST_MARGIN);
+            let wrong = sigmoid(-margin);
+            // Rows that it nearly got right are many and say little, so a sample of them stands for all.
+            let sampled = if in_use == 1 { SAMPLED_OF_TWO } else { SAMPLED };
+            if wrong > sampled * self.random.uniform() as f32 {
                 let lesson = &mut [Lanes::ZERO; MAX_BLOCKS][..row.len()];
                 lesson.copy_from_slice(row);
-                lesson[0].0[0] = scores[class] + step;
-                self.lines[class].learn_weighted(lesson, weight, &self.variances);
+                lesson[0].0[0] = side * (margin + 1.0 / (1.0 - wrong));
+                line.learn_weighted(lesson, 4.0 * wrong.max(sampled) * (1.0 - wrong), &self.variances);
             }
         }
     }
@@ -95,8 +75,12 @@ impl Logistic {
 
 impl Voting for Logistic {
     fn vote(&self, row: &[Lanes], probabilities: &mut [f32]) -> Option<f32> {
-        self.scores(row, probabilities);
-        softmax(probabilities);
+        let lines = &self.lines[..self.lines_in_use()];
+        probabilities.iter_mut().zip(lines).for_each(|(share, line)| *share = sigmoid(line.propose(row)));
+        if let [first, second] = probabilities {
+            *second = 1.0 - *first;
+        }
+        normalise(probabilities);
         None
     }
 
@@ -133,4 +117,8 @@ impl Voting for Logistic {
     fn footprint(&self) -> usize {
         (1 + self.lines.len()) * self.blank.footprint() + self.history.footprint()
     }
+}
+
+fn sigmoid(log_odds: f32) -> f32 {
+    1.0 / (1.0 + quick::exp(-log_odds.max(-30.0)))
 }

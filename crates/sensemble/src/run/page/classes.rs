@@ -53,7 +53,7 @@ fn confusion(names: &[String], counts: &[Vec<u64>]) -> Table {
         };
         let rest =
             (!others.is_empty()).then(|| others.iter().map(|&said| counts[actual][said]).sum::<u64>().into());
-        let right = Cell::Bar { bar: counts[actual][actual] as f64 / labels(actual).max(1) as f64 };
+        let right = Cell::percent(counts[actual][actual] as f64 / labels(actual).max(1) as f64);
         [names[actual].clone().into()]
             .into_iter()
             .chain(shown.iter().map(cell))
