@@ -32,6 +32,8 @@ pub struct Rules {
     pub window: Millis,
     /// The size of the committee.
     pub winners: usize,
+    /// The next best bidders that join it when its members disagree.
+    pub reinforcements: usize,
     /// The power of a member's accuracy in its weight.
     pub accuracy_exponent: f32,
     /// The power of a member's strength in its weight.
@@ -40,13 +42,24 @@ pub struct Rules {
     pub vet: bool,
 }
 
+/// Strength has chosen the members already. Counted again in their weights, it lets the nearest decide alone.
 impl Default for Rules {
     fn default() -> Self {
-        Self { window: 300, winners: 3, accuracy_exponent: 1.0, strength_exponent: 1.0, vet: true }
+        Self { reinforcements: 2, strength_exponent: 0.0, vet: true, ..Self::PAPER }
     }
 }
 
 impl Rules {
+    /// As published.
+    pub const PAPER: Self = Self {
+        window: 300,
+        winners: 3,
+        reinforcements: 0,
+        accuracy_exponent: 1.0,
+        strength_exponent: 1.0,
+        vet: false,
+    };
+
     /// Puts the best bids first.
     pub fn rank(bids: &mut [(NodeId, Bid)]) {
         let strongest = bids.iter().map(|bid| bid.1.strength).fold(f32::MIN_POSITIVE, f32::max);

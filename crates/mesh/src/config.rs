@@ -127,6 +127,7 @@ impl Config {
         check("hop", self.hop as f64, 1.0, 60_000.0)?;
         check("auction.window", self.auction.window as f64, 1.0, 3_600_000.0)?;
         check("auction.winners", self.auction.winners as f64, 1.0, 1000.0)?;
+        check("auction.reinforcements", self.auction.reinforcements as f64, 0.0, 1000.0)?;
         check("auction.accuracy_exponent", self.auction.accuracy_exponent.into(), 0.0, 20.0)?;
         check("auction.strength_exponent", self.auction.strength_exponent.into(), 0.0, 20.0)?;
         match self.deliver {

@@ -1,6 +1,6 @@
 //! What a driver needs of a node or the interface.
 
-use crate::{Millis, NodeId, Role, wire::WireError};
+use crate::{Event, Millis, NodeId, Role, wire::WireError};
 
 /// A state machine that is fed datagrams and time. After any `handle_` call, poll it until it has no more.
 pub trait Endpoint {
@@ -24,6 +24,8 @@ pub struct Transmit {
     pub to: NodeId,
     /// The datagram.
     pub bytes: Vec<u8>,
+    /// The event that it is for.
+    pub event: Event,
     /// The kind of agent in it. An acknowledgement has none.
     pub role: Option<Role>,
 }

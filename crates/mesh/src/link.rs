@@ -53,12 +53,12 @@ impl Links {
 
     /// Acknowledges a frame, and gives its agent unless that has been here before.
     pub fn receive(&mut self, now: Millis, Frame { from, serial, agent }: Frame) -> Option<Agent> {
-        if agent.is_none() {
+        let Some(agent) = agent else {
             self.confirm(now, from, serial);
             return None;
-        }
+        };
         let bytes = Frame { from: self.me, serial, agent: None }.encode();
-        self.outbox.push_back(Transmit { to: from, bytes, role: None });
+        self.outbox.push_back(Transmit { to: from, bytes, event: agent.event, role: None });
 
         while self.heard.len() >= HEARD || self.heard.front().is_some_and(|heard| heard.2 <= now) {
             self.heard.pop_front();
@@ -67,7 +67,7 @@ impl Links {
             return None;
         }
         self.heard.push_back((from, serial, now + 2 * SLOWEST * self.resend * Millis::from(SENDINGS)));
-        agent
+        Some(agent)
     }
 
     /// Sends again what is overdue, up to the next agent whose link has to be given up.
@@ -117,9 +117,8 @@ impl Links {
     fn transmit(&mut self, now: Millis, leaving: Leaving) -> bool {
         let bytes = leaving.frame.encode();
         let fits = bytes.len() <= MAX_BYTES;
-        if fits {
-            let role = leaving.frame.agent.as_ref().map(|agent| agent.cargo.role());
-            self.outbox.push_back(Transmit { to: leaving.to, bytes, role });
+        if fits && let Some(Agent { event, cargo, .. }) = &leaving.frame.agent {
+            self.outbox.push_back(Transmit { to: leaving.to, bytes, event: *event, role: Some(cargo.role()) });
             let deadline = now + self.pace * self.resend;
             let place = self.unconfirmed.partition_point(|earlier| earlier.deadline <= deadline);
             self.unconfirmed.insert(place, Leaving { sendings: leaving.sendings + 1, deadline, ..leaving });

@@ -7,6 +7,7 @@ mod config;
 mod demo;
 mod refusals;
 mod results;
+mod simulate;
 mod specialists;
 mod state;
 mod support;

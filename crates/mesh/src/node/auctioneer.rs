@@ -21,6 +21,13 @@ pub(super) struct Auction {
     ballots: Vec<(NodeId, Tally)>,
 }
 
+impl Auction {
+    /// The best label of each member.
+    fn answers(&self) -> Vec<(NodeId, Label)> {
+        self.ballots.iter().filter_map(|(member, ballot)| Some((*member, ballot.leader()?.0))).collect()
+    }
+}
+
 impl<E: Expert> Node<E> {
     pub(super) fn open_auction(&mut self, event: Event, round: u8) {
         let called = self.space.read(event, Key::Marking(Role::Auctioneer, self.id, round)).is_some();
@@ -77,7 +84,8 @@ impl<E: Expert> Node<E> {
         }
     }
 
-    /// Closes the bidding, or the wait for the winners. The next best bids take the seats of those that failed.
+    /// Closes the bidding, or the wait for the winners. The next best bids take the seats of those that failed,
+    /// and reinforce a committee that is split.
     pub(super) fn advance_auction(&mut self, event: Event, round: u8) {
         let Some(mut auction) = self.auctions.remove(&(event, round)) else { return };
         if !std::mem::replace(&mut auction.closed, true) {
@@ -85,7 +93,10 @@ impl<E: Expert> Node<E> {
             // The auctioneer has work enough, and serves only when it is short of bids.
             auction.bids.sort_by_key(|bid| bid.0 == self.id);
         }
-        let seats = self.config.auction.winners.saturating_sub(auction.ballots.len()).min(auction.bids.len());
+        let (rules, answers) = (&self.config.auction, auction.answers());
+        let split = answers.windows(2).any(|pair| pair[0].1 != pair[1].1);
+        let seats = rules.winners + if split { rules.reinforcements } else { 0 };
+        let seats = seats.saturating_sub(auction.ballots.len()).min(auction.bids.len());
         if seats == 0 {
             return self.conclude_auction(event, round, auction);
         }
@@ -111,11 +122,10 @@ impl<E: Expert> Node<E> {
         if auction.ballots.is_empty() {
             return;
         }
+        let answers = auction.answers();
         for loser in auction.bids.iter().map(|bid| bid.0).chain(auction.excluded) {
             self.launch(event, Route::peer(loser), Cargo::Reject);
         }
-        let answer = |(member, ballot): &(NodeId, Tally)| Some((*member, ballot.leader()?.0));
-        let answers: Vec<_> = auction.ballots.iter().filter_map(answer).collect();
         self.compare(&answers);
         self.out(event, Key::Committee, Tuple::Answers(answers));
 
@@ -127,13 +137,14 @@ impl<E: Expert> Node<E> {
         self.pass_up(event, Tier::Cluster, committee);
     }
 
-    /// Without a true label, a member is judged by the others where they all agree. The committee's own result
-    /// would not do, as a liar's weight decides it.
+    /// Without a true label, a member is judged by a majority of the others. The committee's own result would
+    /// not do, as the member has a part in it.
     fn compare(&mut self, answers: &[(NodeId, Label)]) {
         for &(member, answer) in answers {
-            let mut others = answers.iter().filter(|other| other.0 != member).map(|other| other.1);
+            let others = || answers.iter().filter(|other| other.0 != member).map(|other| other.1);
+            let backers = |label| others().filter(|&other| other == label).count();
             if let Some(agreed) =
-                others.next().filter(|&first| answers.len() > 2 && others.all(|next| next == first))
+                others().find(|&label| backers(label) >= 2 && 2 * backers(label) >= answers.len())
             {
                 self.beliefs.bidders.entry(member).or_default().enter(answer == agreed);
             }

@@ -15,6 +15,7 @@ use std::{
 };
 
 use sensemble_learn::Random;
+use serde::{Deserialize, Serialize};
 
 pub use self::mind::{Beliefs, Desire, Intention};
 use self::{auctioneer::Auction, explorer::Search, mind::Plan};
@@ -28,7 +29,7 @@ use crate::{
 };
 
 /// Something that a node did, for whoever drives it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Note {
     /// It was stimulated while the nodes around were not, and took its sensor to be failing.
     Lone,

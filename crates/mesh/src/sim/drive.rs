@@ -75,7 +75,7 @@ impl<E: Expert> Simulator<E> {
         }
     }
 
-    fn carry(&mut self, from: NodeId, Transmit { to, mut bytes, role }: Transmit) {
+    fn carry(&mut self, from: NodeId, Transmit { to, mut bytes, role, .. }: Transmit) {
         let interface = self.topology.interface();
         if self.hosts[from as usize].lying
             && let Ok(mut frame) = Frame::decode(&bytes, interface)

@@ -79,7 +79,8 @@ impl Run {
         self.decision.as_ref().map(|decision| decision.verdict.label)
     }
 
-    pub(super) fn enter(&mut self, at: Millis, node: NodeId, note: Note) {
+    /// Enters what `node` did, `at` this time from the stimulus.
+    pub fn enter(&mut self, at: Millis, node: NodeId, note: Note) {
         match note {
             Note::Judged(Some(tally)) => {
                 let (label, share) = tally.leader().unwrap_or_default();
@@ -95,7 +96,8 @@ impl Run {
         }
     }
 
-    pub(super) fn finish(mut self) -> Self {
+    /// Marks the votes that the decision counted.
+    pub fn finish(mut self) -> Self {
         let voters = self.decision.as_ref().map_or(&[][..], |decision| &decision.tally.voters);
         self.votes.sort_by_key(|vote| vote.node);
         for vote in &mut self.votes {

@@ -58,7 +58,7 @@ fn table_1(rules: Rules) -> f32 {
 
 #[test]
 fn table_1_of_the_paper() {
-    assert_eq!(format!("{:.4}", table_1(Rules::default())), "0.6293");
+    assert_eq!(format!("{:.4}", table_1(Rules::PAPER)), "0.6293");
 }
 
 #[test]
@@ -123,10 +123,17 @@ fn a_network_of_one_auctions_to_itself() {
 }
 
 #[test]
-fn a_liar_wins_every_auction_unless_bids_are_checked() {
+fn a_split_committee_is_reinforced() {
+    let samples = rising(1).map(|(node, sound)| (node, if node == 24 { sample(34.0, 0) } else { sound }));
+    assert_eq!(committee(&cluster(auction()).classify(samples)), [20, 21, 22, 23, 24]);
+}
+
+#[test]
+fn two_liars_win_every_auction_unless_bids_are_checked() {
     let wrong = |vet| {
-        let mut mesh = cluster(Config { auction: Rules { vet, ..Rules::default() }, ..auction() });
-        mesh.inject(Fault::Lie(3));
+        let rules = Rules { vet, reinforcements: 2, ..Rules::PAPER };
+        let mut mesh = cluster(Config { auction: rules, ..auction() });
+        [3, 4].map(Fault::Lie).into_iter().for_each(|lie| mesh.inject(lie));
         (0..100).filter(|_| mesh.classify(rising(1)).label() != Some(1)).count()
     };
     assert_eq!(wrong(false), 100);

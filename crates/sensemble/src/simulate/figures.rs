@@ -12,7 +12,7 @@ pub struct Figures {
     pub events: usize,
     /// The share of real events that got the right label. No decision is a wrong one.
     pub accuracy: f64,
-    /// The share of counted votes that were right.
+    /// The share of an event's counted votes that were right, on average.
     pub voter_accuracy: f64,
     /// The mean confidence of its decisions.
     pub confidence: f64,
@@ -55,7 +55,7 @@ impl Figures {
         Self {
             events: played.events.len(),
             accuracy: accuracy(&played.events),
-            voter_accuracy: mean_of(|event| event.right_voters as f64) / mean_of(|event| event.voters as f64),
+            voter_accuracy: mean_of(|event| event.right_voters as f64 / event.voters as f64),
             confidence: mean_of(|event| event.confidence),
             undecided: sum(|event| usize::from(event.truth.is_some() && event.label.is_none())),
             false_alarms: sum(|event| usize::from(event.truth.is_none() && event.label.is_some())),

@@ -125,20 +125,21 @@ fn scenarios(catalog: Option<&Path>, seed: u64) -> Vec<(&'static str, Scenario)>
     let election = |weighting| with(Method::Election, weighting, Rules::default());
     let auction = |rules| with(Method::Auction, Weighting::Plain, rules);
     let liar = Mishap { kind: MishapKind::Lie, nodes: vec![4], event: Some(1), ..Mishap::default() };
-    let lying = |vet| Scenario { faults: vec![liar.clone()], ..auction(Rules { vet, ..Rules::default() }) };
+    let lying = |rules| Scenario { faults: vec![liar.clone()], ..auction(rules) };
     let limited = |scenario| Scenario {
         energy: Energy { battery: BATTERY, ..Energy::default() },
         events: 10 * EVENTS,
         ..scenario
     };
     vec![
+        ("Everyone", election(Weighting::Plain)),
         ("Everyone, weighted by strength", election(Weighting::Stimulus)),
-        ("Everyone, unweighted", election(Weighting::Plain)),
-        ("Auction for three", auction(Rules::default())),
+        ("Default auction", auction(Rules::default())),
+        ("The paper's auction", auction(Rules::PAPER)),
         ("Auction for one", auction(Rules { winners: 1, ..Rules::default() })),
-        ("One liar, bids believed", lying(false)),
-        ("One liar, bids checked", lying(true)),
-        ("", limited(election(Weighting::Stimulus))),
+        ("Default auction, one liar", lying(Rules::default())),
+        ("The paper's auction, one liar", lying(Rules::PAPER)),
+        ("", limited(election(Weighting::Plain))),
         ("", limited(auction(Rules::default()))),
     ]
 }
@@ -146,7 +147,7 @@ fn scenarios(catalog: Option<&Path>, seed: u64) -> Vec<(&'static str, Scenario)>
 fn table_1() -> f64 {
     let member = |(node, (_, decision, accuracy, strength))| {
         let ballot = Ballot { scores: vec![(0, decision), (1, 1.0 - decision)], weight: 1.0, novelty: 0.0 };
-        Some(Rules::default().weigh(&Bid { accuracy, energy: 1.0, strength }, Tally::of(node, ballot)?))
+        Some(Rules::PAPER.weigh(&Bid { accuracy, energy: 1.0, strength }, Tally::of(node, ballot)?))
     };
     let members: Vec<Tally> = (0..).zip(TABLE_1).filter_map(member).collect();
     Tally::sum(&members).map_or(f64::NAN, |committee| committee.scores[0].1.into())

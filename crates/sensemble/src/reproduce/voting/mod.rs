@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The confidence from which the winner is learned, in the trial of feedback.
-const SURE: f32 = 0.6;
+const SURE: f32 = 0.8;
 
 /// The two experiments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,11 +99,13 @@ pub fn run(
 
 /// The first is the default.
 fn scenarios(experiment: Experiment, seed: u64) -> Vec<(&'static str, Scenario)> {
-    let (world, events, [ours, papers]) = match experiment {
-        Experiment::Dinn => (WorldKind::Plate, 400, [Model::Inn, Model::PaperInn]),
-        Experiment::Di2nn => (WorldKind::Earthquakes, 100, [Model::I2nn, Model::PaperI2nn]),
+    // Rebuilding 180 trees after every example takes time by the square of the examples, so the stations get few.
+    let (world, examples, events, [ours, papers]) = match experiment {
+        Experiment::Dinn => (WorldKind::Plate, 5, 400, [Model::Inn, Model::PaperInn]),
+        Experiment::Di2nn => (WorldKind::Earthquakes, 2, 100, [Model::I2nn, Model::PaperI2nn]),
     };
-    let with = |learner, mesh| Scenario { world, events, seed, learner, mesh, ..Scenario::default() };
+    let with =
+        |learner, mesh| Scenario { world, examples, events, seed, learner, mesh, ..Scenario::default() };
     let plain = |learner| with(learner, Config::default());
     let weighted = |learner| with(learner, Config { weighting: Weighting::Stimulus, ..Config::default() });
     let hard = Scenario {
@@ -119,13 +121,12 @@ fn scenarios(experiment: Experiment, seed: u64) -> Vec<(&'static str, Scenario)>
         ("weighted votes", weighted(papers)),
     ];
     if experiment == Experiment::Di2nn {
-        let scant =
-            |feedback| Scenario { examples: 2, ..with(ours, Config { feedback, ..Config::default() }) };
+        let fed_back = |least| with(ours, Config { feedback: Some(least), ..Config::default() });
         trials.extend([
             ("plain votes", plain(Model::Inn)),
             ("plain votes", plain(Model::PaperInn)),
-            ("2 examples", scant(None)),
-            ("2 examples, feedback", scant(Some(SURE))),
+            ("every winner fed back", fed_back(0.0)),
+            ("sure winners fed back", fed_back(SURE)),
         ]);
     }
     trials

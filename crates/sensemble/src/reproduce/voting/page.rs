@@ -7,21 +7,21 @@ use crate::simulate::{Model, page::mesh, play::Played, worlds::World};
 
 pub fn page(results: &Results, played: &[Played], world: &dyn World) -> Page {
     let (title, subtitle) = match results.experiment {
-        Experiment::Dinn => {
-            ("DINN: interval trees that vote", "A simulated plate of 8 by 8 strain gauges under eight loads.")
-        }
+        Experiment::Dinn => (
+            "DINN: interval trees that vote",
+            "A simulated plate of 8 by 8 strain gauges under eight loads, each taught five times.",
+        ),
         Experiment::Di2nn => (
             "DI²NN: incremental trees that vote",
-            "180 simulated seismic stations, and earthquakes from eight sources.",
+            "180 simulated seismic stations, and earthquakes from eight sources, each taught twice.",
         ),
     };
     let mut rows = table(results).into_iter();
     let header = rows.next().unwrap_or_default();
     let trials = Section::new("Elections")
         .text(
-            "Each stimulated node learns from its own signal and those of the eight nodes around, with five examples \
-             of each label unless the row says otherwise. The paper's trees vote for one label; ours vote with \
-             probabilities. A weighted vote is multiplied by the node's stimulus.",
+            "Each stimulated node learns from its own signal and those of the eight nodes around. The paper's trees \
+             vote for one label; ours vote with probabilities. A weighted vote is multiplied by the node's stimulus.",
         )
         .table(Table::new(header).with(rows.map(|row| row.into_iter().map(Cell::from).collect())))
         .text(verdict(results));
