@@ -2,6 +2,9 @@
 
 mod commands;
 mod config;
+mod learning;
+#[cfg(feature = "live")]
+mod live;
 pub mod options;
 mod reading;
 mod terminal;

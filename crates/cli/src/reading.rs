@@ -73,6 +73,6 @@ impl From<Reading> for ReadOptions {
     }
 }
 
-fn step(text: &str) -> Result<i64, &'static str> {
+pub fn step(text: &str) -> Result<i64, &'static str> {
     parse_duration(text).filter(|micros| *micros > 0).ok_or("give a duration such as 30s, 10min, 1h or 1d")
 }

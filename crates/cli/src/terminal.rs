@@ -54,6 +54,6 @@ pub fn finish(outcome: Outcome) -> u8 {
 }
 
 /// Names come from files, and must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }

@@ -4,8 +4,12 @@ pub mod calibrate;
 mod demo;
 mod events;
 mod inspect;
+#[cfg(feature = "live")]
+mod replay;
 mod reproduce;
 pub mod run;
+#[cfg(feature = "live")]
+mod serve;
 mod simulate;
 
 use std::path::PathBuf;
@@ -30,6 +34,12 @@ pub enum Command {
     Events(Box<events::Events>),
     /// Simulate a mesh under faults, and replay its agents and votes
     Simulate(simulate::Simulate),
+    /// Check, complete and predict live readings from MQTT or NATS, with a dashboard
+    #[cfg(feature = "live")]
+    Serve(Box<serve::Serve>),
+    /// Send exports to a broker, for `serve` to learn
+    #[cfg(feature = "live")]
+    Replay(Box<replay::Replay>),
 }
 
 impl Command {
@@ -42,6 +52,10 @@ impl Command {
             Self::Reproduce(command) => command.call(),
             Self::Run(command) => command.call(),
             Self::Simulate(command) => command.call(),
+            #[cfg(feature = "live")]
+            Self::Serve(command) => command.call(),
+            #[cfg(feature = "live")]
+            Self::Replay(command) => command.call(),
         }
     }
 }

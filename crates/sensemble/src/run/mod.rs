@@ -32,7 +32,7 @@ pub use faults::kind_name;
 pub use model::Model;
 pub use options::{Delay, Learning, RunOptions, parse_duration};
 pub use select::Globs;
-pub use summarise::groups;
+pub use summarise::{groups, record_of};
 pub use summary::{
     ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
     TargetSummary,

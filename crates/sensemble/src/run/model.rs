@@ -131,7 +131,7 @@ impl Model {
         let known = self.engine.channels().iter().map(|channel| channel.name.clone());
         let known: HashMap<_, _> = known.zip(0..).collect();
         let ignore = Globs::new(&self.learning.ignore);
-        let mut columns = vec![None; known.len()];
+        let (mut columns, mut renumbered) = (vec![None; known.len()], Vec::new());
         for (column, channel) in table.channels.iter().enumerate() {
             let (name, is_target) = (&channel.name, self.learning.targets.contains(&channel.name));
             if ignore.matches(name) && !is_target {
@@ -144,7 +144,7 @@ impl Model {
             columns[position] = Some(column);
             self.check_kind(position, is_target, channel)?;
             if let Kind::Classes(names) = &channel.kind {
-                self.engine.name_classes(position, names);
+                renumbered.extend(self.merge_classes(position, names));
             }
         }
         if columns.is_empty() {
@@ -157,7 +157,26 @@ impl Model {
                 self.engine.channels()[0].name
             )));
         }
-        Ok(Wiring { columns, absent: Vec::new() })
+        Ok(Wiring { columns, renumbered, absent: Vec::new() })
+    }
+
+    /// Adds a table's classes to a channel's. If `serve` has met them in another order, says how to renumber them.
+    fn merge_classes(&mut self, position: usize, names: &[String]) -> Option<Renumbered> {
+        let mut all = self.engine.channels()[position].classes.clone()?;
+        let mut known: HashMap<_, _> = all.iter().cloned().zip(0..).collect();
+        let number = |name: &String| {
+            *known.entry(name.clone()).or_insert_with(|| {
+                all.push(name.clone());
+                all.len() - 1
+            })
+        };
+        let numbers: Vec<usize> = names.iter().map(number).collect();
+        self.engine.name_classes(position, &all);
+        (!numbers.iter().copied().eq(0..names.len())).then_some(Renumbered {
+            position,
+            numbers,
+            values: Vec::new(),
+        })
     }
 
     /// What its times count.
@@ -190,7 +209,15 @@ impl Model {
 /// For each of the engine's channels, its column in the table, unless it has vanished.
 pub(super) struct Wiring {
     pub columns: Vec<Option<usize>>,
+    renumbered: Vec<Renumbered>,
     absent: Vec<f64>,
+}
+
+/// A channel of classes, with the engine's number for each of the table's.
+struct Renumbered {
+    position: usize,
+    numbers: Vec<usize>,
+    values: Vec<f64>,
 }
 
 impl Wiring {
@@ -200,6 +227,12 @@ impl Wiring {
             self.absent.resize(block.times.len(), f64::NAN);
         }
         let column = |column: &Option<usize>| column.map_or(&self.absent[..], |column| block.columns[column]);
-        Block { times: block.times, columns: self.columns.iter().map(column).collect() }
+        let mut columns: Vec<_> = self.columns.iter().map(column).collect();
+        for Renumbered { position, numbers, values } in &mut self.renumbered {
+            let renumber = |&class: &f64| if class.is_nan() { class } else { numbers[class as usize] as f64 };
+            *values = columns[*position].iter().map(renumber).collect();
+            columns[*position] = values;
+        }
+        Block { times: block.times, columns }
     }
 }

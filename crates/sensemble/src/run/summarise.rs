@@ -35,20 +35,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         let explained = record.explained.iter().chain([&record.explained_last]);
         let mut explanations: Vec<_> = explained.filter_map(|targets| targets.get(at)?.clone()).collect();
         explanations.dedup_by(|a, b| a.time == b.time);
-        TargetSummary {
-            target: name(target.channel()),
-            errors: target.score().map(errors),
-            class_errors: target.class_score().map(|score| {
-                let names = engine.channels()[target.channel()].classes.iter().flatten();
-                ClassErrors {
-                    classes: names.take(score.confusion.len()).cloned().collect(),
-                    beats_naive: score.beats_naive(),
-                    score,
-                }
-            }),
-            explanations,
-            specialists: engine.regimes(target),
-        }
+        TargetSummary { explanations, specialists: engine.regimes(target), ..record_of(engine, target) }
     };
     let (memory, seed) = (Some(model.learning.memory()), model.learning.seed.or(Some(0)));
     Summary {
@@ -68,6 +55,24 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         notes: table.account.brief().into_iter().chain(overlap_note(model, table, record)).collect(),
         clock_offsets: Vec::new(),
         files: Vec::new(),
+    }
+}
+
+/// A target's errors so far, with nothing explained.
+pub fn record_of(engine: &Engine, target: &Target) -> TargetSummary {
+    TargetSummary {
+        target: engine.channels()[target.channel()].name.clone(),
+        errors: target.score().map(errors),
+        class_errors: target.class_score().map(|score| {
+            let names = engine.channels()[target.channel()].classes.iter().flatten();
+            ClassErrors {
+                classes: names.take(score.confusion.len()).cloned().collect(),
+                beats_naive: score.beats_naive(),
+                score,
+            }
+        }),
+        explanations: Vec::new(),
+        specialists: None,
     }
 }
 

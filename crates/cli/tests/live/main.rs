@@ -1,0 +1,10 @@
+//! `serve` and `replay`, with real `mosquitto` and `nats-server` that each test starts on free loopback ports.
+
+mod access;
+mod brokers;
+mod cluster;
+mod crashes;
+mod limits;
+mod outputs;
+mod serving;
+mod support;

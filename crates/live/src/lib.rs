@@ -1,0 +1,44 @@
+//! Sensemble on live streams. This is the only async code.
+//!
+//! At the centre is a [`Site`], which has no I/O: it takes [`Message`]s, closes steps by a watermark, and
+//! gives each [`Step`] that the engine has judged. Its state depends only on the sequence of its messages, so
+//! a checkpoint and a log of what came after it are enough to rebuild it. Three drivers feed it:
+//!
+//! | Driver | Log | Checkpoint |
+//! |---|---|---|
+//! | [`mqtt`] | a journal on disk | the state file that `run` also uses |
+//! | [`nats`] | a JetStream stream | the same bytes, in JetStream, under a lease |
+//! | [`demo`] | none | none |
+//!
+//! Each shows its sites on the [`dashboard`], and [`replay`] feeds them from files.
+
+mod access;
+pub mod dashboard;
+pub mod decode;
+pub mod demo;
+pub mod limits;
+pub mod mqtt;
+pub mod nats;
+pub mod replay;
+pub mod runtime;
+pub mod site;
+
+pub use access::{Access, Secret};
+pub use site::{Message, Site, SiteName, SiteOptions, Step};
+
+/// Why serving stopped. Each message names the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The engine, a file or an option refused.
+    #[error(transparent)]
+    Job(#[from] sensemble::Error),
+    /// The state file could not be used.
+    #[error(transparent)]
+    State(#[from] sensemble::io::state::StateError),
+    /// Anything else.
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// A value, or why serving stopped.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,147 @@
+//! A site on an MQTT broker.
+//!
+//! The `session` task owns the connection, and the `keeper` thread owns the site, its journal and its state file.
+//! Batches of messages go one way. Acknowledgements, sent only once the journal is on disk, and outputs go back.
+
+mod home_assistant;
+mod journal;
+mod keeper;
+mod outbox;
+mod replay;
+mod session;
+mod wire;
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicI64, AtomicUsize},
+    },
+    time::Duration,
+};
+
+use bytes::Bytes;
+pub use replay::replay;
+use sensemble::{Time, io::state::StateFile, run::Model};
+
+use self::{
+    journal::{Journal, Records},
+    keeper::Keeper,
+    outbox::Outbox,
+    session::Session,
+    wire::Broker,
+};
+use crate::{
+    Access, Error, Result, Site, SiteName, SiteOptions,
+    dashboard::{DashboardOptions, Monitor},
+    runtime,
+};
+
+/// Under a site's root: `online` or `offline`, retained.
+const STATUS: &str = "status";
+/// Under a site's root: the latest step, after its other outputs.
+const STEP: &str = "step";
+
+/// Everything that `sensemble serve --mqtt` takes.
+#[derive(Clone, Debug)]
+pub struct MqttOptions {
+    /// The broker.
+    pub access: Access,
+    /// The topic filters to subscribe to. With none, everything.
+    pub topics: Vec<String>,
+    /// The name of the session that the broker keeps. By default the journal holds a random one.
+    pub client_id: Option<String>,
+    /// The site's name.
+    pub name: SiteName,
+    /// How it reads and learns.
+    pub site: SiteOptions,
+    /// The file to go on from and to save to. The journal lies beside it.
+    pub state: PathBuf,
+    /// The longest time between checkpoints.
+    pub checkpoint: Duration,
+    /// Announce the outputs to Home Assistant.
+    pub home_assistant: bool,
+    /// Publish nothing.
+    pub dry_run: bool,
+    /// Where to show it.
+    pub dashboard: DashboardOptions,
+}
+
+/// Messages in the order of their arrival, on their way to the keeper.
+#[derive(Default)]
+struct Batch {
+    records: Records,
+    receipts: Receipts,
+    /// Whether Home Assistant may have forgotten what was announced.
+    announce: bool,
+}
+
+/// Packets to acknowledge. Their numbers mean nothing on any other connection.
+#[derive(Default)]
+struct Receipts {
+    connection: u64,
+    packets: Vec<u16>,
+}
+
+/// What the keeper asks of the session.
+enum Order {
+    Acknowledge(Receipts),
+    Publish(Outputs),
+}
+
+/// Encoded packets. Brokers keep a client's order, so the acknowledgement of the last confirms them all.
+struct Outputs {
+    packets: Bytes,
+    /// None for announcements alone, which are made again after a break anyway.
+    last_packet: Option<u16>,
+    /// The latest step so far.
+    until: Time,
+}
+
+/// What the session and the keeper both see.
+struct Shared {
+    /// Bytes of batches that wait.
+    queued: AtomicUsize,
+    /// The latest step whose outputs the broker has.
+    confirmed: AtomicI64,
+    is_stopping: AtomicBool,
+}
+
+/// Serves until SIGTERM or SIGINT, and then saves the state.
+pub fn serve(options: &MqttOptions) -> Result<()> {
+    let broker = Broker::new(&options.access)?;
+    if let Some(topic) = options.topics.iter().find(|topic| !rumqttc::valid_filter(topic)) {
+        return Err(Error::Refused(format!(
+            "--topic '{topic}' is no filter. `+` must be a whole level, and `#` the last one, as in home/+/air/#"
+        )));
+    }
+    let state = StateFile::open(&options.state, Model::KIND)?;
+    let site = Site::new(options.name.root(), &options.site, state.load()?)?;
+    runtime::block_on(async {
+        let stop = runtime::stop_signal()?;
+        let monitor = Monitor::open(&options.dashboard, format!("Live from {broker}")).await?;
+        monitor.await_broker();
+        let (journal, unsaved) = Journal::open(&options.state, site.position())?;
+        let client_id = options.client_id.clone().unwrap_or_else(|| journal.client_id().into());
+        let view = monitor.show(&options.name);
+        let shared =
+            Arc::new(Shared { queued: 0.into(), confirmed: Time::MIN.into(), is_stopping: false.into() });
+        let (batches, inbox) = std::sync::mpsc::channel();
+        let (orders, errands) = tokio::sync::mpsc::channel(8);
+        let outbox = Outbox::new(options, orders);
+        let keeper = Keeper {
+            site,
+            state,
+            journal,
+            outbox,
+            checkpoint: options.checkpoint,
+            monitor: monitor.clone(),
+            view: view.clone(),
+            shared: shared.clone(),
+        };
+        let keeper = tokio::task::spawn_blocking(move || keeper.run(unsaved, inbox));
+        let session = Session::new(options, client_id, batches, errands, monitor, view, shared);
+        let served = session.run(&broker, stop).await;
+        keeper.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic())).and(served)
+    })
+}

@@ -1,0 +1,306 @@
+//! The connection to the broker: made, kept, made again, and closed.
+
+use std::{
+    collections::VecDeque,
+    io,
+    pin::{Pin, pin},
+    sync::{Arc, atomic::Ordering::Relaxed, mpsc::Sender},
+    time::Duration,
+};
+
+use futures_util::{FutureExt, future::FusedFuture};
+use rumqttc::{LastWill, Packet, PubAck, Publish, QoS, SubscribeReasonCode};
+use sensemble::Time;
+use tokio::{
+    sync::mpsc::Receiver,
+    time::{Instant, MissedTickBehavior, interval, sleep, sleep_until},
+};
+
+use super::{
+    Batch, MqttOptions, Order, Outputs, STATUS, Shared,
+    wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, publish},
+};
+use crate::{
+    Error, Message, Result,
+    dashboard::{Monitor, Part, View},
+    decode::{LABELS, ROWS, TICK},
+    limits, runtime,
+    site::Fate,
+};
+
+const HOME_ASSISTANT: &str = "homeassistant/status";
+/// How often the site is told the time.
+const BEAT: Duration = Duration::from_millis(250);
+/// After a break, the broker's backlog is taken to have come once a beat is quiet, or after this long.
+const CATCH_UP: Duration = Duration::from_secs(10);
+/// Bytes of outputs that are kept, to be sent again after a break.
+const UNCONFIRMED: usize = 8 << 20;
+
+pub struct Session<'a> {
+    options: &'a MqttOptions,
+    client_id: String,
+    root: String,
+    filters: Vec<String>,
+    /// None once stopping, which is how the keeper learns of it.
+    batches: Option<Sender<Batch>>,
+    errands: Receiver<Order>,
+    unconfirmed: VecDeque<Outputs>,
+    /// How many connections have been made.
+    connection: u64,
+    has_subscribed: bool,
+    monitor: Arc<Monitor>,
+    view: Arc<View>,
+    shared: Arc<Shared>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        options: &'a MqttOptions,
+        client_id: String,
+        batches: Sender<Batch>,
+        errands: Receiver<Order>,
+        monitor: Arc<Monitor>,
+        view: Arc<View>,
+        shared: Arc<Shared>,
+    ) -> Self {
+        let root = options.name.root();
+        let mut filters = if options.topics.is_empty() { vec!["#".into()] } else { options.topics.clone() };
+        let own = [
+            (format!("{root}{LABELS}#"), format!("{root}{LABELS}a/b")),
+            (format!("{root}replay/+"), root.clone() + ROWS),
+        ];
+        let status = options.home_assistant.then(|| (HOME_ASSISTANT.into(), HOME_ASSISTANT.into()));
+        for (filter, example) in own.into_iter().chain(status) {
+            // A broker may send a message once for each filter that it matches.
+            if !filters.iter().any(|given| rumqttc::matches(&example, given)) {
+                filters.push(filter);
+            }
+        }
+        let (batches, unconfirmed) = (Some(batches), VecDeque::new());
+        Self {
+            options,
+            client_id,
+            root,
+            filters,
+            batches,
+            errands,
+            unconfirmed,
+            connection: 0,
+            has_subscribed: false,
+            monitor,
+            view,
+            shared,
+        }
+    }
+
+    /// Runs until `stop` comes and the keeper has finished, or until the keeper fails.
+    pub async fn run(mut self, broker: &Broker, stop: impl Future<Output = ()>) -> Result<()> {
+        let (mut stop, mut failures) = (pin!(stop.fuse()), 0);
+        let outcome = loop {
+            let will = LastWill::new(self.root.clone() + STATUS, "offline", QoS::AtLeastOnce, true);
+            let connect = async {
+                sleep(if failures == 0 { Duration::ZERO } else { runtime::back_off(failures - 1) }).await;
+                broker.connect(Some(&self.client_id), (!self.options.dry_run).then_some(will)).await
+            };
+            let connected = tokio::select! {
+                connected = connect => connected,
+                () = &mut stop => break Ok(()),
+            };
+            let began = Instant::now();
+            let cause = match connected {
+                Ok((wire, has_session)) => {
+                    match self.converse(wire, has_session, broker, stop.as_mut()).await {
+                        Err(cause) if self.batches.is_some() => cause,
+                        _ => break Ok(()),
+                    }
+                }
+                Err(cause) => cause,
+            };
+            // Later, a refusal is more likely a broker in the middle of a change than a mistake of ours.
+            if cause.kind() == io::ErrorKind::PermissionDenied && !self.has_subscribed {
+                break Err(Error::Refused(format!("cannot use {broker}: {cause}")));
+            }
+            self.monitor
+                .report(Part::Broker, Some(format!("No connection to {broker}: {cause}. Trying again")));
+            failures = if began.elapsed() > CATCH_UP { 1 } else { failures + 1 };
+        };
+        self.shared.is_stopping.store(true, Relaxed);
+        outcome
+    }
+
+    async fn converse(
+        &mut self,
+        mut wire: Wire,
+        has_session: bool,
+        broker: &Broker,
+        mut stop: Pin<&mut impl FusedFuture<Output = ()>>,
+    ) -> io::Result<()> {
+        self.connection += 1;
+        // Subscribing again would only bring every retained message again.
+        if has_session && self.has_subscribed {
+            self.greet(&mut wire, broker)?;
+        } else {
+            wire.subscribe(&self.filters, QoS::AtLeastOnce)?;
+        }
+        self.unconfirmed.iter().for_each(|outputs| wire.output.extend_from_slice(&outputs.packets));
+        let (mut beat, mut ping) = (interval(BEAT), interval(KEEP_ALIVE / 2));
+        beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let [mut heard, mut beaten, mut resumes] = [Instant::now(); 3];
+        let mut catching_up = Some(heard);
+        loop {
+            let is_resting = resumes > Instant::now();
+            // Messages at QoS 1 cannot be shed, so with the queue far past its limit they wait at the broker.
+            let has_room = self.shared.queued.load(Relaxed) < limits::QUEUE * 3 / 2;
+            tokio::select! {
+                read = wire.exchange(has_room && !is_resting) => if let read @ 1.. = read? {
+                    heard = Instant::now();
+                    // Waking for every small message costs more than handling it, and nobody waits for one at QoS 0.
+                    if !self.take_input(&mut wire, broker)? && read < 16 << 10 {
+                        resumes = heard + Duration::from_millis(1);
+                    }
+                },
+                () = sleep_until(resumes), if is_resting => {}
+                order = self.errands.recv(), if wire.output.len() < 1 << 20 => match order {
+                    Some(order) => self.obey(order, &mut wire)?,
+                    None => break,
+                },
+                _ = beat.tick() => {
+                    let now = Instant::now();
+                    // A process that was suspended has a backlog too.
+                    if now - std::mem::replace(&mut beaten, now) > 8 * BEAT || !has_room {
+                        (catching_up, heard) = (Some(now), now);
+                    }
+                    catching_up = catching_up.filter(|&since| now - heard < 2 * BEAT && now - since < CATCH_UP);
+                    if now - heard > KEEP_ALIVE * 3 / 2 {
+                        return Err(io::Error::new(io::ErrorKind::TimedOut, "it has stopped answering"));
+                    }
+                    if catching_up.is_none() && has_room {
+                        let mut batch = Batch::default();
+                        batch.records.push(Message { received: runtime::now(), topic: TICK, payload: b"" });
+                        self.pass_on(batch);
+                    }
+                }
+                _ = ping.tick() => wire.send(&Packet::PingReq)?,
+                () = &mut stop => {
+                    self.shared.is_stopping.store(true, Relaxed);
+                    self.batches = None;
+                }
+            }
+        }
+        self.say(&mut wire, "offline")?;
+        wire.close().await;
+        Ok(())
+    }
+
+    fn say(&self, wire: &mut Wire, status: &'static str) -> io::Result<()> {
+        if self.options.dry_run {
+            Ok(())
+        } else {
+            wire.send(&publish(self.root.clone() + STATUS, status, None, true))
+        }
+    }
+
+    fn greet(&mut self, wire: &mut Wire, broker: &Broker) -> io::Result<()> {
+        self.has_subscribed = true;
+        log::info!("Connected to {broker}, listening on {}", self.filters.join(" "));
+        self.monitor.report(Part::Broker, None);
+        self.pass_on(Batch { announce: true, ..Batch::default() });
+        self.say(wire, "online")
+    }
+
+    /// Handles what has been read, and says whether any of it awaits an acknowledgement.
+    fn take_input(&mut self, wire: &mut Wire, broker: &Broker) -> io::Result<bool> {
+        let (mut batch, now) = (Batch::default(), runtime::now());
+        while let Some(incoming) = wire.next()? {
+            match incoming {
+                Incoming::Packet(Packet::Publish(message)) => self.take(&message, now, &mut batch),
+                Incoming::Oversized(number) => {
+                    self.view.count(Fate::Oversized);
+                    batch.receipts.packets.extend(number);
+                }
+                Incoming::Packet(Packet::PubAck(PubAck { pkid })) => {
+                    if let Some(outputs) =
+                        self.unconfirmed.pop_front_if(|outputs| outputs.last_packet == Some(pkid))
+                    {
+                        self.shared.confirmed.store(outputs.until, Relaxed);
+                    }
+                }
+                Incoming::Packet(Packet::SubAck(answer)) => {
+                    let answers = self.filters.iter().zip(answer.return_codes).enumerate();
+                    for (at, (filter, _)) in
+                        answers.filter(|(_, (_, code))| *code == SubscribeReasonCode::Failure)
+                    {
+                        if at < self.options.topics.len().max(1) {
+                            return Err(denied(format!(
+                                "it refused the subscription to {filter}. Narrow it with --topic"
+                            )));
+                        }
+                        log::warn!("The broker refused the subscription to {filter}");
+                    }
+                    self.greet(wire, broker)?;
+                }
+                Incoming::Packet(_) => {}
+            }
+        }
+        let is_awaited = !batch.receipts.packets.is_empty();
+        if is_awaited || batch.announce || !batch.records.is_empty() {
+            self.pass_on(batch);
+        }
+        Ok(is_awaited)
+    }
+
+    fn take(&self, message: &Publish, received: Time, batch: &mut Batch) {
+        let is_awaited = message.qos != QoS::AtMostOnce;
+        batch.receipts.packets.extend(is_awaited.then_some(message.pkid));
+        let topic = str::from_utf8(&message.topic).unwrap_or_default();
+        let is_input = |own: &str| own.starts_with(LABELS) || own.starts_with("replay/");
+        let is_echo =
+            topic.starts_with("sensemble/") && !topic.strip_prefix(&self.root).is_some_and(is_input);
+        // The broker keeps a session's earlier subscriptions too.
+        let is_wanted = || self.filters.iter().any(|filter| filter == "#" || rumqttc::matches(topic, filter));
+        match () {
+            () if is_echo || !is_wanted() => {}
+            () if topic == HOME_ASSISTANT => batch.announce |= message.payload == "online",
+            () if message.retain => self.view.count(Fate::Retained),
+            () if !is_awaited && self.shared.queued.load(Relaxed) >= limits::QUEUE => {
+                self.view.count(Fate::Shed)
+            }
+            () => batch.records.push(Message { received, topic, payload: &message.payload }),
+        }
+    }
+
+    /// While stopping, messages are left unacknowledged, and the broker keeps them for the next start.
+    fn pass_on(&self, mut batch: Batch) {
+        let Some(batches) = &self.batches else { return };
+        batch.receipts.connection = self.connection;
+        self.shared.queued.fetch_add(batch.footprint(), Relaxed);
+        let _ = batches.send(batch);
+    }
+
+    fn obey(&mut self, order: Order, wire: &mut Wire) -> io::Result<()> {
+        match order {
+            Order::Acknowledge(receipts) if receipts.connection != self.connection => Ok(()),
+            Order::Acknowledge(receipts) => receipts
+                .packets
+                .into_iter()
+                .try_for_each(|number| wire.send(&Packet::PubAck(PubAck::new(number)))),
+            Order::Publish(outputs) => {
+                wire.output.extend_from_slice(&outputs.packets);
+                self.unconfirmed.extend(outputs.last_packet.and(Some(outputs)));
+                // The oldest are with the socket already, so only a break right now would lose them.
+                while self.unconfirmed.iter().map(|outputs| outputs.packets.len()).sum::<usize>()
+                    > UNCONFIRMED
+                {
+                    self.unconfirmed.pop_front();
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Batch {
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + self.records.footprint() + 2 * self.receipts.packets.capacity()
+    }
+}

@@ -1,0 +1,73 @@
+//! Who serves a site: a key that is only ever changed by compare-and-set.
+//!
+//! A lease has lapsed for whoever has seen it unchanged for its whole length, by their own clock. So no two clocks
+//! need agree, and the key never expires, which lets it hold the site's checkpoint under the same protection.
+
+use std::time::Duration;
+
+use async_nats::jetstream::kv::{Operation, Store};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::{Fallible, checkpoint::Pieces};
+use crate::{SiteName, replay::json};
+
+/// What the key holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Terms {
+    /// None once it is given back.
+    pub worker: Option<String>,
+    pub seconds: f64,
+    pub checkpoint: Pieces,
+}
+
+/// The key, as it was last read or written.
+#[derive(Clone)]
+pub struct Lease {
+    store: Store,
+    key: String,
+    pub terms: Terms,
+    pub revision: u64,
+    /// For its holder, no later than when the key was written. For anyone else, no earlier.
+    pub since: Instant,
+}
+
+impl Lease {
+    pub async fn read(store: &Store, site: &SiteName) -> Fallible<Self> {
+        let key = site.to_string();
+        let entry = store.entry(&key).await?;
+        let revision = entry.as_ref().map_or(0, |entry| entry.revision);
+        let value = entry.filter(|entry| entry.operation == Operation::Put).map(|entry| entry.value);
+        let terms = value.map(|value| serde_json::from_slice(&value)).transpose()?.unwrap_or_default();
+        Ok(Self { store: store.clone(), key, terms, revision, since: Instant::now() })
+    }
+
+    pub fn has_lapsed(&self) -> bool {
+        self.terms.worker.is_none() || self.since.elapsed().as_secs_f64() >= self.terms.seconds
+    }
+
+    /// Takes it, unless it has changed since it was read.
+    pub async fn take(&mut self, worker: &str, length: Duration) -> Fallible<()> {
+        self.write(Terms { worker: Some(worker.into()), seconds: length.as_secs_f64(), ..self.terms.clone() })
+            .await
+    }
+
+    pub async fn renew(&mut self) -> Fallible<()> {
+        self.write(self.terms.clone()).await
+    }
+
+    pub async fn set_checkpoint(&mut self, checkpoint: Pieces) -> Fallible<()> {
+        self.write(Terms { checkpoint, ..self.terms.clone() }).await
+    }
+
+    pub async fn give_back(&mut self) -> Fallible<()> {
+        self.write(Terms { worker: None, ..self.terms.clone() }).await
+    }
+
+    async fn write(&mut self, terms: Terms) -> Fallible<()> {
+        let since = Instant::now();
+        self.revision = self.store.update(&self.key, json(&terms).into(), self.revision).await?;
+        (self.terms, self.since) = (terms, since);
+        Ok(())
+    }
+}

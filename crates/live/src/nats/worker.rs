@@ -1,0 +1,233 @@
+//! A worker: it holds its share of the sites, and takes over those whose leases lapse.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use async_nats::Subscriber;
+use futures_util::{FutureExt, StreamExt, future::join_all};
+use sensemble::{io::state, run::Model};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep},
+};
+
+use super::{
+    Fallible, NatsOptions,
+    connect::Cluster,
+    input,
+    lease::Lease,
+    tenure::{Office, hold},
+};
+use crate::{
+    Error, Result, Site, SiteName,
+    access::unusable,
+    dashboard::{Monitor, Part},
+    replay::json,
+    runtime,
+};
+
+const RELIST_EVERY: Duration = Duration::from_secs(60);
+
+/// Works until SIGTERM or SIGINT, and then saves its sites and gives them back.
+pub fn serve(options: &NatsOptions) -> Result<()> {
+    options.access.urls("nats", "tls")?;
+    let seed = seed(options)?;
+    runtime::block_on(async {
+        let mut stop = pin!(runtime::stop_signal()?);
+        let monitor = Monitor::open(&options.dashboard, format!("Live from {}", options.access.url)).await?;
+        monitor.await_broker();
+        let cluster = tokio::select! {
+            cluster = Cluster::join(&options.access, options.replicas) => cluster?,
+            () = &mut stop => return Ok(()),
+        };
+        let office =
+            Office { worker: runtime::unique_name(), cluster, options: options.clone(), seed, monitor };
+        log::info!("Working as {}", office.worker);
+        let mut worker = Worker::new(office)
+            .await
+            .map_err(|cause| Error::Refused(format!("cannot join the workers: {cause}")))?;
+        tokio::select! {
+            () = worker.work() => {}
+            () = stop => {}
+        }
+        worker.leave().await;
+        Ok(())
+    })
+}
+
+/// Checks the options before any lease is taken, and reads the state file if there is one.
+fn seed(options: &NatsOptions) -> Result<Option<Vec<u8>>> {
+    let Some(path) = &options.state else {
+        return Site::new(String::new(), &options.site, None).map(|_| None);
+    };
+    if options.sites.len() != 1 {
+        return Err(Error::Refused("a state file starts one site. Name that with --site".into()));
+    }
+    let bytes = std::fs::read(path).map_err(|cause| unusable(path, cause))?;
+    let model = state::decode(&bytes[..], Model::KIND)
+        .map_err(|problem| state::StateError { path: path.clone(), problem })?;
+    Site::new(String::new(), &options.site, Some(model)).map(|_| Some(bytes))
+}
+
+struct Worker {
+    office: Arc<Office>,
+    began: Instant,
+    /// Where the workers with the same sites say that they are there, and when each last did.
+    subject: String,
+    greetings: Subscriber,
+    peers: BTreeMap<Vec<u8>, Instant>,
+    sites: BTreeSet<SiteName>,
+    /// When the input's subjects were last listed, and how many there were.
+    listed: Option<(Instant, u64)>,
+    /// The leases of others, as first seen at their present revision.
+    watched: BTreeMap<SiteName, Lease>,
+    held: BTreeMap<SiteName, Held>,
+    /// For sites whose tenures have failed: how often in a row, and when to try again.
+    setbacks: BTreeMap<SiteName, (u32, Instant)>,
+}
+
+struct Held {
+    task: JoinHandle<Fallible<()>>,
+    is_leaving: Arc<AtomicBool>,
+    since: Instant,
+}
+
+impl Worker {
+    async fn new(office: Office) -> Fallible<Self> {
+        let sites = BTreeSet::from_iter(office.options.sites.iter().cloned());
+        let subject = format!("sensemble.workers.{:08x}", crc32fast::hash(json(&sites).as_bytes()));
+        let greetings = office.cluster.context.client().subscribe(subject.clone()).await?;
+        let (peers, watched, held, setbacks) = Default::default();
+        Ok(Self {
+            office: office.into(),
+            began: Instant::now(),
+            subject,
+            greetings,
+            peers,
+            sites,
+            listed: None,
+            watched,
+            held,
+            setbacks,
+        })
+    }
+
+    /// In each round a worker says that it is there, and looks at the leases.
+    fn round_length(&self) -> Duration {
+        (self.office.options.lease / 16).min(Duration::from_millis(400))
+    }
+
+    async fn work(&mut self) {
+        let (office, subject) = (self.office.clone(), self.subject.clone());
+        let round = self.round_length();
+        let greet = async {
+            loop {
+                let _ = office
+                    .cluster
+                    .context
+                    .client()
+                    .publish(subject.clone(), office.worker.clone().into())
+                    .await;
+                sleep(round).await;
+            }
+        };
+        let look = async {
+            loop {
+                let trouble =
+                    self.round().await.err().map(|cause| format!("JetStream does not answer: {cause}"));
+                office.monitor.report(Part::Broker, trouble);
+                sleep(round).await;
+            }
+        };
+        tokio::join!(greet, look);
+    }
+
+    async fn round(&mut self) -> Fallible<()> {
+        let office = self.office.clone();
+        for (name, held) in Vec::from_iter(self.held.extract_if(.., |_, held| held.task.is_finished())) {
+            self.conclude(name, held).await;
+        }
+        let listed = self.list_sites().await;
+        let share = self.sites.len().div_ceil(self.count_peers());
+        for held in self.held.values().skip(share) {
+            held.is_leaving.store(true, Relaxed);
+        }
+        let others = Vec::from_iter(self.sites.iter().filter(|site| !self.held.contains_key(site)).cloned());
+        let leases = join_all(others.iter().map(|site| Lease::read(&office.cluster.leases, site))).await;
+        // A worker that has just started does not know its share yet.
+        let is_ready = self.began.elapsed() > 2 * self.round_length();
+        for (name, lease) in others.into_iter().zip(leases) {
+            let lease = lease?;
+            let watched = self.watched.entry(name.clone()).or_insert_with(|| lease.clone());
+            if watched.revision != lease.revision {
+                *watched = lease;
+            }
+            let is_free = watched.has_lapsed() || watched.terms.worker.as_ref() == Some(&office.worker);
+            let is_rested = self.setbacks.get(&name).is_none_or(|&(_, again)| again <= Instant::now());
+            if !is_free {
+                office.monitor.report(Part::Site(name), None);
+            } else if is_ready && is_rested && self.held.len() < share {
+                let is_leaving = Arc::new(AtomicBool::new(false));
+                let task =
+                    tokio::spawn(hold(office.clone(), name.clone(), watched.clone(), is_leaving.clone()));
+                self.held.insert(name, Held { task, is_leaving, since: Instant::now() });
+            }
+        }
+        listed
+    }
+
+    /// This worker, and those heard within most of a lease: one that has died is forgotten before its leases lapse.
+    fn count_peers(&mut self) -> usize {
+        self.peers.insert(self.office.worker.clone().into(), Instant::now());
+        while let Some(Some(greeting)) = self.greetings.next().now_or_never() {
+            self.peers.insert(greeting.payload.into(), Instant::now());
+        }
+        self.peers.retain(|_, heard| heard.elapsed() < self.office.options.lease * 3 / 4);
+        self.peers.len().max(1)
+    }
+
+    async fn list_sites(&mut self) -> Fallible<()> {
+        let subjects = self.office.cluster.input.get_info().await?.state.subjects_count;
+        // A long list is asked for less often.
+        let pause = Duration::from_millis(subjects).min(RELIST_EVERY);
+        let is_stale =
+            |(at, count): (Instant, u64)| at.elapsed() > if count == subjects { RELIST_EVERY } else { pause };
+        if self.office.options.sites.is_empty() && self.listed.is_none_or(is_stale) {
+            self.sites = input::sites(&self.office.cluster).await?;
+            self.sites.extend(self.held.keys().cloned());
+            self.listed = Some((Instant::now(), subjects));
+        }
+        Ok(())
+    }
+
+    async fn conclude(&mut self, name: SiteName, Held { task, is_leaving, since }: Held) {
+        let outcome = task.await.unwrap_or_else(|panic| Err(panic.into()));
+        self.office.monitor.hide(&name);
+        let earlier = self.setbacks.remove(&name).filter(|_| since.elapsed() < self.office.options.lease);
+        match outcome {
+            Ok(()) if is_leaving.load(Relaxed) => log::info!("Gave back the site {name}"),
+            Ok(()) => {}
+            Err(cause) => {
+                let failures = earlier.map_or(0, |(failures, _)| failures + 1);
+                self.setbacks.insert(name.clone(), (failures, Instant::now() + runtime::back_off(failures)));
+                let trouble = format!("Left the site {name}: {cause}");
+                self.office.monitor.report(Part::Site(name), Some(trouble));
+            }
+        }
+    }
+
+    async fn leave(mut self) {
+        let held = std::mem::take(&mut self.held);
+        held.values().for_each(|held| held.is_leaving.store(true, Relaxed));
+        for (name, held) in held {
+            self.conclude(name, held).await;
+        }
+    }
+}

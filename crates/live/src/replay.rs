@@ -1,0 +1,157 @@
+//! An export as the messages that make a site learn exactly what `run` would.
+
+use std::{path::PathBuf, time::Duration};
+
+use sensemble::{
+    Clock, Time,
+    io::read::{Kind, Notation, ReadOptions, Table, read},
+};
+use tokio::time::{Instant, sleep_until};
+
+use crate::{
+    Error, Result,
+    decode::{BEGIN, END, Plan, ROWS},
+    limits, runtime,
+};
+
+/// Rows that are due together share a message of about this size.
+const PACK_BYTES: usize = 32 << 10;
+const CHANNELS_PER_PLAN: usize = 64;
+
+/// One message of a replay.
+pub struct Parcel {
+    /// Its topic, under the site's root.
+    pub topic: &'static str,
+    /// Its bytes.
+    pub payload: Vec<u8>,
+    /// The time of its last row, if it has rows.
+    pub until: Option<Time>,
+}
+
+/// A table on its way to a site.
+pub struct Replay {
+    table: Table,
+    /// Each channel's name, in JSON.
+    names: Vec<String>,
+    speed: Option<f64>,
+    /// When it was first paced, and the time of the row that was next then.
+    origin: Option<(Instant, Time)>,
+    planned: usize,
+    /// The next row, and the next channel in it.
+    next: (usize, usize),
+    has_ended: bool,
+}
+
+impl Replay {
+    /// Reads `files` as `run` does. They are sent at `speed` times real time, or else at once.
+    pub fn read(files: &[PathBuf], options: &ReadOptions, speed: Option<f64>) -> Result<Self> {
+        let table = read(files, options).map_err(sensemble::Error::from)?;
+        let refuse = |cause: String| Err(Error::Refused(cause));
+        if matches!(table.notation, Notation::Rows | Notation::Elapsed) {
+            return refuse(
+                "the table has no dates, which a stream needs. Name their column with --time-column".into(),
+            );
+        }
+        if table.times.last().is_some_and(|&last| last > runtime::now() + Clock::DAY) {
+            return refuse(format!(
+                "the table ends in the future, at {}. Correct its clock with --shift",
+                table.account.end
+            ));
+        }
+        if let Some(channel) = table.channels.iter().find(|channel| channel.name.len() > limits::NAME) {
+            return refuse(format!(
+                "the name '{:.60}…' passes {} bytes. Shorten it",
+                channel.name,
+                limits::NAME
+            ));
+        }
+        let names = table.channels.iter().map(|channel| json(&channel.name)).collect();
+        Ok(Self { table, names, speed, origin: None, planned: 0, next: (0, 0), has_ended: false })
+    }
+
+    /// The table that is sent.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The share of the rows that have been given out.
+    pub fn done(&self) -> f64 {
+        self.next.0 as f64 / self.table.times.len().max(1) as f64
+    }
+
+    /// Sends the rest at this speed.
+    pub fn set_speed(&mut self, speed: Option<f64>) {
+        (self.speed, self.origin) = (speed, None);
+    }
+
+    /// The next message, when it is due. Nothing is lost if the wait is given up.
+    pub async fn next(&mut self) -> Option<Parcel> {
+        if self.planned < self.names.len() {
+            return Some(Parcel { topic: BEGIN, payload: json(&self.plan()).into(), until: None });
+        }
+        let Some(&time) = self.table.times.get(self.next.0) else {
+            let is_first = !std::mem::replace(&mut self.has_ended, true);
+            return is_first.then(|| Parcel { topic: END, payload: b"{}".into(), until: None });
+        };
+        let Some(speed) = self.speed else { return Some(self.rows(Time::MAX)) };
+        let (began, first) = *self.origin.get_or_insert((Instant::now(), time));
+        sleep_until(began + Duration::from_secs_f64(((time - first) as f64 / 1e6 / speed).min(1e9))).await;
+        let reached = first.saturating_add((began.elapsed().as_secs_f64() * 1e6 * speed) as i64);
+        Some(self.rows(reached.max(time)))
+    }
+
+    fn plan(&mut self) -> Plan {
+        let channels = self.table.channels.iter().skip(self.planned).take(CHANNELS_PER_PLAN);
+        self.planned += CHANNELS_PER_PLAN;
+        // The rows name their classes anyway. Sent ahead, they only keep the table's order.
+        let bare = |kind: &Kind| match kind {
+            Kind::Classes(names) if json(names).len() > 2000 => Kind::Classes(Vec::new()),
+            kind => kind.clone(),
+        };
+        let classes = self.table.channels.iter().filter(|channel| matches!(channel.kind, Kind::Classes(_)));
+        Plan {
+            grid: self.table.decisions.grid.expect("a table has a grid"),
+            notation: self.table.notation,
+            classes: classes.map(|channel| channel.name.clone()).collect(),
+            channels: channels
+                .map(|channel| (channel.name.clone(), channel.unit.clone(), bare(&channel.kind)))
+                .collect(),
+        }
+    }
+
+    /// A SenML pack of the next readings, no later than `latest`. A wide row may take several.
+    fn rows(&mut self, latest: Time) -> Parcel {
+        let (Table { times, channels, .. }, mut pack, mut until) = (&self.table, Vec::new(), None);
+        while let Some(&time) =
+            times.get(self.next.0).filter(|&&time| time <= latest && pack.len() < PACK_BYTES)
+        {
+            let (row, column) = self.next;
+            self.next = if column + 1 < channels.len() { (row, column + 1) } else { (row + 1, 0) };
+            let value = channels[column].values[row];
+            // A row with no reading at all is still a step, so its records are sent, without values.
+            if value.is_nan() && channels.iter().any(|channel| !channel.values[row].is_nan()) {
+                continue;
+            }
+            pack.extend(if pack.is_empty() { b"[{" } else { b",{" });
+            if until.replace(time) != Some(time) {
+                pack.extend(format!(r#""bt":{},"#, time as f64 / 1e6).bytes());
+            }
+            pack.extend([br#""n":"#, self.names[column].as_bytes()].concat());
+            match &channels[column].kind {
+                _ if value.is_nan() => {}
+                Kind::Classes(names) => {
+                    pack.extend(format!(r#","vs":{}"#, json(&names[value as usize])).bytes())
+                }
+                _ => pack.extend([br#","v":"#, json(&value).as_bytes()].concat()),
+            }
+            pack.push(b'}');
+        }
+        pack.extend(if pack.is_empty() { &b"[]"[..] } else { b"]" });
+        Parcel { topic: ROWS, payload: pack, until }
+    }
+}
+
+/// `value` as JSON.
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}

@@ -1,0 +1,86 @@
+//! What is remembered of one channel's readings before they reach the engine.
+
+use std::collections::VecDeque;
+
+use sensemble::{
+    Time,
+    io::read::{Kind, parts::Sentinels},
+};
+use serde::{Deserialize, Serialize};
+
+/// The stamped readings kept to recognise a repeat by: at most this many, and fewer once their steps have closed.
+const MOST_SEEN: usize = 1024;
+const LEAST_SEEN: usize = 32;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lane {
+    pub kind: Kind,
+    pub unit: Option<String>,
+    /// The latest value as it was sent.
+    pub last_value: Option<f64>,
+    /// The usual time between its readings.
+    pub own_step: Option<i64>,
+    /// Readings whose step had closed, since the process began.
+    #[serde(skip)]
+    pub late: u64,
+    last_time: Option<Time>,
+    sentinels: Sentinels,
+    /// Stamps with the bits of their values, in order of arrival.
+    seen: VecDeque<(Time, u64)>,
+    /// The greatest stamp that has been in `seen`, and the greatest that has left it.
+    newest: Option<Time>,
+    forgotten: Option<Time>,
+}
+
+impl Lane {
+    pub fn new(kind: Kind, unit: Option<String>) -> Self {
+        Self { kind, unit, ..Self::default() }
+    }
+
+    pub fn has_seen(&self, stamp: Time, value: f64) -> bool {
+        Some(stamp) <= self.newest && self.seen.iter().rev().any(|&seen| seen == (stamp, value.to_bits()))
+    }
+
+    /// Whether a reading at `stamp` may have been taken and forgotten.
+    pub fn is_beyond_recall(&self, stamp: Time) -> bool {
+        Some(stamp) <= self.forgotten
+    }
+
+    /// Notes a reading that is taken for `time`, with the stamp that it bore.
+    pub fn note(&mut self, time: Time, stamp: Option<Time>, value: f64) {
+        self.last_value = Some(value);
+        if let Some(gap) = self.last_time.map(|last| time - last).filter(|gap| *gap > 0) {
+            // One outage or burst must not change how the channel's readings are put on steps.
+            self.own_step = Some(self.own_step.map_or(gap, |own| own + (gap.min(2 * own + 8) - own) / 8));
+        }
+        self.last_time = self.last_time.max(Some(time));
+        if let Some(stamp) = stamp {
+            self.seen.push_back((stamp, value.to_bits()));
+            self.newest = self.newest.max(Some(stamp));
+            if self.seen.len() > MOST_SEEN {
+                self.forget_one();
+            }
+        }
+    }
+
+    /// Lets go of most readings before `closed`, as a repeat of one would be late anyway.
+    pub fn forget_before(&mut self, closed: Time) {
+        while self.seen.len() > LEAST_SEEN && self.seen[0].0 < closed {
+            self.forget_one();
+        }
+    }
+
+    fn forget_one(&mut self) {
+        // A stamp from a clock that runs ahead must not bar the readings after the clock is mended.
+        let stamp =
+            self.seen.pop_front().map(|(stamp, _)| stamp).filter(|&stamp| Some(stamp) <= self.last_time);
+        self.forgotten = self.forgotten.max(stamp);
+    }
+
+    /// `value`, or NaN if it is an error code such as -127.
+    pub fn without_sentinel(&mut self, value: f64) -> f64 {
+        let mut values = [value];
+        self.sentinels.remove(&mut values, self.kind == Kind::Direction, |_| {});
+        values[0]
+    }
+}

@@ -1,0 +1,244 @@
+//! One sensor network, served: messages in, judged steps out, and no I/O.
+//!
+//! | Stage | Module |
+//! |---|---|
+//! | A message becomes readings | [`decode`](crate::decode) |
+//! | Each finds its channel and its time, unless it is a repeat | `channels`, `admit`, `lane` |
+//! | The first ones show the step | `listening` |
+//! | It is averaged into a step, which closes by the watermark | `steps` |
+//! | The engine judges the step | `close`, `output` |
+
+mod admit;
+mod channels;
+mod close;
+mod counts;
+mod lane;
+mod listening;
+mod options;
+mod output;
+mod steps;
+
+use std::sync::Arc;
+
+pub use counts::{Counts, Fate};
+use foldhash::{HashMap, fast::RandomState};
+use indexmap::IndexMap;
+pub use options::{SiteName, SiteOptions};
+pub use output::{Answer, Cleaned, Fault, Fused, Predicted, Shown, Step};
+use sensemble::{
+    Clock, Time,
+    engine::{
+        Channel,
+        network::{COMPASS, Episode},
+    },
+    io::read::{
+        Kind, Notation, duration_text,
+        parts::{Grid, Zone},
+    },
+    run::{Globs, Model},
+};
+use serde::{Deserialize, Serialize};
+
+use self::{lane::Lane, listening::Listening, steps::OpenSteps};
+use crate::{
+    Error, Result,
+    decode::{Content, Decoder},
+};
+
+const SECOND: i64 = 1_000_000;
+
+/// A message as a broker gave it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Message<'a> {
+    /// When it arrived, in microseconds since 1970.
+    pub received: Time,
+    /// Its topic, with `/` between the levels.
+    pub topic: &'a str,
+    /// Its bytes.
+    pub payload: &'a [u8],
+}
+
+/// Takes the steps that close.
+pub type Sink<'a> = &'a mut dyn FnMut(Step);
+
+/// A sensor network that is being served. Its state depends only on its options and the sequence of its messages.
+pub struct Site {
+    options: SiteOptions,
+    decoder: Decoder,
+    zone: Option<Zone>,
+    ignore: Globs,
+    /// What `--keep` and `--inputs` name.
+    keep: Globs,
+    renames: HashMap<String, String>,
+    /// None while the site is still listening for its step.
+    model: Option<Model>,
+    listening: Listening,
+    intake: Intake,
+    /// The engine's channels and lasting faults, as of the last step.
+    channels: Arc<[Channel]>,
+    open: Vec<Episode>,
+    counts: Counts,
+    /// Whether the message at hand has changed the state.
+    changed: bool,
+}
+
+/// What has been taken in and is not in the engine. It is saved within the model.
+#[derive(Default, Serialize, Deserialize)]
+struct Intake {
+    /// How far into the driver's log the state reaches.
+    position: u64,
+    taken: u64,
+    /// In the order of the engine's channels.
+    lanes: IndexMap<String, Lane, RandomState>,
+    /// Names that wait to become channels, with how often each was heard.
+    strangers: IndexMap<String, u8, RandomState>,
+    steps: OpenSteps,
+}
+
+impl Site {
+    /// A site whose own topics begin with `root`. It goes on from the `saved` model, if there is one.
+    pub fn new(root: String, options: &SiteOptions, mut saved: Option<Model>) -> Result<Self> {
+        let mut options = options.clone();
+        let given = Grid::for_times([], options.step).map_err(sensemble::Error::from)?;
+        let intake = match &mut saved {
+            Some(model) => Intake::resume(model, &mut options)?,
+            None => {
+                // Mistakes in the options show now, and not once the step is known.
+                Model::start(&options.learning, Clock::Micros { step: given.step })
+                    .map(|_| Intake::default())?
+            }
+        };
+        let mut counts = Counts::default();
+        counts.add(Fate::Taken, intake.taken);
+        let learning = &options.learning;
+        Ok(Self {
+            decoder: Decoder::new(root, learning.targets.clone()),
+            zone: options
+                .time_zone
+                .as_deref()
+                .map(Zone::named)
+                .transpose()
+                .map_err(sensemble::Error::from)?,
+            ignore: Globs::new(&learning.ignore),
+            keep: Globs::new(&[&options.keep[..], &learning.inputs].concat()),
+            renames: options.renames.iter().cloned().collect(),
+            open: saved.iter().flat_map(|model| model.engine.network().open_episodes()).collect(),
+            model: saved,
+            listening: Listening::default(),
+            intake,
+            channels: Arc::new([]),
+            counts,
+            changed: false,
+            options,
+        })
+    }
+
+    /// Takes a message, and gives `sink` the steps that it closes. Says whether the message changed the state,
+    /// and so belongs in a log. An error is the engine's, after which the site is best discarded.
+    pub fn take(&mut self, message: Message, sink: Sink) -> Result<bool> {
+        self.changed = false;
+        let content = self.decoder.decode(message);
+        self.counts.add(Fate::Received, u64::from(!matches!(content, Content::Tick)));
+        match content {
+            Content::Readings(origin, readings) => {
+                self.take_readings(origin, readings, message.received, sink)?
+            }
+            Content::Begin(plan) => self.begin(plan, sink)?,
+            Content::End => self.close_by(Time::MAX, sink)?,
+            Content::Tick => self.close_by(message.received, sink)?,
+            Content::Other => self.counts.add(Fate::Other, 1),
+            Content::Malformed => self.reject(Fate::Malformed, message.topic, "is in no known form"),
+            Content::Oversized => self.reject(Fate::Oversized, message.topic, "passes a limit of size"),
+        }
+        Ok(self.changed)
+    }
+
+    fn reject(&mut self, fate: Fate, topic: &str, problem: &str) {
+        if self.count_rarely(fate) {
+            log::warn!("A message on '{topic:.200}' {problem} ({} so far)", self.counts.get(fate));
+        }
+    }
+
+    /// Counts `fate`, and says whether to log it: ever more rarely, so that a flood fills no disk.
+    fn count_rarely(&mut self, fate: Fate) -> bool {
+        self.counts.add(fate, 1);
+        let count = self.counts.get(fate);
+        count == 10u64.pow(count.ilog10())
+    }
+
+    /// When, by the clock of its messages' arrival, a [tick](crate::decode::TICK) would next close a step.
+    pub fn due(&self) -> Option<Time> {
+        self.listening.due().or_else(|| self.intake.steps.due())
+    }
+
+    /// The whole state, noting that it reaches `position` in the driver's log. None while the step is unknown.
+    pub fn checkpoint(&mut self, position: u64) -> Option<&Model> {
+        let model = self.model.as_mut()?;
+        (self.intake.position, self.intake.taken) = (position, self.counts.get(Fate::Taken));
+        model.intake.clear();
+        ciborium::into_writer(&self.intake, &mut model.intake).expect("memory takes any write");
+        Some(model)
+    }
+
+    /// The position of the latest checkpoint.
+    pub fn position(&self) -> u64 {
+        self.intake.position
+    }
+
+    /// The model, once the step is known.
+    pub fn model(&self) -> Option<&Model> {
+        self.model.as_ref()
+    }
+
+    /// What became of its messages.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// Each channel's name, with how many of its readings were late.
+    pub fn channels(&self) -> impl ExactSizeIterator<Item = (&str, u64)> {
+        self.intake.lanes.iter().map(|(name, lane)| (name.as_str(), lane.late))
+    }
+}
+
+impl Intake {
+    /// What `model` holds from an earlier `serve`, with whatever `run` has added since. Completes `options`.
+    fn resume(model: &mut Model, options: &mut SiteOptions) -> Result<Self> {
+        options.learning.agree_with(&model.learning, model.clock())?;
+        options.learning = model.learning.clone();
+        options.time_zone = options.time_zone.take().or(model.decisions.time_zone.clone());
+        let refuse = |cause: String| Error::Refused(format!("{cause}. Name a new file with --state"));
+        let has_dates = !matches!(model.decisions.notation, Some(Notation::Rows | Notation::Elapsed));
+        let Some(grid) = model.decisions.grid.filter(|_| has_dates) else {
+            return Err(refuse("the state was learned from a table with no dates".into()));
+        };
+        if options.step.is_some_and(|step| step != grid.step) {
+            return Err(refuse(format!(
+                "--step differs from the state's, which is {}",
+                duration_text(grid.step)
+            )));
+        }
+        if model.decisions.notation == Some(Notation::Local) {
+            log::warn!(
+                "The state's times have no zone, and count as UTC. If they are not, run with --time-zone first"
+            );
+        }
+        let mut intake: Self = match &model.intake[..] {
+            [] => Self::default(),
+            bytes => ciborium::from_reader(bytes).map_err(|cause| {
+                refuse(format!("the state is from another version of Sensemble ({cause})"))
+            })?,
+        };
+        intake.steps.drop_learned(model.engine.last_time());
+        for Channel { name, unit, .. } in &model.engine.channels()[intake.lanes.len()..] {
+            let kind = if unit.as_deref() == Some(COMPASS) { Kind::Direction } else { Kind::Number };
+            intake.lanes.insert(name.clone(), Lane::new(kind, unit.clone()));
+        }
+        for (lane, channel) in intake.lanes.values_mut().zip(model.engine.channels()) {
+            if let Some(classes) = &channel.classes {
+                lane.kind = Kind::Classes(classes.clone());
+            }
+        }
+        Ok(intake)
+    }
+}
