@@ -105,6 +105,7 @@ function drawMap({ sites, links, labels, roles, scenes }) {
       has(({ vote }) => vote && !colours.has(vote.label)) ? entry("vote", "others", "var(--missing)") : [],
       has(({ vote }) => vote && !vote.counted) ? entry("uncounted", "not counted") : [],
       Object.entries(states).flatMap(([state, text]) => (has((mark) => mark === state) ? entry(state, text) : [])),
+      scene.cuts.length ? entry("cut", "dead link") : [],
       sites.some(({ head }) => head) ? entry("head", "head of a cluster") : [],
       roles.flatMap((name, role) => (flown.has(role) ? entry("agent", name, `var(--series-${role + 1})`) : [])),
     ];

@@ -5,7 +5,7 @@ use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, Tile, nu
 
 use super::{
     Simulation,
-    figures::{accuracy, mean},
+    figures::mean,
     play::{Event, Played},
     replay,
     worlds::World,
@@ -21,7 +21,7 @@ pub fn page(simulation: &Simulation, played: &Played, sound: Option<&Played>, wo
         .with(overview(simulation))
         .with(mesh(played, world))
         .with(course(played, sound))
-        .with(Section::new("Figures").tables([figures(simulation), traffic(played)]))
+        .with(Section::new("Figures").tables([text_table(simulation.table()), traffic(played)]))
 }
 
 fn overview(Simulation { figures, sound, .. }: &Simulation) -> Section {
@@ -50,16 +50,25 @@ pub fn mesh(played: &Played, world: &dyn World) -> Section {
         .map(replay::map(played, world))
 }
 
-/// The share that was right among the latest tenth of the events.
-pub fn recent_accuracy(name: &str, played: &Played) -> Series {
-    let span = (played.events.len() / 10).max(10);
-    let point = |end: usize| (end as f64, 100.0 * accuracy(&played.events[end.saturating_sub(span)..end]));
-    Series::line(name, (1..=played.events.len()).step_by(span.div_ceil(100)).map(point))
+/// The wrong labels, missed events and false alarms so far.
+pub fn mistakes(name: &str, played: &Played) -> Series {
+    let mut wrong = 0.0;
+    by_event(name, played, |event| {
+        wrong += f64::from(event.label != event.truth);
+        wrong
+    })
 }
 
-/// A figure of each event.
-pub fn by_event(name: &str, played: &Played, figure: impl Fn(&Event) -> f64) -> Series {
-    Series::line(name, (1..).map(f64::from).zip(played.events.iter().map(figure)))
+/// A table of a header and rows of text.
+pub fn text_table(rows: Vec<Vec<String>>) -> Table {
+    let mut rows = rows.into_iter();
+    Table::new(rows.next().unwrap_or_default()).with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
+}
+
+/// A figure of each real event.
+pub fn by_event(name: &str, played: &Played, mut figure: impl FnMut(&Event) -> f64) -> Series {
+    let points = (1..).zip(&played.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
+    Series::line(name, points.filter_map(|(truth, point)| truth.and(Some(point))))
 }
 
 fn course(played: &Played, sound: Option<&Played>) -> Section {
@@ -68,19 +77,13 @@ fn course(played: &Played, sound: Option<&Played>) -> Section {
         sound.into_iter().fold(chart, |chart, sound| chart.with(series("no faults", sound)))
     };
     Section::new("Event by event").charts([
-        chart("Right, among recent events", "%", &recent_accuracy),
+        chart("Mistakes so far", "events", &mistakes),
         chart("Votes counted", "votes", &|name, played| by_event(name, played, |event| event.voters as f64)),
         chart("Traffic", "kB", &|name, played| by_event(name, played, |event| event.bytes as f64 / 1000.0)),
         chart("Nodes able to work", "nodes", &|name, played| {
             by_event(name, played, |event| event.able as f64)
         }),
     ])
-}
-
-fn figures(simulation: &Simulation) -> Table {
-    let mut rows = simulation.table().into_iter();
-    let header = rows.next().unwrap_or_default();
-    Table::new(header).with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
 }
 
 fn traffic(played: &Played) -> Table {

@@ -14,8 +14,9 @@ macro_rules! examples {
 /// The scenarios that come with Sensemble: each one's name and text.
 pub const EXAMPLES: [(&str, &str); 5] = examples!("plate", "storm", "auction", "liars", "wide");
 
-/// The most nodes that a scenario may have.
-const MOST_NODES: f64 = 100_000.0;
+/// The least side and the most nodes of a plate, and of seismic stations, whose models are far larger.
+const PLATES: [f64; 2] = [8.0, 100_000.0];
+const STATIONS: [f64; 2] = [1.0, 2500.0];
 
 /// A simulated world, a mesh in it, and what goes wrong.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -184,9 +185,9 @@ impl Scenario {
             return Err(Error::Option("`recordings` are for `world = \"microphones\"`".into()));
         }
         if let Some([width, height]) = self.size.map(|size| size.map(|side| side as f64)) {
-            let least = if self.world == WorldKind::Plate { 8.0 } else { 1.0 };
-            ConfigError::check("the shorter side of size", width.min(height), least, MOST_NODES)?;
-            ConfigError::check("the number of nodes", width * height, 1.0, MOST_NODES)?;
+            let [least, most] = if self.world == WorldKind::Plate { PLATES } else { STATIONS };
+            ConfigError::check("the shorter side of size", width.min(height), least, most)?;
+            ConfigError::check("the number of nodes", width * height, 1.0, most)?;
         }
         Ok(())
     }
@@ -206,10 +207,12 @@ impl Scenario {
                 check("a fault's node", node.into(), 0.0, nodes as f64 - 1.0)?;
             }
             let aimed = !fault.nodes.is_empty() || fault.share > 0.0 || fault.heads.is_some();
+            let sensor = matches!(fault.kind, MishapKind::Deaf | MishapKind::Stuck | MishapKind::Noisy);
             let problem = match fault.heads {
                 Some(Tier::Node | Tier::Interface) => "a fault's `heads` must be \"cluster\" or \"region\"",
                 _ if !aimed && fault.kind != MishapKind::Heal => "a fault needs `nodes`, `share` or `heads`",
                 _ if fault.after > 0 && fault.event.is_none() => "a fault with `after` needs an `event`",
+                _ if fault.after > 0 && sensor => "a sensor fails for whole events. Leave out `after`",
                 _ => continue,
             };
             return Err(Error::Option(problem.into()));

@@ -4,7 +4,7 @@ use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, count, n
 
 use super::{Results, TABLE_1, Trial};
 use crate::simulate::{
-    page::{by_event, mesh, recent_accuracy},
+    page::{by_event, mesh, mistakes, text_table},
     play::Played,
     worlds::World,
 };
@@ -12,11 +12,9 @@ use crate::simulate::{
 pub fn page(results: &Results, everyone: &Played, auction: &Played, world: &dyn World) -> Page {
     let vehicles = if results.recorded { "recorded vehicles" } else { "simulated engines" };
     let subtitle = format!("A simulated field of 18 microphones over 250 by 150 m, hearing {vehicles}.");
-    let mut rows = table(results).into_iter();
-    let header = rows.next().unwrap_or_default();
     let trials = Section::new("Who classifies")
         .text("Each node runs a Gaussian process on one frame of 512 samples. Every row has the same events.")
-        .table(Table::new(header).with(rows.map(|row| row.into_iter().map(Cell::from).collect())));
+        .table(text_table(table(results)));
 
     let chart = |title: &str, unit: &str, series: &dyn Fn(&str, &Played) -> Series| {
         Chart::new(title, Axis::number("event"), unit)
@@ -27,7 +25,7 @@ pub fn page(results: &Results, everyone: &Played, auction: &Played, world: &dyn 
         chart("Nodes above their reserve", "nodes", &|name, played| {
             by_event(name, played, |event| event.able as f64)
         }),
-        chart("Right, among recent events", "%", &recent_accuracy),
+        chart("Mistakes so far", "events", &mistakes),
     ]);
 
     let member = |(name, decision, accuracy, strength): (&str, f32, f32, f32)| {

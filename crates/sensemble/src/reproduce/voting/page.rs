@@ -1,9 +1,9 @@
 //! The experiments' report.
 
-use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, number, percent};
+use sensemble_report::{Axis, Chart, Page, Section, Series, number, percent};
 
 use super::{Experiment, Results, Trial};
-use crate::simulate::{Model, page::mesh, play::Played, worlds::World};
+use crate::simulate::{Model, page::{mesh, text_table}, play::Played, worlds::World};
 
 pub fn page(results: &Results, played: &[Played], world: &dyn World) -> Page {
     let (title, subtitle) = match results.experiment {
@@ -16,14 +16,12 @@ pub fn page(results: &Results, played: &[Played], world: &dyn World) -> Page {
             "180 simulated seismic stations, and earthquakes from eight sources, each taught twice.",
         ),
     };
-    let mut rows = table(results).into_iter();
-    let header = rows.next().unwrap_or_default();
     let trials = Section::new("Elections")
         .text(
             "Each stimulated node learns from its own signal and those of the eight nodes around. The paper's trees \
              vote for one label; ours vote with probabilities. A weighted vote is multiplied by the node's stimulus.",
         )
-        .table(Table::new(header).with(rows.map(|row| row.into_iter().map(Cell::from).collect())))
+        .table(text_table(table(results)))
         .text(verdict(results));
     let agents = Section::new("Agents")
         .text("The default, in its first event. Explorers come first, then the voters of each tier, then the outcome.")

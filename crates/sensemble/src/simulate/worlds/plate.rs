@@ -4,7 +4,7 @@ use sensemble_learn::Random;
 use sensemble_mesh::{NodeId, Sample};
 
 use super::{Samples, Signal, World, lattice};
-use crate::reproduce::plate::{CASES, NOISE, SIDE, reading};
+use crate::reproduce::plate::{CASES, NOISE, SIDE, strain};
 
 /// A gauge wakes its node at three deviations of its noise.
 const TRIGGER: f64 = 3.0 * NOISE;
@@ -30,17 +30,15 @@ impl World for Plate {
     }
 
     fn sense(&self, label: Option<usize>, _: bool, random: &mut Random) -> Samples {
-        let strains = match label {
-            Some(case) => reading(case, random),
-            None => (0..SIDE * SIDE).map(|_| NOISE * random.normal()).collect(),
-        };
         let [left, bottom] = self.0.map(|side| (side - SIDE) / 2);
-        let sample = |(gauge, strain): (usize, f64)| {
-            let node = (bottom + gauge / SIDE) * self.0[0] + left + gauge % SIDE;
-            let features = Signal::Levels(vec![(ZERO + LEVELS * strain).round() as u8]);
-            (node as NodeId, Sample { strength: (strain / TRIGGER) as f32, features })
+        let sample = |node: usize| {
+            let (x, y) = ((node % self.0[0]).wrapping_sub(left), (node / self.0[0]).wrapping_sub(bottom));
+            let load = label.filter(|_| x < SIDE && y < SIDE).map_or(0.0, |case| strain(case, x, y));
+            let reading = load + NOISE * random.normal();
+            let features = Signal::Levels(vec![(ZERO + LEVELS * reading).round() as u8]);
+            (node as NodeId, Sample { strength: (reading / TRIGGER) as f32, features })
         };
-        strains.into_iter().enumerate().map(sample).collect()
+        (0..self.0[0] * self.0[1]).map(sample).collect()
     }
 
     fn margin(&self) -> f64 {
