@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from learners import in_rust, show
 from river import forest
 
 import datasets
-from learners import in_rust, show
 
 CAPYMOA = "capymoa==0.15.1"
 JAR = Path(sys.prefix, "capymoa/jar/moa.jar")
@@ -47,7 +47,9 @@ def moa(learner: str, table: np.ndarray) -> tuple[float, float]:
     """The time is MOA's own count for its working thread, without Java's start, compiler and collector."""
     with tempfile.TemporaryDirectory() as folder:
         if not JAR.exists():
-            subprocess.run([sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", folder, CAPYMOA], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", folder, CAPYMOA], check=True
+            )
             zipfile.ZipFile(next(Path(folder).glob("*.whl"))).extract("capymoa/jar/moa.jar", sys.prefix)
         inputs = "".join(f"@attribute x{at} numeric\n" for at in range(table.shape[1] - 1))
         classes = ",".join(map(str, range(int(table[:, -1].max()) + 1)))

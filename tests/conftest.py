@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -11,16 +13,27 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 
 
 @pytest.fixture(scope="session")
-def sensemble():
+def command():
     binary = Path(os.environ.get("SENSEMBLE", "target/debug/sensemble")).resolve()
     return lambda *arguments: subprocess.run([binary, *arguments], check=True, capture_output=True)
 
 
 @pytest.fixture(scope="session")
-def demo(sensemble, tmp_path_factory):
+def demo(command, tmp_path_factory):
     out = tmp_path_factory.mktemp("demo")
-    sensemble("demo", "--out", out)
+    command("demo", "--out", out)
     return out
+
+
+@pytest.fixture
+def stations():
+    """Three simulated sensors of one quantity, with a gap, over a month in which Europe changes its clocks."""
+    random = np.random.default_rng(0)
+    truth = np.sin(np.arange(720) / 9) + np.convolve(random.normal(size=720), np.ones(8) / 3, "same")
+    times = pd.date_range("2025-03-10", periods=720, freq="h", unit="us", name="time")
+    frame = pd.DataFrame(truth[:, None] + 0.05 * random.normal(size=(720, 3)), times, ["a", "b", "c"]).round(3)
+    frame.iloc[350:360, 1] = np.nan
+    return frame
 
 
 @pytest.fixture(scope="session")

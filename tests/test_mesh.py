@@ -6,9 +6,9 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def plate(sensemble, tmp_path_factory):
+def plate(command, tmp_path_factory):
     out = tmp_path_factory.mktemp("plate")
-    sensemble("simulate", "plate", "--out", out)
+    command("simulate", "plate", "--out", out)
     return out
 
 

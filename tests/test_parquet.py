@@ -6,10 +6,10 @@ import pytest
 
 
 @pytest.mark.parametrize("zone", [[], ["--time-zone", "+05:30"]])
-def test_both_formats_agree(sensemble, demo, tmp_path, zone):
+def test_both_formats_agree(command, demo, tmp_path, zone):
     for format in ("csv", "parquet"):
         options = ["--target", "lab.benzene (µg/m³)", "--format", format, "--out", tmp_path / format]
-        sensemble("run", demo / "simulated/network.csv", *options, *zone)
+        command("run", demo / "simulated/network.csv", *options, *zone)
     tables = sorted(path.stem for path in (tmp_path / "csv").glob("*.csv"))
     assert tables == sorted(path.stem for path in (tmp_path / "parquet").glob("*.parquet"))
     assert {"cleaned", "flags", "episodes", "predictions"} <= set(tables)

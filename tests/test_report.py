@@ -65,11 +65,11 @@ def test_it_follows_the_theme_and_fits_a_phone(open_report, demo):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-def test_names_stay_text_and_a_spike_survives_thinning(open_report, sensemble, tmp_path):
+def test_names_stay_text_and_a_spike_survives_thinning(open_report, command, tmp_path):
     name = "</script><img src=x onerror=alert(1)>"
     readings = [4321.5 if row == 123_457 else round(math.sin(row / 50), 3) for row in range(200_000)]
     (tmp_path / "long.csv").write_text("\n".join(map(str, [name, *readings])))
-    sensemble("run", tmp_path / "long.csv", "--out", tmp_path / "out")
+    command("run", tmp_path / "long.csv", "--out", tmp_path / "out")
     page = open_report(tmp_path / "out")
     assert page.locator(".explorer h3").inner_text() == name
     assert page.locator("img").count() == 0
@@ -78,6 +78,6 @@ def test_names_stay_text_and_a_spike_survives_thinning(open_report, sensemble, t
     assert drawn["Reading"][drawn["x"].index(123_457)] == 4321.5
 
 
-def test_the_calibration_page_draws(open_report, sensemble, demo, tmp_path):
-    sensemble("calibrate", demo / "simulated/network.csv", "--reference", "centre.PM2.5 (µg/m³)", "--out", tmp_path)
+def test_the_calibration_page_draws(open_report, command, demo, tmp_path):
+    command("calibrate", demo / "simulated/network.csv", "--reference", "centre.PM2.5 (µg/m³)", "--out", tmp_path)
     assert "harbour.PM2.5" in open_report(tmp_path).locator("main").inner_text()

@@ -3,10 +3,10 @@
 //! The words name no file, and the options that come back have none.
 
 use clap::{Args, Command};
-use sensemble::{CalibrateOptions, RunOptions, io::read::ReadOptions};
+use sensemble::{CalibrateOptions, RunOptions, events::Deciding, io::read::ReadOptions};
 
 use crate::{
-    commands::{calibrate::Calibrate, run::Run},
+    commands::{calibrate::Calibrate, events::Voting, run::Run},
     reading::Reading,
 };
 
@@ -24,6 +24,11 @@ pub fn run(words: &[String]) -> Result<RunOptions, String> {
 pub fn calibrate(words: &[String]) -> Result<CalibrateOptions, String> {
     parse::<Calibrate>(&["-"], words)
         .map(|calibrate| CalibrateOptions { files: Vec::new(), ..calibrate.into() })
+}
+
+/// The options of `events classify` that say how events are decided.
+pub fn deciding(words: &[String]) -> Result<Deciding, String> {
+    parse::<Voting>(&[], words).map(Into::into)
 }
 
 fn parse<T: Args>(files: &[&str], words: &[String]) -> Result<T, String> {

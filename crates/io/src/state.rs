@@ -52,9 +52,17 @@ pub enum Problem {
     /// It is intact, but holds other fields than this release saves.
     #[error("is from another version of Sensemble ({0}). Use that version, or name a new file with --state")]
     Incompatible(String),
-    /// Another command wrote it.
-    #[error("belongs to `sensemble {0}`. Use it with that command, or name another file with --state")]
+    /// Another command wrote it, or a class of the Python package.
+    #[error("belongs to {}, or name another file with --state", owner(.0))]
     OtherKind(String),
+}
+
+fn owner(kind: &str) -> String {
+    if kind.starts_with(char::is_uppercase) {
+        format!("Python's `sensemble.{kind}`. Load it with that class")
+    } else {
+        format!("`sensemble {kind}`. Use it with that command")
+    }
 }
 
 /// Sole use of a state file, from before it is read until it is replaced.

@@ -68,7 +68,8 @@ impl Calibrate {
         }
         let CalibrateOptions { files, reading, state, out, format, .. } = options;
         let applied = apply(&files, &reading, &state.unwrap_or_default(), &out, format)?;
-        let (notes, table) = (applied.notes.join("\n"), out.join(applied.files.concat()));
+        let (notes, table) =
+            ([applied.notes, applied.warnings].concat().join("\n"), out.join(applied.files.concat()));
         Ok(format!("{notes}\n\nCorrected {}\nWrote {}", applied.sensors.join(", "), table.display()))
     }
 }

@@ -59,6 +59,17 @@ struct Classify {
     state: PathBuf,
     #[command(flatten)]
     out: Out,
+    #[command(flatten)]
+    voting: Voting,
+    /// How to store the table of results
+    #[arg(long, value_name = "csv|parquet", default_value = "csv")]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Voting {
     /// Let only the winners of an auction vote, this many in each cluster [default: 3]
     #[arg(long, value_name = "WINNERS", num_args = 0..=1, default_missing_value = "3", require_equals = true)]
     auction: Option<usize>,
@@ -71,11 +82,19 @@ struct Classify {
     /// Which recordings to search for events; auto is those over twice as long as any example
     #[arg(long, value_name = "auto|always|never", default_value = "auto")]
     search: Search,
-    /// How to store the table of results
-    #[arg(long, value_name = "csv|parquet", default_value = "csv")]
-    format: Format,
-    #[command(flatten)]
-    reading: Reading,
+}
+
+impl From<Voting> for Deciding {
+    fn from(Voting { auction, weighted, feedback, search }: Voting) -> Self {
+        let mesh = Config {
+            method: if auction.is_some() { Method::Auction } else { Method::Election },
+            auction: auction.map_or_else(Rules::default, |winners| Rules { winners, ..Rules::default() }),
+            weighting: if weighted { Weighting::Stimulus } else { Weighting::Plain },
+            feedback,
+            ..Config::default()
+        };
+        Self { mesh, search }
+    }
 }
 
 impl Events {
@@ -125,17 +144,9 @@ impl Learn {
 
 impl Classify {
     fn call(self) -> Outcome {
-        let Self { catalog, state, out: Out { out }, auction, weighted, feedback, search, format, reading } =
-            self;
-        let mesh = Config {
-            method: if auction.is_some() { Method::Auction } else { Method::Election },
-            auction: auction.map_or_else(Rules::default, |winners| Rules { winners, ..Rules::default() }),
-            weighting: if weighted { Weighting::Stimulus } else { Weighting::Plain },
-            feedback,
-            ..Config::default()
-        };
-        let deciding = Deciding { mesh, search };
-        let options = ClassifyOptions { catalog, state, out, deciding, reading: reading.into(), format };
+        let Self { catalog, state, out: Out { out }, voting, format, reading } = self;
+        let options =
+            ClassifyOptions { catalog, state, out, deciding: voting.into(), reading: reading.into(), format };
         let found = events::classify(&options, &mut terminal::progress_bar())?;
         let heading = ["event", "label", "confidence", "voters", "bytes", ""].map(String::from);
         let row = |event: &Recognition| {

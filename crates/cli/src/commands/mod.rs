@@ -2,7 +2,7 @@
 
 pub mod calibrate;
 mod demo;
-mod events;
+pub mod events;
 mod inspect;
 #[cfg(feature = "live")]
 mod replay;

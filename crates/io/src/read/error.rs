@@ -20,6 +20,8 @@ pub struct ReadError {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Refusal {
     Final,
+    /// The file system refused.
+    Unreadable,
     /// A folder may hold such files beside its tables.
     NoTable,
     /// Another file with this header may settle the question.
@@ -40,6 +42,11 @@ pub(super) enum Refusal {
 pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 impl ReadError {
+    /// Whether a file could not be opened or read at all.
+    pub fn is_unreadable(&self) -> bool {
+        self.kind == Refusal::Unreadable
+    }
+
     pub(super) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { file: None, line: None, cause: cause.into(), fix: fix.into(), kind: Refusal::Final }
     }

@@ -9,7 +9,7 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
 
-use super::error::{ReadError, Result};
+use super::error::{ReadError, Refusal, Result};
 use super::limits::{EXPANSION, FREE_EXPANSION};
 use crate::Frame;
 
@@ -156,7 +156,8 @@ pub(super) fn check_expansion(packed: usize, unpacked: usize) -> Result<()> {
 }
 
 pub(super) fn unreadable(error: io::Error) -> ReadError {
-    ReadError::new(format!("cannot be opened: {error}"), "check the path and its permissions")
+    let error = ReadError::new(format!("cannot be opened: {error}"), "check the path and its permissions");
+    ReadError { kind: Refusal::Unreadable, ..error }
 }
 
 /// Sorts `part2` before `part10`.

@@ -17,8 +17,10 @@ use crate::Error;
 pub struct Applied {
     /// The sensors that were corrected.
     pub sensors: Vec<String>,
-    /// What was read, and what the user should know besides.
+    /// What was read.
     pub notes: Vec<String>,
+    /// What could not be corrected as it was calibrated.
+    pub warnings: Vec<String>,
     /// The results that were written.
     pub files: Vec<String>,
 }
@@ -43,11 +45,11 @@ pub fn apply(
         ReadOptions { earlier: Some(saved.decisions), completeness: Some(COMPLETENESS), ..reading.clone() };
     reading.keep.extend(saved.models.iter().flat_map(|model| model.names.clone()));
     let table = read(files, &reading)?;
-    let (mut found, mut notes) = (Vec::new(), table.account.brief());
+    let (mut found, mut warnings) = (Vec::new(), Vec::new());
     for model in &saved.models {
         let Some(data) = model.find(&table) else { continue };
         let absent = data.names.iter().zip(&data.channels).filter(|(_, channel)| channel.is_none());
-        notes.extend(absent.map(|(name, _)| {
+        warnings.extend(absent.map(|(name, _)| {
             format!("{name} is not in these files, so {} is corrected without it", data.sensor.name)
         }));
         found.push((model, data));
@@ -64,7 +66,7 @@ pub fn apply(
         !calibrated.contains(&channel.name.as_str())
             && found.iter().any(|(_, data)| data.sensor.quantity == channel.quantity)
     };
-    notes.extend(
+    warnings.extend(
         table
             .channels
             .iter()
@@ -73,7 +75,7 @@ pub fn apply(
     );
     let is_own_step = table.clock.step() == saved.step;
     if !is_own_step {
-        notes.push(format!(
+        warnings.push(format!(
             "Only the equations were used: the committees are for {} averages",
             period_name(saved.step)
         ));
@@ -93,7 +95,8 @@ pub fn apply(
     write_table(&mut folder, format, &table, None, found.iter().map(|pair| &pair.1).zip(&corrected))?;
     Ok(Applied {
         sensors: found.iter().map(|(_, data)| data.sensor.name.clone()).collect(),
-        notes,
+        notes: table.account.brief(),
+        warnings,
         files: folder.commit()?,
     })
 }

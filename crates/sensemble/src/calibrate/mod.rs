@@ -63,9 +63,9 @@ pub struct CalibrateOptions {
     pub format: Format,
 }
 
-/// What [`apply`] needs.
+/// What [`apply`] needs, and the state file holds.
 #[derive(Serialize, Deserialize)]
-struct Saved {
+pub struct Saved {
     decisions: Decisions,
     step: i64,
     models: Vec<Model>,

@@ -1,0 +1,181 @@
+//! The committees for numbers and for classes, behind one interface.
+//!
+//! A label is a number, or the number of a class; NaN is none. An answer is `[value, low, high]`, or for classes
+//! `[novel, probabilities...]`.
+
+use std::collections::VecDeque;
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, ndarray::ArrayView1};
+use pyo3::{prelude::*, types::PyDict};
+use sensemble::learn::{
+    self, ClassTicket, Classifier, Learner, Opinion, Options, Prediction, REGISTRY, Regressor, Task,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{errors::refusal, rows::row, threads};
+
+/// Rows between looks at the clock.
+const STRIDE: usize = 32;
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Model {
+    Numbers(Box<Regressor>),
+    Classes(Box<Classifier>),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Record {
+    Number(learn::Ticket),
+    Class(ClassTicket),
+}
+
+fn numbers(Prediction { value, low, high }: Prediction) -> [f64; 3] {
+    [value, low, high]
+}
+
+fn chances(opinion: Opinion) -> impl Iterator<Item = f64> {
+    [f64::from(opinion.novel)].into_iter().chain(opinion.probabilities)
+}
+
+impl Model {
+    fn issue(&mut self, inputs: &[f64], answer: &mut Vec<f64>) -> Record {
+        match self {
+            Self::Numbers(model) => {
+                let (prediction, ticket) = model.issue(inputs);
+                answer.extend(numbers(prediction));
+                Record::Number(ticket)
+            }
+            Self::Classes(model) => {
+                let (opinion, ticket) = model.issue(inputs);
+                answer.extend(chances(opinion));
+                Record::Class(ticket)
+            }
+        }
+    }
+
+    fn settle(&mut self, record: Record, label: f64) -> PyResult<()> {
+        match (self, record) {
+            _ if label.is_nan() => {}
+            (Self::Numbers(model), Record::Number(ticket)) => model.settle(ticket, label),
+            (Self::Classes(model), Record::Class(ticket)) => model.settle(ticket, label as usize),
+            _ => {
+                return Err(refusal("this ticket is another model's. Settle it with the one that issued it"));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[pyclass(module = "sensemble._native")]
+#[derive(Serialize, Deserialize)]
+pub struct Committee {
+    model: Model,
+    /// What the package needs saved beside it, as JSON.
+    #[pyo3(get, set)]
+    notes: String,
+}
+
+#[pyclass(module = "sensemble._native")]
+#[derive(Serialize, Deserialize)]
+pub struct Ticket(Option<Box<Record>>);
+
+#[pymethods]
+impl Committee {
+    #[new]
+    fn new(words: Vec<String>) -> PyResult<Self> {
+        let given = sensemble_cli::options::run(&words).map_err(refusal)?.learning;
+        let memory = given.memory.unwrap_or(Options::default().memory);
+        let options = Options { learners: given.learners, memory, seed: given.seed.unwrap_or(0) };
+        let model = match given.task.unwrap_or_default() {
+            Task::Regression => Model::Numbers(Regressor::new(&options).map_err(refusal)?.into()),
+            Task::Classification => Model::Classes(Classifier::new(&options).map_err(refusal)?.into()),
+        };
+        Ok(Self { model, notes: String::new() })
+    }
+
+    fn copy(&self, py: Python) -> Self {
+        py.detach(|| Self { model: self.model.clone(), notes: self.notes.clone() })
+    }
+
+    fn footprint(&self) -> usize {
+        match &self.model {
+            Model::Numbers(model) => model.footprint(),
+            Model::Classes(model) => model.footprint(),
+        }
+    }
+
+    fn predict(&self, places: &Bound<PyDict>, features: &Bound<PyDict>) -> PyResult<Vec<f64>> {
+        let (inputs, _) = row(places, features)?;
+        Ok(match &self.model {
+            Model::Numbers(model) => numbers(model.predict(&inputs)).into(),
+            Model::Classes(model) => chances(model.predict(&inputs)).collect(),
+        })
+    }
+
+    /// Does nothing, and gives `None`, if a feature has no place.
+    fn issue(
+        &mut self,
+        places: &Bound<PyDict>,
+        features: &Bound<PyDict>,
+    ) -> PyResult<Option<(Vec<f64>, Ticket)>> {
+        let ((inputs, complete), mut answer) = (row(places, features)?, Vec::new());
+        let record = complete.then(|| self.model.issue(&inputs, &mut answer));
+        Ok(record.map(|record| (answer, Ticket(Some(record.into())))))
+    }
+
+    fn settle(&mut self, ticket: &mut Ticket, label: f64) -> PyResult<()> {
+        let record = ticket.0.take().ok_or_else(|| refusal("this ticket has been settled already"))?;
+        self.model.settle(*record, label)
+    }
+
+    /// Issues and settles at once, unless a feature has no place.
+    fn learn(&mut self, places: &Bound<PyDict>, features: &Bound<PyDict>, label: f64) -> PyResult<bool> {
+        let (inputs, complete) = row(places, features)?;
+        if complete {
+            let record = self.model.issue(&inputs, &mut Vec::new());
+            self.model.settle(record, label)?;
+        }
+        Ok(complete)
+    }
+
+    /// Goes through `rows`, learning each label `delay` rows late, and gives `width` numbers of each answer.
+    fn stream<'py>(
+        &mut self,
+        py: Python<'py>,
+        rows: PyReadonlyArray2<f64>,
+        labels: Option<PyReadonlyArray1<f64>>,
+        delay: usize,
+        width: usize,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (rows, labels) = (rows.as_array(), labels.as_ref().map(PyReadonlyArray1::as_array));
+        let label =
+            |row: usize| labels.as_ref().and_then(|labels: &ArrayView1<f64>| labels.get(row).copied());
+        let (count, model) = (rows.nrows(), &mut self.model);
+        let (mut answers, mut inputs, mut pending) =
+            (Vec::with_capacity(count * width), Vec::new(), VecDeque::new());
+        threads::each(py, count.div_ceil(STRIDE), |stride| {
+            for row in stride * STRIDE..count.min((stride + 1) * STRIDE) {
+                inputs.clear();
+                inputs.extend(rows.row(row));
+                let record = model.issue(&inputs, &mut answers);
+                answers.resize((row + 1) * width, 0.0);
+                pending.extend(label(row).map(|label| (record, label)));
+                if let Some((record, label)) = pending.pop_front_if(|_| row >= delay) {
+                    model.settle(record, label)?;
+                }
+            }
+            Ok(())
+        })?;
+        pending.into_iter().try_for_each(|(record, label)| model.settle(record, label))?;
+        PyArray1::from_vec(py, answers).reshape([count, width])
+    }
+}
+
+/// Each registered learner's name, summary, whether it sits by default, and its tasks.
+#[pyfunction]
+pub fn learners() -> Vec<(&'static str, &'static str, bool, Vec<String>)> {
+    let tasks = |entry: &learn::Entry| {
+        Task::ALL.iter().filter(|&&task| entry.serves(task)).map(Task::to_string).collect()
+    };
+    REGISTRY.iter().map(|entry| (entry.name, entry.summary, entry.default, tasks(entry))).collect()
+}

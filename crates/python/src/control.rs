@@ -1,0 +1,70 @@
+//! The controller. An action is the number of a choice, and a setting for each range.
+
+use pyo3::{prelude::*, types::PyDict};
+use sensemble::control::{self, Action, Actions, ControlOptions, Proposal};
+use serde::{Deserialize, Serialize};
+
+use crate::{errors::refusal, rows::row};
+
+#[pyclass(module = "sensemble._native")]
+#[derive(Serialize, Deserialize)]
+pub struct Controller {
+    model: Box<control::Controller>,
+    /// What the package needs saved beside it, as JSON.
+    #[pyo3(get, set)]
+    notes: String,
+}
+
+#[pyclass(module = "sensemble._native")]
+#[derive(Serialize, Deserialize)]
+pub struct ControlTicket(Option<Box<control::ControlTicket>>);
+
+#[pymethods]
+impl Controller {
+    #[new]
+    fn new(choices: usize, ranges: Vec<[f64; 2]>, words: Vec<String>) -> PyResult<Self> {
+        let given = sensemble_cli::options::run(&words).map_err(refusal)?.learning;
+        let memory = given.memory.unwrap_or(ControlOptions::default().memory);
+        let actions = Actions { choices, ranges: ranges.into_iter().map(|[low, high]| low..=high).collect() };
+        let model =
+            control::Controller::new(actions, &ControlOptions { memory, seed: given.seed.unwrap_or(0) });
+        Ok(Self { model: model.map_err(refusal)?.into(), notes: String::new() })
+    }
+
+    /// The choice, the settings, the expected reward, whether it is scouting, and the ticket.
+    fn propose(
+        &mut self,
+        places: &Bound<PyDict>,
+        context: &Bound<PyDict>,
+    ) -> PyResult<(usize, Vec<f64>, f64, bool, ControlTicket)> {
+        let (Proposal { action, expected, scouting }, ticket) = self.model.propose(&row(places, context)?.0);
+        Ok((action.choice, action.settings, expected, scouting, ControlTicket(Some(ticket.into()))))
+    }
+
+    fn settle(&mut self, ticket: &mut ControlTicket, reward: f64) -> PyResult<()> {
+        let ticket = ticket.0.take().ok_or_else(|| refusal("this proposal has had its reward already"))?;
+        self.model.settle(*ticket, reward);
+        Ok(())
+    }
+
+    fn observe(
+        &mut self,
+        places: &Bound<PyDict>,
+        context: &Bound<PyDict>,
+        choice: usize,
+        settings: Vec<f64>,
+        reward: f64,
+    ) -> PyResult<()> {
+        self.model.observe(&row(places, context)?.0, &Action { choice, settings }, reward).map_err(refusal)
+    }
+
+    fn expect(
+        &self,
+        places: &Bound<PyDict>,
+        context: &Bound<PyDict>,
+        choice: usize,
+        settings: Vec<f64>,
+    ) -> PyResult<f64> {
+        self.model.expect(&row(places, context)?.0, &Action { choice, settings }).map_err(refusal)
+    }
+}

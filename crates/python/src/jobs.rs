@@ -1,0 +1,115 @@
+//! The jobs. Each takes files, frames and options, and writes its results as the command of its name does.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use pyo3::prelude::*;
+use sensemble::io::{
+    Frame,
+    read::{Channel, Kind, ReadOptions},
+    results::{self, Column, Format},
+};
+use sensemble_cli::options;
+
+use crate::{
+    errors::refusal,
+    frames::{Given, Table, table},
+    threads::job,
+};
+
+fn with(frames: Vec<Given>, reading: ReadOptions) -> ReadOptions {
+    ReadOptions { frames: frames.into_iter().map(Into::into).collect(), ..reading }
+}
+
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}
+
+/// The `sensemble` command.
+#[pyfunction]
+pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| sensemble_cli::main(arguments))
+}
+
+#[pyfunction]
+pub fn inspect(py: Python, files: Vec<PathBuf>, frames: Vec<Given>, words: Vec<String>) -> PyResult<String> {
+    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+    job(py, None, |_| Ok(sensemble::inspect(&files, &reading)?.to_json()))
+}
+
+/// The table, and the warnings about it.
+#[pyfunction]
+pub fn read(
+    py: Python,
+    files: Vec<PathBuf>,
+    frames: Vec<Given>,
+    words: Vec<String>,
+) -> PyResult<(Table, Vec<String>)> {
+    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+    let read = job(py, None, |_| Ok(sensemble::io::read::read(&files, &reading)?))?;
+    let column = |Channel { name, kind, values, .. }| match kind {
+        Kind::Classes(names) => {
+            let name_of =
+                |&value: &f64| if value.is_nan() { String::new() } else { names[value as usize].clone() };
+            (name, Column::Text(values.iter().map(name_of).collect()))
+        }
+        _ => (name, Column::Number(values)),
+    };
+    let times = ("time".into(), Column::Time(read.times.into_iter().map(Some).collect()));
+    let columns = [times].into_iter().chain(read.channels.into_iter().map(column)).collect();
+    let warnings = read.account.notes.into_iter().filter(|note| note.warning).map(|note| note.text).collect();
+    Ok((table(py, Frame { name: String::new(), notation: read.notation, columns })?, warnings))
+}
+
+/// The summary as JSON, the files written, and the findings as lines.
+#[pyfunction]
+pub fn run(
+    py: Python,
+    files: Vec<PathBuf>,
+    frames: Vec<Given>,
+    words: Vec<String>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<(String, Vec<String>, Vec<String>)> {
+    let mut options = options::run(&words).map_err(refusal)?;
+    (options.files, options.reading) = (files, with(frames, options.reading));
+    let summary = job(py, progress, |progress| sensemble::run(&options, progress))?;
+    let findings = summary.findings().into_iter().filter(|_| !summary.files.is_empty());
+    let lines = summary.notes.iter().cloned().chain(findings.map(|(label, text)| format!("{label}: {text}")));
+    Ok((json(&summary), summary.files.clone(), lines.collect()))
+}
+
+/// As [`run`], with the equations among the lines.
+#[pyfunction]
+pub fn calibrate(
+    py: Python,
+    files: Vec<PathBuf>,
+    frames: Vec<Given>,
+    words: Vec<String>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<(String, Vec<String>, Vec<String>)> {
+    let mut options = options::calibrate(&words).map_err(refusal)?;
+    (options.files, options.reading) = (files, with(frames, options.reading));
+    let done = job(py, progress, |progress| sensemble::calibrate(&options, progress))?;
+    let equations = done.sensors.iter().map(|sensor| format!("corrected = {}", sensor.equation_text));
+    Ok((json(&done), done.files.clone(), done.notes.iter().cloned().chain(equations).collect()))
+}
+
+/// Writes `calibrated.parquet` in `out`, and gives the notes that say more than how the input was read.
+#[pyfunction]
+pub fn apply(
+    py: Python,
+    files: Vec<PathBuf>,
+    frames: Vec<Given>,
+    words: Vec<String>,
+    state: PathBuf,
+    out: PathBuf,
+) -> PyResult<Vec<String>> {
+    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+    job(py, None, |_| {
+        Ok(sensemble::calibrate::apply(&files, &reading, &state, &out, Format::Parquet)?.warnings)
+    })
+}
+
+#[pyfunction]
+pub fn load_table(py: Python, path: PathBuf) -> PyResult<Table> {
+    table(py, py.detach(|| results::load(&path))?)
+}

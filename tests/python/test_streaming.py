@@ -1,0 +1,115 @@
+"""`Engine`, `Controller` and `EventNetwork`. All the data is simulated."""
+
+import pickle
+import wave
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import sensemble
+
+
+def test_the_engine_says_what_a_causal_run_does_by_frame_or_by_row(stations):
+    frame = stations.tz_localize("UTC").tz_convert("Europe/Paris")
+    frame.iloc[450:520, 0] += 9
+    run, engine = sensemble.run(frame, target="c", causal=True), sensemble.Engine("1h", target="c")
+    steps = engine.advance(frame)
+    assert_frame_equal(steps.cleaned, run.cleaned)
+    assert_frame_equal(steps.flags, run.flags)
+    assert_frame_equal(steps.predictions[20:], run.predictions[20:].drop(columns="actual"), atol=0.01)
+    assert len(steps.episodes) > 0 and steps.episodes.start.tolist() == run.episodes.start.tolist()
+    assert engine.groups() == run.summary["groups"]
+
+    engine, said = sensemble.Engine("1h", target="c"), []
+    for number, (time, row) in enumerate(frame.iterrows()):
+        said.append(engine.push(row.dropna(), time + timedelta(seconds=number % 7)))
+        engine = pickle.loads(pickle.dumps(engine)) if number == 300 else engine
+    assert [step.time for step in said] == frame.index.tolist()
+    np.testing.assert_array_equal([step.cleaned["b"] for step in said], steps.cleaned.b)
+    np.testing.assert_array_equal([step.predictions["c"]["low"] for step in said], steps.predictions.low)
+    assert [fault["start"] for step in said for fault in step.episodes] == steps.episodes.start.tolist()
+
+
+def test_the_command_line_goes_on_from_an_engine_with_classes(command, stations, tmp_path):
+    frame = stations.assign(mode=np.where(stations.a > 0, "up", "down"))
+    # The second part meets the classes in the other order.
+    cut = 300 + (frame["mode"][300:] != frame["mode"].iloc[0]).argmax()
+    engine = sensemble.Engine("1h", target="mode", task="classification")
+    engine.advance(frame[:cut])
+    engine.save(tmp_path / "state")
+    expected = sensemble.Engine.load(tmp_path / "state").advance(frame[cut:]).predictions.prediction
+    frame[cut:].to_csv(tmp_path / "rest.csv")
+    command("run", tmp_path / "rest.csv", "--causal", "--state", tmp_path / "state", "--out", tmp_path / "out")
+    assert pd.read_csv(tmp_path / "out/predictions.csv").prediction.tolist() == expected.tolist()
+
+
+def test_late_labels_new_channels_and_misuse():
+    engine = sensemble.Engine(target="lab")
+    assert np.isnan(engine.push({"a": 1.0, "lab": None}).predictions["lab"]["prediction"])
+    assert engine.late_label("lab", 0, 5.0) and not engine.late_label("lab", 0, 5.0)
+    assert engine.push({"b": 2.0}).predictions["lab"]["prediction"] == 5.0
+    for readings, time, message in [
+        ({}, 1, "later step"),
+        ({"door": "open"}, 2, "'door'"),
+        ({}, "2025-01-01", "a step"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            engine.push(readings, time)
+    assert (engine.channels, engine.last_time) == (["a", "lab", "b"], 1)
+
+
+def test_the_controller_learns_a_choice_and_a_setting(tmp_path):
+    controller, rewards = sensemble.Controller(["heat", "cool"], [(0, 10)]), []
+
+    def play(controller, rounds):
+        for warmth in 4 * np.sin(0.37 * np.arange(rounds)):
+            proposal = controller.propose({"warmth": warmth})
+            rewards.append(-abs(warmth + proposal.settings[0] * (1 if proposal.choice == "heat" else -1)))
+            controller.settle(proposal, rewards[-1])
+        return rewards[-rounds:]
+
+    assert np.mean(play(controller, 3000)[2000:]) > -1
+    assert controller.expect({"warmth": 3}, "cool", [3]) > controller.expect({"warmth": 3}, "heat", [3])
+    controller.save(tmp_path / "state")
+    copies = [sensemble.Controller.load(tmp_path / "state"), pickle.loads(pickle.dumps(controller))]
+    assert play(copies[0], 50) == play(copies[1], 50) == play(controller, 50)
+    with pytest.raises(ValueError, match="within the bounds"):
+        controller.observe({"warmth": 0}, 1.0, "heat", [11])
+
+
+def hums(pitches, seed, nodes=3):
+    noise = np.random.default_rng(seed).normal(size=(len(pitches), nodes, 2000))
+    return np.sin(np.multiply.outer(pitches, np.arange(2000)))[:, None] + 0.2 * noise
+
+
+def test_events_are_learned_from_arrays():
+    network = sensemble.EventNetwork({node: (node, 0) for node in range(3)})
+    assert network.learn(hums([0.2, 0.9] * 4, 0), ["idle", "loaded"] * 4, rate=1000)["new"] == 8
+    loaded, idle = hums([0.9, 0.2], 1)
+    found = pickle.loads(pickle.dumps(network)).classify({"x": loaded, "y": pd.DataFrame(idle.T)}, rate=1000)
+    assert found[["event", "label", "voters"]].to_numpy().tolist() == [["x", "loaded", 3], ["y", "idle", 3]]
+    assert network.classify([loaded], 1000, auction=1, frames="polars")["voters"].to_list() == [1]
+    for recording, rate, message in [(loaded, None, "rate"), (loaded, -1, "rate"), (loaded.T, 1000, "for each node")]:
+        with pytest.raises(ValueError, match=message):
+            network.classify([recording], rate)
+
+
+def test_the_command_line_classifies_a_file_by_what_arrays_taught(command, tmp_path):
+    network = sensemble.EventNetwork()
+    network.learn(hums([0.2, 0.9] * 4, 0)[:, 0] / 4, ["idle", "loaded"] * 4, rate=1000)
+    network.save(tmp_path / "state")
+    with wave.open(str(tmp_path / "today.wav"), "wb") as sound:
+        sound.setparams((1, 2, 1000, 0, "NONE", ""))
+        sound.writeframes((8000 * hums([0.9], 1)[0, 0]).astype("<i2").tobytes())
+    (tmp_path / "catalog.csv").write_text("event,path\n0,today.wav\n")
+    command("events", "classify", tmp_path / "catalog.csv", "--state", tmp_path / "state", "--out", tmp_path / "out")
+    ours = sensemble.EventNetwork.load(tmp_path / "state").classify([tmp_path / "today.wav"])
+    assert_frame_equal(
+        ours,
+        pd.read_csv(tmp_path / "out/events.csv", dtype={"event": str, "confidence": float, "novel": bool}),
+        atol=1e-4,
+    )
+    assert ours.label[0] == "loaded"
