@@ -3,7 +3,9 @@
 
 use std::sync::LazyLock;
 
+use sensemble_io::read::waves::{read_catalog, read_layout, read_recording};
 use sensemble_io::read::{ReadOptions, read};
+use sensemble_learn::signal::{Finder, Impression, Lens};
 
 /// Which parser the input is dressed up for.
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or_default());
@@ -19,10 +21,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let rows = text.lines().map(|cell| format!("{cell}\t1\n2024-01-31 10:00\t{cell}\n"));
             format!("time\ta\n{}{}", "2024-01-31 09:00\t1\n".repeat(8), rows.collect::<String>()).into_bytes()
         }
+        "recording" => with_checksum(bytes.to_vec()),
         _ => bytes.to_vec(),
     };
     let path = FOLDER.path().join("export");
     std::fs::write(&path, content).expect("the scratch folder is writable");
+    match PARSER.as_str() {
+        "recording" => return recording(&path),
+        "lists" => return lists(&path),
+        _ => {}
+    }
     let options = ReadOptions {
         time_zone: (bytes.len() % 3 == 0).then(|| "Europe/Berlin".into()),
         keep: (bytes.len() % 4 == 0).then(|| "b".into()).into_iter().collect(),
@@ -33,3 +41,33 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(table.channels.iter().all(|channel| channel.values.len() == table.times.len()));
     }
 });
+
+/// Mutations would otherwise stop at the checksum of a miniSEED 3 record.
+fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    if bytes.starts_with(b"MS\x03") && bytes.len() >= 32 {
+        bytes[28..32].fill(0);
+        let checksum = crc32c::crc32c(&bytes);
+        bytes[28..32].copy_from_slice(&checksum.to_le_bytes());
+    }
+    bytes
+}
+
+/// Whatever is read also goes through the finder and the views.
+fn recording(path: &std::path::Path) {
+    let Ok(recording) = read_recording(path, &ReadOptions::default()) else { return };
+    for trace in recording.traces.iter().take(4) {
+        assert!(trace.rate > 0.0 && trace.start >= 0.0 && !trace.samples.is_empty());
+        assert!(
+            Impression::of(&[Lens::new(trace.rate, 100.0 / trace.rate).clip(&[trace])])
+                .digest()
+                .level
+                .is_finite()
+        );
+    }
+    Finder { usual: 1.0, longest: 2.0 }.find(&recording);
+}
+
+fn lists(path: &std::path::Path) {
+    assert!(read_catalog(path).unwrap_or_default().iter().all(|entry| entry.path.exists()));
+    assert!(read_layout(path).unwrap_or_default().flat().values().flatten().all(|value| value.is_finite()));
+}

@@ -5,6 +5,7 @@ mod calibrate;
 mod classes;
 mod config;
 mod demo;
+mod events;
 mod refusals;
 mod results;
 mod simulate;

@@ -5,11 +5,15 @@
 pub fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
     let mut lanes = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
         (0..8).for_each(|lane| lanes[lane] += term(a[lane], b[lane]));
     }
-    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b))).sum()
+    (0..4).fold(rest, |sum, lane| sum + (lanes[lane] + lanes[lane + 4]))
 }
 
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {

@@ -9,6 +9,7 @@ use sensemble_mesh::{Config, Expert, Label, NodeId, Tally, Topology, Verdict};
 use serde::Serialize;
 
 use super::network::{Lesson, check, checksum, wakened};
+use super::spelling::Spellings;
 use super::{Member, Network, Recording, batches, design::choose};
 use crate::Error;
 
@@ -106,10 +107,13 @@ impl Network {
             ));
         }
         deciding.mesh.check(self.members.len()).map_err(|error| Error::Option(error.to_string()))?;
-        let (topology, mut found) = (self.topology(), Vec::new());
+        let (topology, mut spellings, mut found) =
+            (self.topology(), Spellings::of(&self.members), Vec::new());
         for batch in batches(recordings) {
-            let batch: Vec<_> =
-                batch.iter().map(|(name, recording)| (name.as_ref(), recording.borrow())).collect();
+            let batch: Vec<_> = batch
+                .iter()
+                .map(|(name, recording)| (name.as_ref(), spellings.mend(recording.borrow())))
+                .collect();
             batch.iter().try_for_each(|(name, recording)| self.recognises_nodes(name, recording))?;
             let events: Vec<Event> = batch
                 .par_iter()
@@ -184,7 +188,11 @@ impl Network {
             (run, lessons) = self.play(topology, config, wakened(samples), None);
             bytes += run.bytes;
         }
-        let guess = Verdict { label: self.members[0].labels[0], confidence: 0.0, novel: true };
+        let guess = Verdict {
+            label: self.members[0].labels.first().copied().unwrap_or(0),
+            confidence: 0.0,
+            novel: true,
+        };
         let Verdict { label, confidence, novel } =
             run.decision.as_ref().map_or(guess, |decision| decision.verdict);
         let vote = |vote: &sensemble_mesh::Vote| NodeVote {

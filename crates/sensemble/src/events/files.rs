@@ -170,7 +170,8 @@ fn notes(
     events: &[Recognition],
     mut nodes: BTreeSet<String>,
 ) -> Vec<String> {
-    network.members.iter().for_each(|member| _ = nodes.remove(member.name()));
+    let known: BTreeSet<String> = network.members.iter().map(|member| member.name().to_lowercase()).collect();
+    nodes.retain(|node| !known.contains(&node.to_lowercase()));
     let numbered = events.iter().filter_map(|event| event.window.and(event.event.strip_suffix("#1")));
     let named: BTreeSet<&str> = events.iter().map(|event| event.event.as_str()).chain(numbered).collect();
     let empty = entries.iter().map(|entry| entry.event.as_str()).filter(|name| !named.contains(name));

@@ -4,11 +4,12 @@ use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use sensemble_learn::signal::{Lens, quantile};
+use sensemble_learn::signal::{Lens, Matcher, quantile};
 use sensemble_mesh::{Config, Label};
 use serde::Serialize;
 
 use super::network::{Lesson, check, checksum, wakened};
+use super::spelling::Spellings;
 use super::{Design, Member, Network, Recording, batches};
 use crate::Error;
 
@@ -35,17 +36,21 @@ impl Network {
         &mut self,
         examples: impl IntoIterator<Item = (L, R)>,
     ) -> Result<Learned, Error> {
-        let mut learned = Learned::default();
+        let (mut learned, mut spellings) = (Learned::default(), Spellings::of(&self.members));
         let outcome = batches(examples).try_for_each(|batch| {
-            let batch: Vec<_> =
-                batch.iter().map(|(label, recording)| (label.as_ref(), recording.borrow())).collect();
+            let recordings: Vec<_> = batch.iter().map(|example| spellings.mend(example.1.borrow())).collect();
+            let batch: Vec<_> = batch
+                .iter()
+                .zip(&recordings)
+                .map(|(example, recording)| (example.0.as_ref(), &**recording))
+                .collect();
             self.absorb(&batch, &mut learned)
         });
-        let labels: BTreeSet<Label> = self.known.values().copied().collect();
-        self.members.par_iter_mut().for_each(|member| {
-            member.labels = labels.iter().copied().collect();
-            member.settle(0.0);
-        });
+        self.members.par_iter_mut().for_each(|member| member.settle(0.0));
+        // A label whose examples were all corrected or forgotten can no longer win.
+        let kept = self.members.iter().filter_map(Member::matcher).flat_map(Matcher::classes);
+        let labels: BTreeSet<Label> = kept.map(|class| class as Label).collect();
+        self.members.iter_mut().for_each(|member| member.labels = labels.iter().copied().collect());
         outcome.map(|()| learned)
     }
 

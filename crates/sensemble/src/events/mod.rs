@@ -25,6 +25,7 @@ mod member;
 mod network;
 mod page;
 mod paper;
+mod spelling;
 
 pub use deciding::{Deciding, NodeVote, Recognition, Search};
 pub use design::{Design, Features, Learner};

@@ -73,11 +73,11 @@ impl Network {
         let (places, mut stations) = (self.layout.flat(), HashMap::new());
         for (name, &place) in &places {
             let station = name.split_once('.').map_or(name.as_str(), |parts| parts.1);
-            stations.entry(station).and_modify(|twice| *twice = None).or_insert(Some(place));
+            stations.entry(station.to_lowercase()).and_modify(|twice| *twice = None).or_insert(Some(place));
         }
         let place = |name: &str| {
             let by_station = || places.get(name.split_once('.')?.1).copied();
-            places.get(name).copied().or_else(|| *stations.get(name)?).or_else(by_station)
+            places.get(name).copied().or_else(|| *stations.get(&name.to_lowercase())?).or_else(by_station)
         };
         self.members.iter().map(|member| place(member.name())).collect()
     }

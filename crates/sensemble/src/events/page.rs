@@ -146,13 +146,19 @@ fn members(network: &Network, events: &[Recognition]) -> Section {
         }
     }
     let share = |part: f64, whole: f64| if whole > 0.0 { Cell::percent(part / whole) } else { "".into() };
+    // While each label has one example, none can be left out.
+    let columns = if network.members.iter().any(|member| member.record().trials > 0.0) { 4 } else { 3 };
     let row = |(member, [votes, agreed]): (&Member, [usize; 2])| {
         let record = member.record();
         let right = share(record.hits.into(), record.trials.into());
-        vec![member.name().into(), votes.into(), share(agreed as f64, votes as f64), right]
+        [member.name().into(), votes.into(), share(agreed as f64, votes as f64), right]
+            .into_iter()
+            .take(columns)
+            .collect()
     };
     let header = ["Node", "Votes", "With the winner", "Right on left-out examples"];
-    let nodes = Table::new(header).with(network.members.iter().zip(tallies).map(row));
+    let nodes =
+        Table::new(header.into_iter().take(columns)).with(network.members.iter().zip(tallies).map(row));
     let trust = network.trust();
     let views = trust.iter().map(|(view, share)| vec![view.name().into(), Cell::percent((*share).into())]);
     let views = (!trust.is_empty()).then(|| Table::new(["View", "Share of the nodes' trust"]).with(views));

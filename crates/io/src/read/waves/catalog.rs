@@ -50,7 +50,9 @@ fn entries(path: &Path) -> Result<Vec<Entry>> {
                 "write paths from the catalog's folder, or in full",
             )
         })?;
-        let label = label.map(|column| cells[column].clone()).filter(|label| !label.is_empty());
+        // Labels that look the same are the same.
+        let label =
+            label.map(|column| cells[column].replace('\u{a0}', " ")).filter(|label| !label.is_empty());
         entries.push(Entry { event: name.clone(), label, path });
     }
     if entries.is_empty() { Err(ReadError::new("it lists no events", fix)) } else { Ok(entries) }

@@ -89,7 +89,10 @@ fn listed(input: &Input) -> Result<Layout> {
     let flat = || listing.column("x easting").zip(listing.column("y northing"));
     let (name, (x, y)) = listing.column(NODE).zip(degrees.or_else(flat)).ok_or_else(unknown)?;
     let mut layout = Layout { geographic: degrees.is_some(), ..Layout::default() };
-    for (line, cells) in listing.rows.iter().filter(|(_, cells)| !cells[x].is_empty() || !cells[y].is_empty())
+    for (line, cells) in listing
+        .rows
+        .iter()
+        .filter(|(_, cells)| !cells[name].is_empty() && !(cells[x].is_empty() && cells[y].is_empty()))
     {
         let node = &cells[name];
         let place = layout.place(node, [&cells[x], &cells[y]]).map_err(|error| error.on_line(*line))?;

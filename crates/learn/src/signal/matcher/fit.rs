@@ -21,7 +21,7 @@ const DISCRIMINANT: f32 = 0.4;
 /// The trust that a view gains when classes are `e` times as far from each other as their own examples are.
 const SEPARATION: f32 = 3.0;
 /// Fewer examples than this do not show how well examples usually match.
-const FEW: usize = 4;
+const FEW: usize = 8;
 /// As classes get several examples, the views that were favoured for want of evidence fall towards this.
 const EVEN: f32 = 0.3;
 /// Less than any distance that matters, even in units as small as a strain.
@@ -130,12 +130,13 @@ impl Fit {
         fit.record = [trials.iter().filter(|trial| trial.is_won(&fit.trust)).count(), trials.len()];
 
         // An example that is alone in its class matches as a novel event would, so it counts only for want of others.
-        let usual = if tested.len() < FEW { (0..count).collect() } else { tested };
+        let strangers = tested.len() < FEW.max(count / 2);
+        let usual = if strangers { (0..count).collect() } else { tested };
         let others = |a: usize| {
             table[a].iter().zip(classes.iter().copied()).enumerate().filter(move |b| b.0 != a).map(|b| b.1)
         };
         let matches: Vec<Distances> = usual.into_iter().map(|a| fit.nearest(others(a))).collect();
-        fit.novelty = Novelty::of(&matches, &fit.shares());
+        fit.novelty = Novelty::of(&matches, &fit.shares(), strangers);
         fit
     }
 

@@ -15,8 +15,6 @@ use super::{Digest, Impression, View, sums::quantile};
 pub const MOST_EXAMPLES: usize = 500;
 /// A node whose examples often rise this many times above their background is one that hears transients.
 const TRANSIENT: f32 = 6.0;
-/// Such a node wakes for this rise.
-const WAKING: f32 = 2.0;
 
 /// Finds the class of an event from the examples that it resembles.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,17 +75,23 @@ impl Matcher {
         distances.iter().any(|views| !views[0].is_nan()).then(|| fit.judge(&distances, &self.examples))
     }
 
-    /// How strongly an event stimulates the node, where 1 wakes it.
+    /// How many times an event doubles the background's amplitude. Once wakes the node. The scale is that of a
+    /// logarithm so that the nearest node does not drown the others where votes are weighed by it.
     ///
     /// Steady events, such as a running engine, have no quiet part to rise from. So a node that knows only those
     /// always wakes, and measures them against the quietest background that it has heard.
     pub fn stimulus(&self, own: &Impression) -> f32 {
         if self.hears_transients() {
-            return own.rise() / WAKING;
+            return own.rise().log2();
         }
         let backgrounds = self.examples.iter().map(|example| example.scene.own.background());
         let quietest = backgrounds.fold(own.background(), f32::min);
-        (own.digest().level - quietest).clamp(0.0, 20.0).exp()
+        1.0 + (own.digest().level - quietest).max(0.0) / std::f32::consts::LN_2
+    }
+
+    /// The class of each example that it keeps.
+    pub fn classes(&self) -> impl Iterator<Item = usize> {
+        self.examples.iter().map(|example| example.class)
     }
 
     /// Whether the events that it knows rise out of a quiet background.

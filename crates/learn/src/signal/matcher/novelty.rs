@@ -16,6 +16,8 @@ const NOVEL: f32 = 2.5;
 pub struct Novelty {
     views: [Usual; View::ALL.len()],
     overall: Usual,
+    /// Whether the examples could only match other classes. Doing better than they did then counts in favour.
+    strangers: bool,
 }
 
 /// The middle and spread of some values, unmoved by a few wild ones.
@@ -33,27 +35,30 @@ impl Usual {
         Self { middle, spread: (high - low) / 2.0 + 0.03 + 1.0 / values.len() as f32 }
     }
 
-    fn excess(self, value: f32) -> f32 {
-        ((value - self.middle) / self.spread).max(0.0)
+    fn deviations(self, value: f32) -> f32 {
+        (value - self.middle) / self.spread
     }
 }
 
 impl Novelty {
     /// A match is the logarithm of the distance, in each view, to the nearest example of the likeliest class.
-    pub fn of(matches: &[Distances], trust: &Distances) -> Self {
+    pub fn of(matches: &[Distances], trust: &Distances, strangers: bool) -> Self {
         let views = std::array::from_fn(|view| Usual::of(matches.iter().map(|found| found[view])));
-        let novelty = Self { views, ..Self::default() };
-        Self { overall: Usual::of(matches.iter().map(|found| novelty.strangeness(found, trust))), views }
+        let novelty = Self { views, strangers, ..Self::default() };
+        Self { overall: Usual::of(matches.iter().map(|found| novelty.strangeness(found, trust))), ..novelty }
     }
 
     /// From 0 to 1, where above a half is novel. It levels off, so that one wild node cannot sway a mean.
     pub fn judge(&self, found: &Distances, trust: &Distances) -> f32 {
-        let deviations = (self.strangeness(found, trust) - self.overall.middle) / self.overall.spread;
+        let deviations = self.overall.deviations(self.strangeness(found, trust));
         0.5 + 0.5 * ((deviations - NOVEL) / 4.0).tanh()
     }
 
     fn strangeness(&self, found: &Distances, trust: &Distances) -> f32 {
-        let excess: Distances = std::array::from_fn(|view| self.views[view].excess(found[view]));
-        sum_over(&excess, trust, |excess, trust| trust * excess * excess).sqrt()
+        let deviations: Distances = std::array::from_fn(|view| self.views[view].deviations(found[view]));
+        let worse =
+            sum_over(&deviations, trust, |deviation, trust| trust * deviation.max(0.0).powi(2)).sqrt();
+        let better = sum_over(&deviations, trust, |deviation, trust| trust * (-deviation).max(0.0));
+        if self.strangers { worse - better } else { worse }
     }
 }

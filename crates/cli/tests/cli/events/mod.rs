@@ -1,0 +1,5 @@
+//! Events, from memory and through the command.
+
+mod command;
+mod network;
+mod simulated;
