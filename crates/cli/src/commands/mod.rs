@@ -1,6 +1,7 @@
 //! One module per command.
 
 pub mod calibrate;
+mod completions;
 mod demo;
 pub mod events;
 mod inspect;
@@ -40,12 +41,15 @@ pub enum Command {
     /// Send exports to a broker, for `serve` to learn
     #[cfg(feature = "live")]
     Replay(Box<replay::Replay>),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn call(self) -> Outcome {
         match self {
             Self::Calibrate(command) => command.call(),
+            Self::Completions(command) => command.call(),
             Self::Demo(command) => command.call(),
             Self::Events(command) => command.call(),
             Self::Inspect(command) => command.call(),

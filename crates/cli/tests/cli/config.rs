@@ -35,3 +35,14 @@ fn a_bad_file_is_refused() {
     }
     desk.refuses("run plant.csv --config absent.toml", &["absent.toml"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn bash_completes_an_option() {
+    let desk = Desk::new();
+    desk.write("completions", desk.call("completions bash"));
+    let typing = "source completions; COMP_WORDS=(sensemble run --label); COMP_CWORD=2; \
+                  _sensemble sensemble --label run; echo $COMPREPLY";
+    let shell = std::process::Command::new("bash").args(["-c", typing]).current_dir(desk.path("")).output();
+    assert_eq!(shell.unwrap().stdout, b"--label-delay\n");
+}

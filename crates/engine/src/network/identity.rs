@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::groups::Unit;
+use super::{Quantity, groups::Unit};
 
 /// A channel's standing, and what its name and unit give away.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub struct Identity {
     pub classes: bool,
     /// Its unit, if that is a known one.
     pub unit: Option<Unit>,
+    quantity: Option<Quantity>,
     /// The column's name, for a channel called `source.column`.
     column: Option<String>,
 }
@@ -33,9 +34,20 @@ impl Identity {
             testifies: testifies && !classes,
             classes,
             compass,
+            quantity: Quantity::named(column.unwrap_or(&name)),
             unit: unit.and_then(Unit::named),
             column: column.map(str::to_owned),
         }
+    }
+
+    /// Whether their units allow them to measure one quantity.
+    pub fn is_comparable_to(&self, other: &Self) -> bool {
+        self.unit.zip(other.unit).is_none_or(|(a, b)| a.measures_the_same_as(b))
+    }
+
+    /// Whether their names say that they measure different things.
+    pub fn is_distinct_from(&self, other: &Self) -> bool {
+        self.quantity.zip(other.quantity).is_some_and(|(a, b)| a != b)
     }
 
     /// Whether both are the same column of two sources.

@@ -16,11 +16,13 @@ mod hindsight;
 mod identity;
 mod kernels;
 pub mod luda;
+mod quantity;
 mod sample;
 
 use std::ops::Range;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Flag, Fused, Group, Member, SelfTest};
+pub use quantity::Quantity;
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
 

@@ -186,3 +186,17 @@ fn two_sensors_disagree_and_neither_is_blamed() {
         }
     }
 }
+
+#[test]
+fn other_quantities_cast_doubt_on_a_reading_but_never_replace_it() {
+    let (_, mut columns) = thermometers(4, 1500, 1);
+    columns[0][900..960].iter_mut().for_each(|reading| *reading += 12.0);
+    let mut gases = network(0);
+    for name in ["CO", "NO2", "SO2", "PM10"] {
+        gases.add_channel(name, None, true);
+    }
+    assert!(run(&columns).both().iter().all(|checked| failed(checked) > 40));
+    for checked in run_on(gases, &hours(1500), &columns).both() {
+        assert!(flagged(checked, 0, 900..960) > 40 && failed(checked) == 0);
+    }
+}

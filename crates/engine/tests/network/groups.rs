@@ -158,3 +158,14 @@ fn slow_quantities_are_grouped_from_a_short_record() {
         groups.iter().filter(|g| g.len() == 4 && g.iter().all(|channel| channel % 40 == g[0])).count() >= 38
     );
 }
+
+#[test]
+fn names_keep_apart_quantities_that_move_as_one() {
+    let (_, columns) = thermometers(4, 800, 1);
+    let mut named = network(0);
+    for name in ["CO(GT)", "NO2(GT)", "S1(CO)", "no2_cell"] {
+        named.add_channel(name, None, true);
+    }
+    assert_eq!(run(&columns).groups(), [[0, 1, 2, 3]]);
+    assert_eq!(run_on(named, &hours(800), &columns).groups(), [[0, 2], [1, 3]]);
+}

@@ -1,8 +1,9 @@
 //! Finds the reference, the sensors, and the channels that may help to correct each.
 
+use sensemble_engine::network::Quantity;
 use sensemble_io::read::{Channel, Kind, Table};
 
-use super::{figures::Agreement, model::Data, period_name, quantity::Quantity};
+use super::{figures::Agreement, model::Data, period_name};
 use crate::{
     Error,
     run::select::{Globs, require_matches, unknown},
@@ -68,10 +69,10 @@ pub(super) fn sensors<'a>(
     let is_alone = numeric(table).all(|channel| channel.source == reference.source);
     let others = numeric(table)
         .filter(|channel| channel.name != reference.name && (is_alone || channel.source != reference.source));
-    let quantity = Quantity::of(reference);
+    let quantity = Quantity::named(&reference.quantity);
     let is_alike = |channel: &&Channel| {
         channel.quantity.eq_ignore_ascii_case(&reference.quantity)
-            || (quantity.is_some() && Quantity::of(channel) == quantity)
+            || (quantity.is_some() && Quantity::named(&channel.quantity) == quantity)
     };
     let mut sensors = if globs.is_empty() {
         others.clone().filter(is_alike).collect()
@@ -81,7 +82,9 @@ pub(super) fn sensors<'a>(
     if sensors.is_empty() && globs.is_empty() {
         let mut close: Vec<(f64, &Channel)> =
             others.map(|channel| (Agreement::of(&channel.values, &reference.values).r2, channel)).collect();
-        close.retain(|(r2, channel)| *r2 >= 0.5 && (quantity.is_none() || Quantity::of(channel).is_none()));
+        close.retain(|(r2, channel)| {
+            *r2 >= 0.5 && (quantity.is_none() || Quantity::named(&channel.quantity).is_none())
+        });
         let is_beaten = |own: &(f64, &Channel)| {
             !is_alone && close.iter().any(|other| other.1.source == own.1.source && other.0 > own.0)
         };
@@ -119,10 +122,11 @@ pub(super) fn companions<'a>(
     // In one table, what measures the same as the reference is another sensor.
     let weather = [Quantity::Humidity, Quantity::Temperature]
         .into_iter()
-        .filter(|&quantity| Quantity::of(reference) != Some(quantity));
+        .filter(|&quantity| Quantity::named(&reference.quantity) != Some(quantity));
     let mut companions: Vec<&Channel> = weather
         .filter_map(|quantity| {
-            numeric(table).find(|channel| is_own(channel) && Quantity::of(channel) == Some(quantity))
+            numeric(table)
+                .find(|channel| is_own(channel) && Quantity::named(&channel.quantity) == Some(quantity))
         })
         .collect();
     for &input in named {

@@ -10,7 +10,6 @@ mod equation;
 mod figures;
 mod model;
 mod page;
-mod quantity;
 mod summary;
 mod targets;
 

@@ -1,9 +1,10 @@
 //! The US EPA's performance targets, as its `sensortoolkit` 1.1.0 lists them.
 
+use sensemble_engine::network::Quantity;
 use sensemble_io::read::Channel;
 use serde::Serialize;
 
-use super::{Agreement, Precision, quantity::Quantity};
+use super::{Agreement, Precision};
 
 /// What a sensor of one pollutant should reach.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -44,7 +45,7 @@ impl Targets {
             cv: 30.0,
         };
         let gas = Self { unit: "ppb", rmse: 15.0, nrmse: None, ..particles };
-        let targets = match Quantity::of(reference)? {
+        let targets = match Quantity::named(&reference.quantity)? {
             Quantity::Pm25 => particles,
             Quantity::Pm10 => Self { pollutant: "PM10", intercept: 10.0, rmse: 14.0, ..particles },
             Quantity::Ozone => Self { pollutant: "O3", slope: 0.2, r2: 0.8, rmse: 5.0, ..gas },

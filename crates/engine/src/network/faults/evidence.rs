@@ -37,7 +37,8 @@ impl Standing {
             return Self::Alone;
         }
         let peers = links.peers(channel);
-        let close = |least: f32| peers.iter().filter(|peer| peer.level.abs() >= least).count();
+        let close =
+            |least: f32| peers.iter().filter(|peer| !peer.distinct && peer.level.abs() >= least).count();
         let has_others = |peer: u32| {
             links
                 .peers(peer as usize)

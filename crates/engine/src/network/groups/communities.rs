@@ -56,7 +56,8 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
 
 /// The links that could join two sensors of one quantity. An inverted scale is rare, so it needs a close link.
 fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
-    let possible = |link: &&Link| link.comparable && (link.level > 0.3 || link.level < -0.8);
+    let possible =
+        |link: &&Link| link.comparable && !link.distinct && (link.level > 0.3 || link.level < -0.8);
     let mut kin: Vec<Link> = links.certain(channel).filter(possible).copied().collect();
     // Where stations repeat a column's name, a differently named channel must be all but identical.
     let namesake = |link: &Link| identities[channel].is_namesake_of(&identities[link.other as usize]);

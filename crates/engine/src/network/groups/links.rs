@@ -35,6 +35,8 @@ pub struct Link {
     pub copy: bool,
     /// Whether their units allow them to measure one quantity.
     pub comparable: bool,
+    /// Whether their names say that they do not. Then one may cast doubt on the other, but never overrule it.
+    pub distinct: bool,
 }
 
 /// Every channel's links, the strongest first. They lead only to channels that testify.
@@ -104,9 +106,9 @@ impl Links {
                 .max(certainty(change * level.signum(), changes / 2.0));
             let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
             let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());
-            let units = identities[channel].unit.zip(identities[other as usize].unit);
-            let comparable = units.is_none_or(|(a, b)| a.measures_the_same_as(b));
-            (count >= 8.0).then_some(Link { other, level, change, certainty, copy, comparable })
+            let (a, b) = (&identities[channel], &identities[other as usize]);
+            let (comparable, distinct) = (a.is_comparable_to(b), a.is_distinct_from(b));
+            (count >= 8.0).then_some(Link { other, level, change, certainty, copy, comparable, distinct })
         };
         let renew = |(channel, candidates): (usize, Vec<u32>)| {
             let old = self.of(channel);

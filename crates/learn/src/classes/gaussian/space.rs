@@ -10,6 +10,8 @@ use crate::{
 
 /// How many of its usual ranges an input of its own unit may lie from its centre. Beyond that it is just far.
 const FARTHEST: f64 = 8.0;
+/// An input may matter only together with another, so each counts as if it had this much merit more.
+const LEAST_MERIT: f64 = 0.1;
 /// The rows whose neighbours are measured.
 const SURVEYED: usize = 128;
 
@@ -25,7 +27,8 @@ pub struct Space {
 }
 
 impl Space {
-    /// With `standardise`, each input is measured in the range of its middle 90%.
+    /// With `standardise`, each input is measured in the range of its middle 90%, and counts for less if others
+    /// tell the classes apart better.
     pub fn new(samples: &Samples, standardise: bool) -> Self {
         let unit = |input| {
             let values = samples.sorted(input);
@@ -37,7 +40,25 @@ impl Space {
         let mut space =
             Self { units: (0..samples.width()).map(unit).collect(), rows: samples.len(), points: Vec::new() };
         space.points = samples.rows().flat_map(|row| space.place(row)).collect();
+        if standardise {
+            let merits: Vec<_> =
+                (0..samples.width()).map(|input| LEAST_MERIT + space.merit(samples, input)).collect();
+            let best = merits.iter().copied().fold(0.0, f64::max);
+            for ([_, scale, limit], merit) in space.units.iter_mut().zip(merits) {
+                (*scale, *limit) = (*scale * (merit / best).sqrt(), *limit * (merit / best).sqrt());
+            }
+            space.points = samples.rows().flat_map(|row| space.place(row)).collect();
+        }
         space
+    }
+
+    /// The share of an input's variance that lies between the classes.
+    fn merit(&self, samples: &Samples, input: usize) -> f64 {
+        let (counts, values) = (samples.counts(), || (0..self.rows).map(|row| self.point(row)[input]));
+        let (mean, mut sums) = (values().sum::<f64>() / self.rows as f64, vec![0.0; counts.len()]);
+        values().enumerate().for_each(|(row, value)| sums[samples.class(row)] += value - mean);
+        let between: f64 = sums.iter().zip(counts).map(|(sum, count)| sum * sum / count.max(1) as f64).sum();
+        between / values().map(|value| (value - mean).powi(2)).sum::<f64>().max(f64::MIN_POSITIVE)
     }
 
     pub fn rows(&self) -> usize {
