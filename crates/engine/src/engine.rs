@@ -181,6 +181,8 @@ impl Engine {
         let predictions = self
             .targets
             .par_iter_mut()
+            // Waking the thread pool takes longer than a few predictions.
+            .with_min_len(16 / block.times.len().max(1))
             .map(predict)
             .collect::<Vec<_>>()
             .into_iter()
