@@ -1,6 +1,8 @@
 //! Feeds the reader mutated files. Any refusal is fine; a panic, a hang or a malformed table is not.
 #![no_main]
 
+mod messages;
+
 use std::sync::LazyLock;
 
 use sensemble_io::read::waves::{read_catalog, read_layout, read_recording};
@@ -12,6 +14,9 @@ static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwra
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a scratch folder"));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if *PARSER == "messages" {
+        return messages::fuzz(bytes);
+    }
     let text = String::from_utf8_lossy(bytes);
     let content = match PARSER.as_str() {
         "json" => format!("{}{text}", "{\"time\":1706695200,\"a\":1}\n".repeat(2)).into_bytes(),

@@ -73,7 +73,7 @@ function carryChoices(before, after) {
     input.value = was.value;
     if (was.value) input.oninput({ target: input });
   });
-  pairs(before, after, "th", (was, head) => {
+  pairs(before, after, ".table th", (was, head) => {
     for (let tries = 2; tries-- && was.ariaSort && head.ariaSort !== was.ariaSort; ) head.firstChild.click();
   });
   pairs(before, after, ".table, .folds, aside", (was, list) => {

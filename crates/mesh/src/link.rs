@@ -118,7 +118,12 @@ impl Links {
         let bytes = leaving.frame.encode();
         let fits = bytes.len() <= MAX_BYTES;
         if fits && let Some(Agent { event, cargo, .. }) = &leaving.frame.agent {
-            self.outbox.push_back(Transmit { to: leaving.to, bytes, event: *event, role: Some(cargo.role()) });
+            self.outbox.push_back(Transmit {
+                to: leaving.to,
+                bytes,
+                event: *event,
+                role: Some(cargo.role()),
+            });
             let deadline = now + self.pace * self.resend;
             let place = self.unconfirmed.partition_point(|earlier| earlier.deadline <= deadline);
             self.unconfirmed.insert(place, Leaving { sendings: leaving.sendings + 1, deadline, ..leaving });

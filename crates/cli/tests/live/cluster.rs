@@ -193,6 +193,22 @@ fn a_site_starts_from_a_run_and_passes_to_the_next_worker_on_a_clean_stop() {
 }
 
 #[test]
+fn a_step_larger_than_a_message_is_written_in_parts() {
+    let desk = Desk::new();
+    let names = Vec::from_iter((0..3000).map(|channel| format!("{}{channel}", "s".repeat(250))));
+    let row =
+        |minute: i64| format!("{}{}\n", START + 60 * minute, format!(",{minute}.5").repeat(names.len()));
+    desk.write("wide.csv", format!("time,{}\n{}", names.join(","), String::from_iter((0..3).map(row))));
+    let nats = Nats::start(&desk, 1, "");
+    desk.call(&format!("sensemble replay wide.csv --nats {}", nats.url));
+    let _worker = desk.serve(&format!("--nats {} --memory 1GB", nats.url));
+    eventually("every record", || {
+        let parts = written(&nats, "default").into_iter().flat_map(|(_, parts)| parts);
+        parts.filter_map(|part| Some(part["channels"].as_array()?.len())).sum::<usize>() == 3 * names.len()
+    });
+}
+
+#[test]
 fn bare_numbers_close_their_steps_by_ticks_in_the_log() {
     let desk = Desk::new();
     let nats = Nats::start(&desk, 1, "");

@@ -33,9 +33,10 @@ pub fn page(view: &View, monitor: &Monitor) -> String {
     let traces = traces.map(|(name, points)| trace(name, points, seen.step.unwrap_or(1))).collect();
     let sections = [
         Some(overview(&seen, step)),
+        Some(faults(&seen, step)),
         Some(channels(step)),
         predictions(&seen, step),
-        Some(groups_section(&seen.groups, &[], names())).filter(|_| seen.late.len() == step.channels.len()),
+        Some(groups_section(&seen.groups, &[], names())),
         Some(intake(&seen)),
     ];
     sections.into_iter().flatten().fold(page, Page::with).with_traces(axis(step.notation), traces).into_json()
@@ -81,7 +82,11 @@ fn overview(seen: &Seen, step: &Step) -> Section {
         Tile::new("Filled", count(many(|cleaned| cleaned.filled)), "in the latest step"),
         Tile::new("Groups", count(seen.groups.len() as u64), "of one quantity each"),
     ];
-    let section = Section::new("Faults").tiles(tiles);
+    Section::new("Overview").tiles(tiles)
+}
+
+fn faults(seen: &Seen, step: &Step) -> Section {
+    let section = Section::new("Faults");
     let row = |episode: &Episode| {
         let fault = step.fault(episode);
         let witnesses = fault.witnesses.iter().take(2).copied().collect::<Vec<_>>().join(", ");
@@ -143,7 +148,7 @@ fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
             }
             Answer::Number { prediction, low, high, .. } => section
                 .text(format!(
-                    "Now {}, and with 90% from {} to {}. {record}.",
+                    "Now {}, with a 90% interval from {} to {}. {record}.",
                     number(prediction),
                     number(low),
                     number(high)

@@ -76,10 +76,12 @@ impl Journal {
     pub fn open(state: &Path, position: u64) -> Result<(Self, Unsaved)> {
         let path = state.canonicalize().unwrap_or_else(|_| state.into()).with_added_extension("journal");
         Self::read(&path, position).map_err(|cause| {
-            Error::Refused(format!(
-                "cannot use {}: {cause}. Give --state a file in a writable folder",
-                path.display()
-            ))
+            let fix = if cause.kind() == io::ErrorKind::InvalidData {
+                ""
+            } else {
+                ". Give --state another file, in a writable folder"
+            };
+            Error::Refused(format!("cannot use {}: {cause}{fix}", path.display()))
         })
     }
 
@@ -106,14 +108,23 @@ impl Journal {
                 unsaved.records.0.extend(frame);
             }
         }
+        let length = (bytes.len() - rest.len()) as u64;
+        // A crash can tear only the last frame, which nobody was told had been kept. Any other was acknowledged.
+        if (1..rest.len()).any(|skipped| is_frame(&rest[skipped..], position + bytes.len() as u64)) {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!(
+                    "it is damaged after byte {length}, with whole frames beyond. Restore it, or give those up with `truncate -s {length}`"
+                ),
+            ));
+        }
         if !rest.is_empty() {
             log::warn!(
-                "The last {} bytes of {} were cut off or damaged, and are dropped",
+                "The last {} bytes of {} were never completed, and are dropped",
                 rest.len(),
                 path.display()
             );
         }
-        let length = (bytes.len() - rest.len()) as u64;
         // The last frame may have been written and never synced, and its repeats are about to be acknowledged.
         file.set_len(length).and_then(|()| file.sync_all()).and_then(|()| sync_name(path))?;
         Ok((
@@ -167,6 +178,12 @@ impl Journal {
     }
 }
 
+/// Whether `bytes` begin with a whole frame. Its number, at most `highest`, spares most places the checksum.
+fn is_frame(mut bytes: &[u8], highest: u64) -> bool {
+    let number = bytes.get(8..).and_then(|mut rest| rest.try_get_u64_le().ok());
+    number.is_some_and(|number| (1..=highest).contains(&number)) && take_frame(&mut bytes).is_some()
+}
+
 /// The body of the frame that `bytes` begin with, if it is whole.
 fn take_frame<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let mut rest = *bytes;
@@ -187,7 +204,7 @@ mod tests {
     }
 
     #[test]
-    fn a_journal_cut_anywhere_gives_its_whole_frames_and_goes_on() {
+    fn a_torn_end_is_dropped_and_a_damaged_middle_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         let state = folder.path().join("model");
         let add = |journal: &mut Journal, received| {
@@ -204,6 +221,13 @@ mod tests {
             add(&mut Journal::open(&state, 0).unwrap().0, 9);
             let whole = ends.iter().filter(|&&end| end <= cut).count() as i64;
             assert_eq!(arrivals(&state, 0), Vec::from_iter((1..=whole).chain([9])), "cut at {cut}");
+        }
+        for place in ends[0]..ends[1] {
+            let mut damaged = bytes.clone();
+            damaged[place] ^= 4;
+            std::fs::write(&journal.path, &damaged).unwrap();
+            assert!(Journal::open(&state, 0).is_err_and(|error| error.to_string().contains("damaged")));
+            assert_eq!(std::fs::read(&journal.path).unwrap(), damaged);
         }
     }
 

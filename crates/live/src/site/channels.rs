@@ -83,13 +83,17 @@ impl Site {
         if !self.has_room_for(name, origin) {
             return Err(Fate::Refused);
         }
+        if std::mem::take(&mut self.is_familiar) {
+            log::warn!("'{name}' is new to the state. If the state knows it by another name, give --rename");
+        }
         Ok(self.add_lane(name, kind, unit.clone().or_else(|| parts::unit_in_name(name))))
     }
 
     /// Names that are each heard once, such as topics with a message's id in them, can fill only half of the room.
     fn has_room_for(&mut self, name: &str, origin: Origin) -> bool {
-        let (room, taken) =
-            (self.options.learning.memory() / limits::MEMORY_PER_CHANNEL, self.intake.lanes.len());
+        let learning = &self.options.learning;
+        let memory = learning.memory() / if learning.targets.is_empty() { 1 } else { 2 };
+        let (room, taken) = (memory / limits::MEMORY_PER_CHANNEL, self.intake.lanes.len());
         if self.is_target(name) {
             return true;
         }

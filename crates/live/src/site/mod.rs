@@ -78,6 +78,8 @@ pub struct Site {
     channels: Arc<[Channel]>,
     open: Vec<Episode>,
     counts: Counts,
+    /// Whether it went on from a state, and has not met a channel that is new to that yet.
+    is_familiar: bool,
     /// Whether the message at hand has changed the state.
     changed: bool,
 }
@@ -123,6 +125,7 @@ impl Site {
             keep: Globs::new(&[&options.keep[..], &learning.inputs].concat()),
             renames: options.renames.iter().cloned().collect(),
             open: saved.iter().flat_map(|model| model.engine.network().open_episodes()).collect(),
+            is_familiar: saved.is_some(),
             model: saved,
             listening: Listening::default(),
             intake,

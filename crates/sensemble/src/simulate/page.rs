@@ -62,12 +62,14 @@ pub fn mistakes(name: &str, played: &Played) -> Series {
 /// A table of a header and rows of text.
 pub fn text_table(rows: Vec<Vec<String>>) -> Table {
     let mut rows = rows.into_iter();
-    Table::new(rows.next().unwrap_or_default()).with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
+    Table::new(rows.next().unwrap_or_default())
+        .with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
 }
 
 /// A figure of each real event.
 pub fn by_event(name: &str, played: &Played, mut figure: impl FnMut(&Event) -> f64) -> Series {
-    let points = (1..).zip(&played.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
+    let points =
+        (1..).zip(&played.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
     Series::line(name, points.filter_map(|(truth, point)| truth.and(Some(point))))
 }
 

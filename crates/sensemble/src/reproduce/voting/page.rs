@@ -3,7 +3,12 @@
 use sensemble_report::{Axis, Chart, Page, Section, Series, number, percent};
 
 use super::{Experiment, Results, Trial};
-use crate::simulate::{Model, page::{mesh, text_table}, play::Played, worlds::World};
+use crate::simulate::{
+    Model,
+    page::{mesh, text_table},
+    play::Played,
+    worlds::World,
+};
 
 pub fn page(results: &Results, played: &[Played], world: &dyn World) -> Page {
     let (title, subtitle) = match results.experiment {

@@ -1,0 +1,247 @@
+"""Measure `serve` on real brokers, which this starts on loopback. All readings are simulated.
+
+rate      messages taken in per second, beside `mosquitto_sub` on the same broker with the same messages
+takeover  how long a site stands still in a NATS cluster, with the default settings
+steps     microseconds per step of the engine and of a whole site, with no broker
+"""
+
+import argparse
+import json
+import os
+import re
+import signal
+import socket
+import statistics
+import struct
+import subprocess
+import tempfile
+import threading
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+SENSORS = 100
+os.environ["PATH"] += ":/usr/sbin"
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+@contextmanager
+def running(*command: object) -> Iterator[subprocess.Popen[bytes]]:
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def wait(test: Callable[[], object], pause: float = 0.01) -> None:
+    deadline = time.monotonic() + 120
+    while not test():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(pause)
+
+
+def metrics(port: int) -> dict[str, float]:
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            f"http://127.0.0.1:{port}/metrics", timeout=1
+        ) as answer:
+            return {
+                name: float(value) for name, value in re.findall(r"(?m)^sensemble_(\S+) (\S+)", answer.read().decode())
+            }
+    except OSError:
+        return {}
+
+
+def packets(kind: str, count: int, qos: int) -> bytes:
+    """`bare` and `json` are readings of the present. `history` closes a step with every round of the sensors."""
+    now, parts = time.time() - 1, []
+    for at in range(count):
+        value = round(20 + (at // SENSORS * 7919 % 101) / 10 + (at * 31 % 7) / 100, 2)
+        stamp = round(now + at / count, 6) if kind == "json" else 1_700_000_000 + at // SENSORS
+        fields = {"temperature": value} | (
+            {"humidity": round(90 - value, 2), "co2": at % 900} if kind == "json" else {}
+        )
+        payload = json.dumps(value if kind == "bare" else {"ts": stamp, **fields}, separators=(",", ":")).encode()
+        topic = f"plant/{at % SENSORS}".encode()
+        body = struct.pack(">H", len(topic)) + topic + struct.pack(">H", at % 65535 + 1) * qos + payload
+        parts.append(bytes([0x30 | qos << 1, len(body)]) + body)
+    return b"".join(parts)
+
+
+def timed(port: int, data: bytes, is_done: Callable[[], object]) -> float:
+    """Seconds from the first byte published to `is_done`. The publisher waits for nothing."""
+    with socket.create_connection(("127.0.0.1", port)) as client:
+        client.sendall(b"\x10\x0d\x00\x04MQTT\x04\x02\x00\x00\x00\x01p")
+
+        def drain() -> None:
+            with suppress(ConnectionResetError):
+                while client.recv(1 << 20):
+                    pass
+
+        reader = threading.Thread(target=drain)
+        reader.start()
+        start = time.perf_counter()
+        client.sendall(data)
+        wait(is_done)
+        seconds = time.perf_counter() - start
+        client.shutdown(socket.SHUT_RDWR)
+        reader.join()
+        return seconds
+
+
+def rate_once(binary: Path, is_ours: bool, data: bytes, count: int, qos: int, topic: str) -> tuple[float, str]:
+    port, dashboard = free_ports(2)
+    # The state and its journal go beside the build, since the system's scratch folder may be in memory.
+    with tempfile.TemporaryDirectory(dir=binary.parent) as folder, ExitStack() as stack:
+        settings = Path(folder, "broker.conf")
+        settings.write_text(
+            f"listener {port} 127.0.0.1\nallow_anonymous true\nmax_inflight_messages 1000\nmax_queued_messages 100000000\n"
+        )
+        stack.enter_context(running("mosquitto", "-c", settings))
+        time.sleep(0.1)
+        if not is_ours:
+            peer = stack.enter_context(
+                running("mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-t", topic, "-q", qos, "-C", count)
+            )
+            time.sleep(0.2)
+            return count / timed(port, data, lambda: peer.poll() is not None), ""
+        options = [
+            "--mqtt",
+            f"127.0.0.1:{port}",
+            "--listen",
+            dashboard,
+            "--state",
+            Path(folder, "state"),
+            "--step",
+            "1s",
+        ]
+        server = stack.enter_context(running(binary, "serve", "--topic", topic, *options))
+        wait(lambda: metrics(dashboard).get("healthy"))
+
+        def counts() -> list[float]:
+            found = metrics(dashboard)
+            return [found.get(f'messages{fate}_total{{site="default"}}', 0) for fate in ("", "_shed")]
+
+        seconds = timed(port, data, lambda: sum(counts()) >= count)
+        taken, shed = counts()
+        peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        return taken / seconds, f"{shed:,.0f} | {int(peak) / 1000:.0f} MB"
+
+
+def rate(binary: Path, options: argparse.Namespace) -> None:
+    print("| Messages | QoS | `serve` | `mosquitto_sub` | Share | Shed | Peak memory |\n|---|---|---|---|---|---|---|")
+    for kind in options.kinds:
+        for qos in options.qos:
+            topic = "plant/#" if kind == "history+topic" else "#"
+            count = options.messages // (1 + 2 * qos)
+            data = packets(kind, count, qos)
+            pairs = [
+                [rate_once(binary, ours, data, count, qos, topic) for ours in (True, False)]
+                for _ in range(options.repeats)
+            ]
+            ours, theirs = (statistics.median(pair[who][0] for pair in pairs) for who in (0, 1))
+            print(
+                f"| {kind} | {qos} | {ours:,.0f}/s | {theirs:,.0f}/s | {ours / theirs:.0%} | {pairs[-1][0][1]} |",
+                flush=True,
+            )
+
+
+def takeover_once(binary: Path, mishap: str) -> float:
+    """The longest that any of three sites goes without a step, from the mishap until all have moved on again."""
+    ports = free_ports(9)
+    clients, routes, dashboards = ports[:3], ports[3:6], ports[6:]
+    url, peers = (",".join(f"nats://127.0.0.1:{port}" for port in some) for some in (clients, routes))
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        table = Path(folder, "table.csv")
+        table.write_text(
+            "time,a,b\n" + "".join(f"{1_700_000_000 + 60 * row},{row % 13},{row % 7}\n" for row in range(3000))
+        )
+        servers = []
+        for at, (port, route) in enumerate(zip(clients, routes, strict=True)):
+            cluster = ["--cluster_name", "bench", "--cluster", f"nats://127.0.0.1:{route}", "--routes", peers]
+            own = ["-a", "127.0.0.1", "-p", port, "-n", at, "-js", "-sd", Path(folder, str(at))]
+            servers.append(stack.enter_context(running("nats-server", *own, *cluster)))
+        time.sleep(0.5)
+        workers = [
+            stack.enter_context(running(binary, "serve", "--nats", url, "--listen", port)) for port in dashboards
+        ]
+        wait(lambda: all(metrics(port).get("healthy") for port in dashboards))
+        for site in "abc":
+            stack.enter_context(running(binary, "replay", table, "--nats", url, "--site", site, "--speed", 600))
+
+        def latest(port: int) -> dict[str, float]:
+            return {name: value for name, value in metrics(port).items() if name.startswith("last_step")}
+
+        wait(lambda: all(len(latest(port)) == 1 for port in dashboards), 0.1)
+        reached = {site: (step, time.monotonic()) for port in dashboards for site, step in latest(port).items()}
+        if mishap == "server killed":
+            servers[leader(clients[0])].kill()
+        else:
+            workers[0].send_signal(signal.SIGKILL if mishap == "worker killed" else signal.SIGSTOP)
+            del dashboards[0]
+        settled, longest = time.monotonic() + 8, 0.0
+        while min(when for _, when in reached.values()) < settled and time.monotonic() < settled + 60:
+            for site, step in (pair for port in dashboards for pair in latest(port).items()):
+                if step > reached[site][0]:
+                    longest = max(longest, time.monotonic() - reached[site][1])
+                    reached[site] = (step, time.monotonic())
+            time.sleep(0.05)
+        return max(longest, *(time.monotonic() - when for _, when in reached.values()))
+
+
+def leader(port: int) -> int:
+    """The server that leads the leases, whose loss is felt most."""
+    with socket.create_connection(("127.0.0.1", port)) as client:
+        client.sendall(b'CONNECT {"verbose":false}\r\nSUB r 1\r\nPUB $JS.API.STREAM.INFO.KV_sensemble r 0\r\n\r\n')
+        return next(int(found[1]) for line in client.makefile() if (found := re.search(r'"leader":"(\d)"', line)))
+
+
+def takeover(binary: Path, options: argparse.Namespace) -> None:
+    print("| Mishap | Longest pause in each trial |\n|---|---|")
+    for mishap in options.mishaps:
+        # Trials mostly wait, so they run together, each with a cluster of its own.
+        with ThreadPoolExecutor(options.repeats) as pool:
+            seconds = pool.map(partial(takeover_once, binary), [mishap] * options.repeats)
+        pauses = ", ".join(f"{pause:.1f} s" for pause in sorted(seconds))
+        print(f"| {mishap} | {pauses} |", flush=True)
+
+
+def steps(binary: Path, _: argparse.Namespace) -> None:
+    print(
+        "| Channels | Targets | Engine, one block | Engine, row by row | JSON in to JSON out |\n|---|---|---|---|---|"
+    )
+    for channels, count, targets in [(8, 20_000, 0), (8, 20_000, 2), (100, 5000, 0), (2000, 500, 0)]:
+        command = [binary.parent / "examples/time_steps", str(channels), str(count), str(targets)]
+        times = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+        print(f"| {channels} | {targets} | {' µs | '.join(times)} µs |", flush=True)
+
+
+def main() -> None:
+    parts = {"rate": rate, "takeover": takeover, "steps": steps}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
+    parser.add_argument("--build", type=Path, default=Path("target/release"))
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--messages", type=int, default=300_000, help="at QoS 0; a third as many at QoS 1")
+    parser.add_argument("--kinds", nargs="+", default=["bare", "json", "history", "history+topic"])
+    parser.add_argument("--qos", nargs="+", type=int, default=[0, 1])
+    parser.add_argument("--mishaps", nargs="+", default=["worker killed", "worker paused", "server killed"])
+    options = parser.parse_args()
+    for part in options.parts:
+        parts[part]((options.build / "sensemble").resolve(), options)
+        print()
+
+
+if __name__ == "__main__":
+    main()
