@@ -12,11 +12,20 @@ use crate::terminal::printable;
 #[command(next_help_heading = "Broker", group = ArgGroup::new("transport").required(true))]
 pub struct Broker {
     /// An MQTT broker, as mqtt://HOST:PORT, or mqtts:// for TLS
-    #[arg(long, value_name = "URL", group = "transport")]
+    #[arg(long, value_name = "URL", group = "transport", conflicts_with = "credentials")]
     mqtt: Option<String>,
     /// NATS servers with JetStream, as nats://HOST:PORT,... or tls:// for TLS
     #[arg(long, value_name = "URL,...", group = "transport")]
     nats: Option<String>,
+    #[command(flatten)]
+    login: Login,
+    /// Copies of each NATS stream that has to be created [default: 3 in a cluster, otherwise 1]
+    #[arg(long, value_name = "N", conflicts_with = "mqtt", value_parser = clap::value_parser!(u8).range(1..=5))]
+    replicas: Option<u8>,
+}
+
+#[derive(Args)]
+pub struct Login {
     /// Who to log in as [default: SENSEMBLE_USERNAME]
     #[arg(long, value_name = "NAME")]
     username: Option<String>,
@@ -24,7 +33,7 @@ pub struct Broker {
     #[arg(long, value_name = "FILE")]
     password_file: Option<PathBuf>,
     /// A NATS .creds file
-    #[arg(long, value_name = "FILE", conflicts_with = "mqtt")]
+    #[arg(long, value_name = "FILE")]
     credentials: Option<PathBuf>,
     /// Trust these authorities, in PEM, and not the system's
     #[arg(long, value_name = "FILE")]
@@ -35,9 +44,6 @@ pub struct Broker {
     /// That certificate's key
     #[arg(long, value_name = "FILE", requires = "cert_file")]
     key_file: Option<PathBuf>,
-    /// Copies of each NATS stream that has to be created [default: 3 in a cluster, otherwise 1]
-    #[arg(long, value_name = "N", conflicts_with = "mqtt", value_parser = clap::value_parser!(u8).range(1..=5))]
-    replicas: Option<u8>,
 }
 
 pub enum Transport {
@@ -49,8 +55,14 @@ impl Broker {
     pub fn resolve(self) -> Result<(Transport, Access)> {
         let nats = Transport::Nats { replicas: self.replicas.map(Into::into) };
         let transport = if self.mqtt.is_some() { Transport::Mqtt } else { nats };
-        let access = Access {
-            url: self.mqtt.or(self.nats).unwrap_or_default(),
+        Ok((transport, self.login.access(self.mqtt.or(self.nats).unwrap_or_default())?))
+    }
+}
+
+impl Login {
+    pub fn access(self, url: String) -> Result<Access> {
+        Ok(Access {
+            url,
             username: self
                 .username
                 .or(std::env::var("SENSEMBLE_USERNAME").ok().filter(|name| !name.is_empty())),
@@ -58,8 +70,7 @@ impl Broker {
             credentials: self.credentials,
             authorities: self.ca_file,
             identity: self.cert_file.zip(self.key_file),
-        };
-        Ok((transport, access))
+        })
     }
 }
 

@@ -10,13 +10,15 @@
 //! | [`nats`] | a JetStream stream | the same bytes, in JetStream, under a lease |
 //! | [`demo`] | none | none |
 //!
-//! Each shows its sites on the [`dashboard`], and [`replay`] feeds them from files.
+//! Each shows its sites on the [`dashboard`], and [`replay`] feeds them from files. Apart from sites, [`mesh`] runs
+//! the nodes of a mesh as processes.
 
 mod access;
 pub mod dashboard;
 pub mod decode;
 pub mod demo;
 pub mod limits;
+pub mod mesh;
 pub mod mqtt;
 pub mod nats;
 pub mod replay;

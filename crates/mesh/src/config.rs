@@ -138,6 +138,12 @@ impl Config {
         }
     }
 
+    /// The same settings for links that take up to `hop`, with the auction's window in proportion.
+    pub fn paced(mut self, hop: Millis) -> Self {
+        self.auction.window = self.auction.window.saturating_mul(hop) / self.hop.max(1);
+        Self { hop, ..self }
+    }
+
     /// The wait for an acknowledgement.
     pub(crate) fn resend(&self) -> Millis {
         2 * self.hop + self.hop.div_ceil(2)

@@ -5,7 +5,8 @@
 use std::sync::{Arc, LazyLock};
 
 use sensemble_mesh::{
-    Ballot, Config, Endpoint, Expert, Finding, Interface, Label, Method, Node, Quotas, Sample, Topology, wire::Frame,
+    Ballot, Config, Endpoint, Expert, Finding, Interface, Label, Method, Node, Quotas, Sample, Topology,
+    wire::Frame,
 };
 
 static TOPOLOGY: LazyLock<Arc<Topology>> = LazyLock::new(|| Topology::grid(6, 3).into());

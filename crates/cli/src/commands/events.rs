@@ -1,10 +1,13 @@
 //! `sensemble events`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use sensemble::{
-    events::{self, ClassifyOptions, Deciding, Design, Features, LearnOptions, Learner, Recognition, Search},
+    events::{
+        self, Classified, ClassifyOptions, Deciding, Design, Features, LearnOptions, Learner, Recognition,
+        Search,
+    },
     io::results::Format,
     mesh::{Config, Method, Weighting, auction::Rules},
     report::{count, percent, plural},
@@ -28,6 +31,12 @@ enum Step {
     Learn(Learn),
     /// Have the nodes decide what events are, and find those in a continuous recording
     Classify(Classify),
+    /// Run nodes as a process of their own, which keeps their recordings and talks over NATS
+    #[cfg(feature = "live")]
+    Node(super::mesh::Node),
+    /// Have the nodes that are running on NATS decide what their events are
+    #[cfg(feature = "live")]
+    Elect(super::mesh::Elect),
 }
 
 #[derive(Args)]
@@ -70,12 +79,8 @@ struct Classify {
 
 #[derive(Args)]
 pub struct Voting {
-    /// Let only the winners of an auction vote, this many in each cluster [default: 3]
-    #[arg(long, value_name = "WINNERS", num_args = 0..=1, default_missing_value = "3", require_equals = true)]
-    auction: Option<usize>,
-    /// Weigh each vote by the strength of its node's stimulus
-    #[arg(long, conflicts_with = "auction")]
-    weighted: bool,
+    #[command(flatten)]
+    voters: Voters,
     /// Learn the winner as a new example, if it is not novel and has this confidence [default: 0.95]
     #[arg(long, value_name = "CONFIDENCE", num_args = 0..=1, default_missing_value = "0.95", require_equals = true)]
     feedback: Option<f32>,
@@ -84,16 +89,30 @@ pub struct Voting {
     search: Search,
 }
 
+#[derive(Args)]
+pub struct Voters {
+    /// Let only the winners of an auction vote, this many in each cluster and two more if they disagree [default: 3]
+    #[arg(long, value_name = "WINNERS", num_args = 0..=1, default_missing_value = "3", require_equals = true)]
+    auction: Option<usize>,
+    /// Weigh each vote by the strength of its node's stimulus
+    #[arg(long, conflicts_with = "auction")]
+    weighted: bool,
+}
+
 impl From<Voting> for Deciding {
-    fn from(Voting { auction, weighted, feedback, search }: Voting) -> Self {
-        let mesh = Config {
+    fn from(Voting { voters, feedback, search }: Voting) -> Self {
+        Self { mesh: Config { feedback, ..voters.into() }, search }
+    }
+}
+
+impl From<Voters> for Config {
+    fn from(Voters { auction, weighted }: Voters) -> Self {
+        Self {
             method: if auction.is_some() { Method::Auction } else { Method::Election },
             auction: auction.map_or_else(Rules::default, |winners| Rules { winners, ..Rules::default() }),
             weighting: if weighted { Weighting::Stimulus } else { Weighting::Plain },
-            feedback,
-            ..Config::default()
-        };
-        Self { mesh, search }
+            ..Self::default()
+        }
     }
 }
 
@@ -102,6 +121,10 @@ impl Events {
         match self.step {
             Step::Learn(command) => command.call(),
             Step::Classify(command) => command.call(),
+            #[cfg(feature = "live")]
+            Step::Node(command) => command.call(),
+            #[cfg(feature = "live")]
+            Step::Elect(command) => command.call(),
         }
     }
 }
@@ -147,26 +170,28 @@ impl Classify {
         let Self { catalog, state, out: Out { out }, voting, format, reading } = self;
         let options =
             ClassifyOptions { catalog, state, out, deciding: voting.into(), reading: reading.into(), format };
-        let found = events::classify(&options, &mut terminal::progress_bar())?;
-        let heading = ["event", "label", "confidence", "voters", "bytes", ""].map(String::from);
-        let row = |event: &Recognition| {
-            let remark = if event.novel {
-                "novel"
-            } else if event.fed_back {
-                "fed back"
-            } else {
-                ""
-            };
-            let (confidence, voters) = (percent(event.confidence.into()), event.voters.to_string());
-            [event.event.clone(), event.label.clone(), confidence, voters, count(event.bytes), remark.into()]
-        };
-        let mut lines =
-            vec![terminal::table([heading].into_iter().chain(found.events.iter().take(SHOWN).map(row)))];
-        lines.extend(
-            (found.events.len() > SHOWN).then(|| format!(" and {} more", found.events.len() - SHOWN)),
-        );
-        lines.extend(found.notes);
-        let report = options.out.join("report.html");
-        Ok(format!("{}\n\nWrote {}\nOpen {}", lines.join("\n"), found.files.join(", "), report.display()))
+        Ok(findings(events::classify(&options, &mut terminal::progress_bar())?, &options.out))
     }
+}
+
+/// The first events in a table, and where the rest are.
+pub(super) fn findings(found: Classified, out: &Path) -> String {
+    let heading = ["event", "label", "confidence", "voters", "bytes", ""].map(String::from);
+    let row = |event: &Recognition| {
+        let remark = if event.novel {
+            "novel"
+        } else if event.fed_back {
+            "fed back"
+        } else {
+            ""
+        };
+        let (confidence, voters) = (percent(event.confidence.into()), event.voters.to_string());
+        [event.event.clone(), event.label.clone(), confidence, voters, count(event.bytes), remark.into()]
+    };
+    let mut lines =
+        vec![terminal::table([heading].into_iter().chain(found.events.iter().take(SHOWN).map(row)))];
+    lines.extend((found.events.len() > SHOWN).then(|| format!(" and {} more", found.events.len() - SHOWN)));
+    lines.extend(found.notes);
+    let report = out.join("report.html");
+    format!("{}\n\nWrote {}\nOpen {}", lines.join("\n"), found.files.join(", "), report.display())
 }

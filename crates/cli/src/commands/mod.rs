@@ -6,6 +6,8 @@ mod demo;
 pub mod events;
 mod inspect;
 #[cfg(feature = "live")]
+mod mesh;
+#[cfg(feature = "live")]
 mod replay;
 mod reproduce;
 pub mod run;

@@ -5,6 +5,7 @@ mod brokers;
 mod cluster;
 mod crashes;
 mod limits;
+mod mesh;
 mod outputs;
 mod serving;
 mod support;

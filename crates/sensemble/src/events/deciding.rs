@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 use sensemble_learn::signal::Finder;
-use sensemble_mesh::{Config, Expert, Label, NodeId, Tally, Topology, Verdict};
+use sensemble_mesh::{Config, Expert, Label, NodeId, Run, Tally, Topology, Verdict};
 use serde::Serialize;
 
 use super::network::{Lesson, check, checksum, wakened};
@@ -188,6 +188,14 @@ impl Network {
             (run, lessons) = self.play(topology, config, wakened(samples), None);
             bytes += run.bytes;
         }
+        let run = Run { bytes, lone, ..run };
+        let (window, origin) = (event.window, event.recording.origin);
+        let recognition = Recognition { window, origin, ..self.recognition(&event.name, &run, absent) };
+        (recognition, (!run.learned.is_empty()).then(|| (checksum(recording), lessons)))
+    }
+
+    /// What a run of its mesh made of the event `name`, for which the `absent` nodes had no data.
+    pub fn recognition(&self, name: &str, run: &Run, absent: Vec<NodeId>) -> Recognition {
         let guess = Verdict {
             label: self.members[0].labels.first().copied().unwrap_or(0),
             confidence: 0.0,
@@ -202,21 +210,20 @@ impl Network {
                 .map_or(0.0, |verdict| verdict.confidence),
             counted: vote.counted,
         };
-        let recognition = Recognition {
-            event: event.name.clone(),
+        Recognition {
+            event: name.into(),
             label: self.labels[label as usize].clone(),
             confidence,
             novel,
-            voters: run.votes.iter().filter(|vote| vote.counted).count(),
-            bytes,
-            window: event.window,
-            origin: event.recording.origin,
+            voters: run.decision.as_ref().map_or(0, |decision| decision.tally.voters.len()),
+            bytes: run.bytes,
+            window: None,
+            origin: None,
             fed_back: false,
             votes: run.votes.iter().map(vote).collect(),
             absent,
-            lone,
-        };
-        (recognition, (!run.learned.is_empty()).then(|| (checksum(recording), lessons)))
+            lone: run.lone.clone(),
+        }
     }
 
     /// Says whether the event was new, since none is learned twice.

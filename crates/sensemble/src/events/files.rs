@@ -133,6 +133,22 @@ pub fn classify(options: &ClassifyOptions, progress: &mut dyn FnMut(Progress)) -
     Ok(Classified { events, notes, files })
 }
 
+/// Writes events that were decided elsewhere as [`classify`] writes its own.
+pub fn publish(
+    mut folder: Folder,
+    format: Format,
+    network: &Network,
+    events: Vec<Recognition>,
+    mut remarks: Vec<String>,
+    mesh: &sensemble_mesh::Config,
+) -> Result<Classified, Error> {
+    remarks.extend(notes(network, &[], &events, BTreeSet::new()));
+    write_table(&mut folder, format, &events)?;
+    let deciding = Deciding { mesh: mesh.clone(), ..Deciding::default() };
+    folder.write("report.html", page(network, &events, &remarks, &deciding).into_html())?;
+    Ok(Classified { events, notes: remarks, files: folder.commit()? })
+}
+
 type Batch<'a> = (&'a [Entry], Result<Vec<Recording>, ReadError>);
 
 /// Reads as many recordings at a time as are quick to hold.

@@ -29,12 +29,13 @@ mod spelling;
 
 pub use deciding::{Deciding, NodeVote, Recognition, Search};
 pub use design::{Design, Features, Learner};
-pub use files::{Classified, ClassifyOptions, LearnOptions, classify, learn};
+pub use files::{Classified, ClassifyOptions, LearnOptions, classify, learn, publish};
 pub use learning::Learned;
 pub use member::{Member, Sensed};
 pub use network::Network;
 pub use sensemble_io::read::waves::Layout;
 pub use sensemble_learn::signal::{Recording, Trace};
+pub use spelling::Spellings;
 
 /// The recordings that are worked on at once. The first so many examples set the network's scales.
 const BATCH: usize = 16;

@@ -9,6 +9,7 @@ use super::{Member, Recording};
 pub struct Spellings(HashMap<String, Vec<String>>);
 
 impl Spellings {
+    /// Starts from the names of a network's nodes.
     pub fn of(members: &[Member]) -> Self {
         let mut known = HashMap::<_, Vec<_>>::new();
         members.iter().for_each(|member| {

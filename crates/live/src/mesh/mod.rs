@@ -1,0 +1,35 @@
+//! A mesh whose nodes are separate processes, with NATS for their radio.
+//!
+//! Each [`serve`]s its own recordings, and [`elect`] is the interface. They drive the same state machines as
+//! the simulator, and the same bytes pass between them, on `sensemble.mesh.STATE.SESSION.NODE`. Beside those,
+//! the interface tells the nodes which recordings to sense and when, and asks what they did. No sample travels.
+
+mod caller;
+mod control;
+mod port;
+mod station;
+
+use std::path::Path;
+
+pub use caller::{ElectOptions, elect};
+use sensemble::{
+    events::Network,
+    io::state::{Problem, StateError, decode},
+};
+pub use station::{NodeOptions, serve};
+
+use crate::{Error, Result};
+
+/// What `events learn` saved, and the subject under which those that have this very file meet.
+fn load(state: &Path) -> Result<(Network, String)> {
+    // Any number of nodes may read one file, so it is not locked.
+    let read = |bytes: Vec<u8>| {
+        Ok((decode(&bytes[..], Network::KIND)?, format!("sensemble.mesh.{:08x}", crc32fast::hash(&bytes))))
+    };
+    let loaded = std::fs::read(state).map_err(Problem::Io).and_then(read);
+    Ok(loaded.map_err(|problem| StateError { path: state.into(), problem })?)
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::Refused(format!("NATS failed: {cause}. Check the server, and the permissions on sensemble.mesh.>"))
+}
