@@ -53,7 +53,7 @@ class Case:
 
 def envelopes(path: Path) -> dict[str, float]:
     """The loudness of every trace above 2 Hz, second by second, down to a twentieth of its peak."""
-    summary = {}
+    summary: dict[str, float] = {}
     for trace in obspy.read(path).detrend().filter("highpass", freq=2):
         peaks = held(np.abs(trace.data), round(trace.stats.sampling_rate))
         summary |= {f"{trace.id} {at}": v for at, v in enumerate(np.log(np.maximum(peaks / peaks.max(), 0.05)))}

@@ -94,6 +94,9 @@ struct Event<'a> {
     window: Option<[f64; 2]>,
 }
 
+/// An event's checksum, and what each node was told to learn of it.
+type Taught = (u64, Vec<Option<Lesson>>);
+
 impl Network {
     /// Classifies the events in each named recording, in order. Only feedback changes the network.
     pub fn classify<N: AsRef<str>, R: Borrow<Recording>>(
@@ -169,13 +172,8 @@ impl Network {
             .collect()
     }
 
-    /// Also gives the event's checksum and lessons, if the voters were told to learn it.
-    fn decide(
-        &self,
-        event: &Event,
-        topology: &Topology,
-        config: &Config,
-    ) -> (Recognition, Option<(u64, Vec<Option<Lesson>>)>) {
+    /// Also gives what the voters were told to learn, if anything.
+    fn decide(&self, event: &Event, topology: &Topology, config: &Config) -> (Recognition, Option<Taught>) {
         let cut = event.window.map(|[from, to]| event.recording.cut(from, to));
         let recording = cut.as_ref().unwrap_or(event.recording);
         let samples = self.sense(recording);

@@ -92,7 +92,7 @@ fn listed(input: &Input) -> Result<Layout> {
     for (line, cells) in listing
         .rows
         .iter()
-        .filter(|(_, cells)| !cells[name].is_empty() && !(cells[x].is_empty() && cells[y].is_empty()))
+        .filter(|(_, cells)| !cells[name].is_empty() && [x, y].iter().any(|&axis| !cells[axis].is_empty()))
     {
         let node = &cells[name];
         let place = layout.place(node, [&cells[x], &cells[y]]).map_err(|error| error.on_line(*line))?;
