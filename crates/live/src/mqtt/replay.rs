@@ -83,7 +83,10 @@ impl Sender {
                 tokio::select! {
                     parcel = replay.next() => match parcel {
                         Some(parcel) => self.parcel = Some(parcel),
-                        None => return Ok(wire.close().await),
+                        None => {
+                            wire.close().await;
+                            return Ok(());
+                        }
                     },
                     heard = self.hear(&mut wire) => heard?,
                     _ = ping.tick() => wire.send(&Packet::PingReq)?,
