@@ -222,7 +222,7 @@ def steps(binary: Path, _: argparse.Namespace) -> None:
         "| Channels | Targets | Engine, one block | Engine, row by row | JSON in to JSON out |\n|---|---|---|---|---|"
     )
     for channels, count, targets in [(8, 20_000, 0), (8, 20_000, 2), (100, 5000, 0), (2000, 1000, 0)]:
-        command = [binary.parent / "examples/time_steps", str(channels), str(count), str(targets)]
+        command = [str(binary.parent / "examples/time_steps"), str(channels), str(count), str(targets)]
         times = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
         print(f"| {channels} | {targets} | {' µs | '.join(times)} µs |", flush=True)
 
