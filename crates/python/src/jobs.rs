@@ -16,6 +16,10 @@ use crate::{
     threads::job,
 };
 
+/// The summary as JSON, the files written, and the findings as lines.
+type Said = (String, Vec<String>, Vec<String>);
+type Listener = Option<Py<PyAny>>;
+
 fn with(frames: Vec<Given>, reading: ReadOptions) -> ReadOptions {
     ReadOptions { frames: frames.into_iter().map(Into::into).collect(), ..reading }
 }
@@ -60,15 +64,14 @@ pub fn read(
     Ok((table(py, Frame { name: String::new(), notation: read.notation, columns })?, warnings))
 }
 
-/// The summary as JSON, the files written, and the findings as lines.
 #[pyfunction]
 pub fn run(
     py: Python,
     files: Vec<PathBuf>,
     frames: Vec<Given>,
     words: Vec<String>,
-    progress: Option<Py<PyAny>>,
-) -> PyResult<(String, Vec<String>, Vec<String>)> {
+    progress: Listener,
+) -> PyResult<Said> {
     let mut options = options::run(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
     let summary = job(py, progress, |progress| sensemble::run(&options, progress))?;
@@ -77,15 +80,14 @@ pub fn run(
     Ok((json(&summary), summary.files.clone(), lines.collect()))
 }
 
-/// As [`run`], with the equations among the lines.
 #[pyfunction]
 pub fn calibrate(
     py: Python,
     files: Vec<PathBuf>,
     frames: Vec<Given>,
     words: Vec<String>,
-    progress: Option<Py<PyAny>>,
-) -> PyResult<(String, Vec<String>, Vec<String>)> {
+    progress: Listener,
+) -> PyResult<Said> {
     let mut options = options::calibrate(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
     let done = job(py, progress, |progress| sensemble::calibrate(&options, progress))?;
