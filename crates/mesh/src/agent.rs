@@ -80,7 +80,7 @@ pub enum Refusal {
     Spent,
     /// It was not stimulated, or is done with the event.
     Idle,
-    /// It has bid to another auctioneer.
+    /// It has bid in a later round already.
     Busy,
     /// It has no opinion.
     Untaught,

@@ -21,8 +21,11 @@ pub(crate) enum Key {
     Committee,
     /// Who waits for the outcome from the office of a tier.
     Waiting(Tier),
-    /// A replicating agent of this role, origin and round has been here.
-    Marking(Role, NodeId, u8),
+    /// A replicating agent of this role and origin has been here.
+    Marking(Role, NodeId),
+    /// So has a call for bids in this round, or a sink's subscription.
+    Called(u8),
+    Subscribed,
     /// An agent with this errand has passed on a detour, after so many others.
     Passage(u64, u8),
     /// The way to the sink.

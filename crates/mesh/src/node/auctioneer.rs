@@ -2,7 +2,7 @@
 
 use super::{Node, Note};
 use crate::{
-    Cargo, Event, Expert, Label, Millis, NodeId, Role, Route, Tally, Tier,
+    Cargo, Event, Expert, Label, Millis, NodeId, Route, Tally, Tier,
     auction::{Bid, Rules},
     election::Election,
     space::{Key, Tuple},
@@ -30,7 +30,7 @@ impl Auction {
 
 impl<E: Expert> Node<E> {
     pub(super) fn open_auction(&mut self, event: Event, round: u8) {
-        let called = self.space.read(event, Key::Marking(Role::Auctioneer, self.id, round)).is_some();
+        let called = self.space.read(event, Key::Called(round)).is_some();
         if !called && !self.auctions.contains_key(&(event, round)) && self.admits(event) {
             self.take_office(event, Tier::Cluster);
             let deadline = self.now + self.config.auction.window;

@@ -15,7 +15,7 @@ pub(super) struct Search {
 impl<E: Expert> Node<E> {
     /// An explorer of the region around `middle` arrives from `parent`, or starts here.
     pub(super) fn explore(&mut self, event: Event, middle: NodeId, parent: NodeId) {
-        if !(self.mark(event, Key::Marking(Role::Explorer, middle, 0)) && self.admits(event)) {
+        if !(self.mark(event, Key::Marking(Role::Explorer, middle)) && self.admits(event)) {
             return self.report(event, middle, parent, Vec::new());
         }
         let topology = self.topology.clone();

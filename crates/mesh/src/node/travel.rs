@@ -30,7 +30,13 @@ impl<E: Expert> Node<E> {
             Route::Cluster | Route::Everywhere => return self.replicate(from, agent),
         };
         match next {
-            Some(next) if next == self.id => self.host(from, agent),
+            Some(next) if next == self.id => {
+                // Every copy of a bid or an award would draw an answer of its own.
+                let answered = matches!(agent.cargo, Cargo::Bid { .. } | Cargo::Accept { .. });
+                if !answered || self.mark(agent.event, Key::Passage(agent.errand(), PASSAGES)) {
+                    self.host(from, agent);
+                }
+            }
             Some(next) => {
                 if agent.route.trail().is_none_or(|trail| trail.is_empty()) || self.lets_pass(&agent) {
                     self.migrate(next, agent);
@@ -145,12 +151,13 @@ impl<E: Expert> Node<E> {
 
     /// Runs the first copy of an agent that arrives, and sends copies over all other links.
     fn replicate(&mut self, from: NodeId, agent: Agent) {
-        let round = match agent.cargo {
-            Cargo::Call { round } => round,
-            Cargo::Subscribe => 1,
-            _ => 0,
+        let marking = match agent.cargo {
+            // Only a round's first call counts, or rival auctioneers would each draw an answer from every node.
+            Cargo::Call { round } => Key::Called(round),
+            Cargo::Subscribe => Key::Subscribed,
+            _ => Key::Marking(agent.cargo.role(), agent.origin),
         };
-        if !self.mark(agent.event, Key::Marking(agent.cargo.role(), agent.origin, round)) {
+        if !self.mark(agent.event, marking) {
             return;
         }
         let topology = self.topology.clone();

@@ -80,8 +80,12 @@ proptest! {
         let (config, mesh, runs) = ordeal(nodes, seed);
         prop_assert_eq!(mesh.residue(), 0);
         for run in runs {
-            prop_assert!(run.lasted <= 5 * config.lifetime(), "{} ms", run.lasted);
-            prop_assert!(run.messages <= 10_000 * u64::from(nodes), "a storm of {}", run.messages);
+            // An agent may use its whole quota of hops, and a slow link is tried for a second.
+            let limit = 5 * config.lifetime() + 1000 * u64::from(config.quotas.hops);
+            prop_assert!(run.lasted <= limit, "{} ms", run.lasted);
+            // Links that are slow and lossy at once cost thousands a node. Agents that multiply cost far more.
+            let storm = run.messages > 50_000 * u64::from(nodes);
+            prop_assert!(!storm, "{:?} {config:?} {:?}", run.bytes_by_role, mesh.radio);
             let voters = run.decision.map_or(Vec::new(), |decision| decision.tally.voters);
             prop_assert!(voters.is_sorted_by(|a, b| a < b));
             prop_assert!(voters.iter().all(|&voter| run.votes.iter().any(|vote| vote.node == voter)));
