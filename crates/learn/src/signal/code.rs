@@ -1,6 +1,6 @@
 //! Bosse's envelope code: a seismogram as a short string of peak heights.
 
-use super::sums::quantile;
+use super::sums::{peak, quantile, rest};
 
 /// The 54 heights, from silence to overflow. With [`PAUSE`] they make 55 symbols.
 const HEIGHTS: &[u8; 54] = b"0abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";
@@ -25,10 +25,9 @@ const SILENCE: usize = 3;
 /// assert_eq!(sensemble_learn::signal::envelope_code(&samples, 100.0, None), "Zz*a");
 /// ```
 pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> String {
-    let centre = quantile(samples.iter().copied().filter(|sample| sample.is_finite()).collect(), 0.5);
-    let highest = |values: &[f64], centre: f64| values.iter().map(|v| (v - centre).abs()).fold(0.0, f64::max);
+    let centre = rest(samples);
     let held = ((FINE * rate).round() as usize).max(1);
-    let peaks: Vec<f64> = samples.chunks(held).map(|chunk| highest(chunk, centre)).collect();
+    let peaks: Vec<f64> = samples.chunks(held).map(|chunk| peak(chunk, centre)).collect();
     // The quietest tenth is background even when an event fills most of the record.
     let threshold = ACTIVE * quantile(peaks.clone(), 0.1);
     let is_active = |peak: &f64| *peak > threshold;
@@ -36,10 +35,10 @@ pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> Str
     else {
         return "0".into();
     };
-    let scale = full_scale.unwrap_or_else(|| highest(&peaks, 0.0));
+    let scale = full_scale.unwrap_or_else(|| peak(&peaks, 0.0));
     let (mut code, mut silent) = (String::new(), 0);
-    for peak in peaks[first..=last].chunks(PEAKS_IN_SYMBOL).map(|chunk| highest(chunk, 0.0)) {
-        if !is_active(&peak) {
+    for height in peaks[first..=last].chunks(PEAKS_IN_SYMBOL).map(|chunk| peak(chunk, 0.0)) {
+        if !is_active(&height) {
             silent += 1;
             continue;
         }
@@ -47,7 +46,7 @@ pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> Str
             SILENCE.. => code.push(PAUSE),
             short => code.extend(std::iter::repeat_n('0', short)),
         }
-        code.push(HEIGHTS[((peak / scale * 52.0).ceil() as usize).clamp(1, 53)] as char);
+        code.push(HEIGHTS[((height / scale * 52.0).ceil() as usize).clamp(1, 53)] as char);
     }
     code
 }

@@ -12,6 +12,8 @@ const FEWEST: usize = 4;
 const SAME_RATE: f64 = 0.01;
 /// A trace that is slower or faster than this many times the lens's rate is of some other kind of sensor.
 const FARTHEST_RATE: f64 = 64.0;
+/// A larger sample is taken as missing, since sums of it would overflow.
+const LARGEST: f64 = 1e300;
 /// The zero crossings on each side of the resampling kernel.
 const LOBES: f64 = 8.0;
 
@@ -74,7 +76,9 @@ fn pasted(traces: &[&Trace], longest: &Trace) -> (f64, Vec<f64>) {
     for trace in traces.iter().filter(belongs) {
         let from = ((trace.start - start) * longest.rate).round() as usize;
         samples.resize(samples.len().max(from + trace.samples.len()), f64::NAN);
-        samples[from..][..trace.samples.len()].copy_from_slice(&trace.samples);
+        for (to, &sample) in samples[from..].iter_mut().zip(&trace.samples) {
+            *to = if sample.abs() < LARGEST { sample } else { f64::NAN };
+        }
     }
     (start, samples)
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use realfft::{RealFftPlanner, num_complex::Complex32};
 
-use super::sums::mean;
+use super::sums::{mean, peak, rest, scaled};
 
 /// The samples in one of the paper's spectra.
 pub const FRAME: usize = 512;
@@ -71,15 +71,12 @@ pub(super) fn inverse(spectrum: &mut [Complex32]) -> Vec<f32> {
 ///
 /// The paper takes one frame of 512 samples. A longer signal gives the mean of its whole frames.
 pub fn band_powers(samples: &[f64]) -> [f64; BANDS] {
-    let known = || samples.iter().filter(|sample| sample.is_finite());
-    let mean = known().sum::<f64>() / known().count() as f64;
-    let peak = known().map(|sample| (sample - mean).abs()).fold(f64::MIN_POSITIVE, f64::max);
-    let scaled = |sample: &f64| if sample.is_finite() { ((sample - mean) / peak) as f32 } else { 0.0 };
-    let samples: Vec<f32> = samples.iter().map(scaled).collect();
+    let rest = rest(samples);
+    let samples = scaled(samples, rest, peak(samples, rest));
     let mut bands = [0.0; BANDS];
     spectra(samples.chunks_exact(samples.len().clamp(1, FRAME)), &[1.0; FRAME], |power| {
         for (band, bins) in bands.iter_mut().zip(power[1..].chunks(FRAME / 2 / BANDS)) {
-            *band += f64::from(bins.iter().sum::<f32>());
+            *band += f64::from(mean(bins));
         }
     });
     let norm = bands.iter().map(|band| band * band).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);

@@ -45,6 +45,33 @@ pub fn quantile<T: Copy + Default + PartialOrd>(mut values: Vec<T>, share: f64) 
     *values.select_nth_unstable_by((last as f64 * share).round() as usize, order).1
 }
 
+/// Where a signal rests: the median of a hundred or so of its samples, leaving out those that are missing.
+pub fn rest(samples: &[f64]) -> f64 {
+    let some = samples.iter().step_by((samples.len() / 128) | 1).copied();
+    quantile(some.filter(|sample| sample.is_finite()).collect(), 0.5)
+}
+
+/// The greatest distance of a sample from `rest`, leaving out those that are missing.
+#[inline]
+pub fn peak(samples: &[f64], rest: f64) -> f64 {
+    // Unlike `f64::max`, this comparison is one vector instruction.
+    let higher = |peak: f64, distance: f64| if distance > peak { distance } else { peak };
+    let (whole, others) = samples.as_chunks::<4>();
+    let mut lanes = [0.0; 4];
+    for four in whole {
+        (0..4).for_each(|lane| lanes[lane] = higher(lanes[lane], (four[lane] - rest).abs()));
+    }
+    let peak = higher(higher(lanes[0], lanes[1]), higher(lanes[2], lanes[3]));
+    others.iter().fold(peak, |peak, sample| higher(peak, (sample - rest).abs()))
+}
+
+/// The samples' distances from `rest`, over `peak`. One that is missing is at rest.
+pub fn scaled(samples: &[f64], rest: f64, peak: f64) -> Vec<f32> {
+    let gain = 1.0 / peak.max(f64::MIN_POSITIVE);
+    let scale = |sample: &f64| ((sample - rest) * gain) as f32;
+    samples.iter().map(scale).map(|sample| if sample.is_nan() { 0.0 } else { sample }).collect()
+}
+
 /// The mean of the values within `reach` of each, with the ends repeated outwards.
 pub fn smoothed(values: &[f32], reach: usize) -> Vec<f32> {
     let (Some(&first), Some(&last)) = (values.first(), values.last()) else { return Vec::new() };

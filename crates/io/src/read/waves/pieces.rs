@@ -29,17 +29,28 @@ impl Piece {
 /// A node is a station. Where two networks use one code, it is `NETWORK.STATION`.
 pub(super) fn of_records(mut records: Vec<Record>) -> Vec<Piece> {
     records.retain(|record| !record.samples.is_empty());
+    // Records that continue one another to within a tenth of a sample are one piece.
+    let continues = |next: &Record, record: &Record| {
+        let late = (next.start - record.start) as f64 / 1e9 * record.rate - record.samples.len() as f64;
+        next.codes == record.codes && next.rate == record.rate && late.abs() < 0.1
+    };
+    records.dedup_by(|next, record| {
+        continues(next, record).then(|| record.samples.append(&mut next.samples)).is_some()
+    });
     let stations: BTreeSet<[&str; 2]> = records.iter().map(|r| [r.codes[1].as_str(), &r.codes[0]]).collect();
     let pairs = stations.iter().zip(stations.iter().skip(1));
     let shared: BTreeSet<String> = pairs.filter(|(a, b)| a[0] == b[0]).map(|pair| pair.0[0].into()).collect();
-    let piece = |Record { codes: [network, station, location, channel], start, rate, samples }| Piece {
-        node: if shared.contains(&station) { format!("{network}.{station}") } else { station },
-        channel: if location.is_empty() { channel } else { format!("{location}.{channel}") },
-        rate,
-        start,
-        dated: true,
-        column: false,
-        samples,
+    let piece = |Record { codes, start, rate, samples }| {
+        let [network, station, location, channel] = &*codes;
+        Piece {
+            node: if shared.contains(station) { format!("{network}.{station}") } else { station.clone() },
+            channel: if location.is_empty() { channel.clone() } else { format!("{location}.{channel}") },
+            rate,
+            start,
+            dated: true,
+            column: false,
+            samples,
+        }
     };
     records.into_iter().map(piece).collect()
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::sliding::Sliding;
 use super::{
     Clip,
-    sums::{quantile, squared_distance},
+    sums::{peak, rest, scaled, squared_distance},
 };
 use crate::packed;
 
@@ -90,11 +90,10 @@ struct List(#[serde(with = "packed")] Vec<f32>);
 impl Profile {
     pub fn of(clip: &Clip) -> Self {
         let Clip { lens, start, samples } = clip;
-        let stride = (samples.len() / 256).max(1);
-        let rest = quantile(samples.iter().step_by(stride).copied().collect(), 0.5);
-        let peak = samples.iter().map(|sample| (sample - rest).abs()).fold(f64::MIN_POSITIVE, f64::max);
-        let signal: Vec<f32> = samples.iter().map(|sample| ((sample - rest) / peak) as f32).collect();
-        let peak = peak.min(f64::MAX).ln() as f32;
+        let rest = rest(samples);
+        let peak = peak(samples, rest).max(f64::MIN_POSITIVE);
+        let signal = scaled(samples, rest, peak);
+        let peak = peak.ln() as f32;
 
         let activity = course::Activity::of(&signal, lens.length);
         let bands = timbre::Bands::of(&signal, lens.length);

@@ -12,7 +12,7 @@ const SHORTEST: usize = 64;
 const STEIM_1: u8 = 10;
 
 pub(super) struct Header<'a> {
-    pub codes: [String; 4],
+    pub name: Name<'a>,
     pub start: i128,
     pub rate: f64,
     pub count: usize,
@@ -20,6 +20,31 @@ pub(super) struct Header<'a> {
     pub data: Fields<'a>,
     /// Of the whole record.
     pub length: usize,
+}
+
+/// The bytes that name a record's channel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Name<'a> {
+    Second(&'a [u8]),
+    Third(&'a [u8]),
+}
+
+impl Name<'_> {
+    pub fn codes(self) -> [String; 4] {
+        match self {
+            Self::Second(name) => [10..12, 0..5, 5..7, 7..10]
+                .map(|code| String::from_utf8_lossy(&name[code]).replace([' ', '\0'], "")),
+            Self::Third(name) => {
+                let name = String::from_utf8_lossy(name);
+                match name.strip_prefix("FDSN:").unwrap_or_default().splitn(4, '_').collect::<Vec<_>>()[..] {
+                    [network, station, location, channel] => {
+                        [network.into(), station.into(), location.into(), channel.replace('_', "")]
+                    }
+                    _ => [String::new(), name.to_string(), String::new(), String::new()],
+                }
+            }
+        }
+    }
 }
 
 pub(super) fn is_third(head: &[u8]) -> bool {
@@ -64,16 +89,8 @@ impl<'a> Header<'a> {
             return Err(Damaged("does not match its checksum"));
         }
         let rate = f64::from_bits(fields.unsigned::<8>(16).ok_or(CutShort)?);
-        let name = String::from_utf8_lossy(&record[THIRD_FIXED..name_end]);
-        let parts: Vec<&str> = name.strip_prefix("FDSN:").unwrap_or_default().splitn(4, '_').collect();
-        let codes = match parts[..] {
-            [network, station, location, channel] => {
-                [network.into(), station.into(), location.into(), channel.replace('_', "")]
-            }
-            _ => [String::new(), name.to_string(), String::new(), String::new()],
-        };
         Ok(Self {
-            codes,
+            name: Name::Third(&record[THIRD_FIXED..name_end]),
             start: time(fields, 8)? + long(4)? as i128,
             rate: if rate < 0.0 { -1.0 / rate } else { rate },
             count: long(24)?,
@@ -122,10 +139,8 @@ impl<'a> Header<'a> {
         };
         let (record, offset) = (bytes.get(..length).ok_or(CutShort)?, short(44)?);
         let data = record.get(offset..).filter(|_| offset >= SECOND_FIXED).unwrap_or_default();
-        let code =
-            |range: std::ops::Range<usize>| String::from_utf8_lossy(&bytes[range]).replace([' ', '\0'], "");
         Ok(Self {
-            codes: [code(18..20), code(8..13), code(13..15), code(15..18)],
+            name: Name::Second(&bytes[8..20]),
             start,
             rate,
             count: short(30)?,

@@ -3,6 +3,8 @@
 mod header;
 mod steim;
 
+use std::sync::Arc;
+
 use header::Header;
 
 use super::samples::Fields;
@@ -12,7 +14,7 @@ use crate::read::error::{ReadError, Result};
 #[derive(Debug, PartialEq)]
 pub struct Record {
     /// The network, station, location and channel codes.
-    pub codes: [String; 4],
+    pub codes: Arc<[String; 4]>,
     /// The time of the first sample, in nanoseconds since 1970 UTC.
     pub start: i128,
     /// Samples a second.
@@ -34,13 +36,14 @@ pub(super) fn fits(head: &[u8]) -> bool {
 
 /// Decodes every record of a file. One that is cut short or damaged refuses the whole file.
 pub fn records(bytes: &[u8]) -> Result<Vec<Record>> {
-    let (mut records, mut at) = (Vec::new(), 0);
+    let (mut records, mut at, mut previous) = (Vec::<Record>::new(), 0, None);
     while at < bytes.len() {
         if let Some(blank) = header::blank(&bytes[at..]) {
             at += blank;
             continue;
         }
-        let (record, length) = record(&bytes[at..]).map_err(|fault| {
+        let decoded = Header::read(&bytes[at..]).and_then(|header| Ok((samples(&header)?, header)));
+        let (samples, Header { name, start, rate, length, .. }) = decoded.map_err(|fault| {
             let place = format!("record {}, at byte {at},", records.len() + 1);
             match fault {
                 Fault::CutShort => ReadError::damaged("miniSEED", format!("{place} is cut short")),
@@ -51,19 +54,22 @@ pub fn records(bytes: &[u8]) -> Result<Vec<Record>> {
                 ),
             }
         })?;
-        records.push(record);
+        // Records mostly come channel by channel, so a name is seldom spelled out again.
+        let same = records.last().filter(|_| previous == Some(name));
+        let codes = same.map_or_else(|| name.codes().into(), |record| record.codes.clone());
+        records.push(Record { codes, start, rate, samples });
+        previous = Some(name);
         at += length;
     }
     Ok(records)
 }
 
-fn record(bytes: &[u8]) -> Result<(Record, usize), Fault> {
-    let Header { codes, start, rate, count, encoding, data, length } = Header::read(bytes)?;
+fn samples(&Header { count, encoding, data, .. }: &Header) -> Result<Vec<f64>, Fault> {
     let first = |width: usize| {
         let bytes = count.checked_mul(width).and_then(|size| data.bytes.get(..size));
         bytes.map(|bytes| Fields { bytes, ..data }).ok_or(Fault::Damaged("has fewer samples than it says"))
     };
-    let samples = match encoding {
+    Ok(match encoding {
         _ if count == 0 => Vec::new(),
         // Text and opaque bytes.
         0 | 100 => Vec::new(),
@@ -74,8 +80,7 @@ fn record(bytes: &[u8]) -> Result<(Record, usize), Fault> {
         5 => first(8)?.floats(8),
         10 | 11 => steim::decode(data, count, encoding == 11)?,
         _ => return Err(Fault::Encoding(encoding)),
-    };
-    Ok((Record { codes, start, rate, samples }, length))
+    })
 }
 
 fn encoding_name(code: u8) -> &'static str {

@@ -5,6 +5,14 @@ use super::{Fault, Fields};
 const FRAME: usize = 64;
 const MOST_IN_WORD: usize = 7;
 
+/// The count and bits of a word's differences, by the word's code in the frame and its own top two bits.
+type Packings = [[(u32, u32); 4]; 4];
+const NONE: (u32, u32) = (0, 32);
+const IMPOSSIBLE: (u32, u32) = (0, 0);
+const FIRST: Packings = [[NONE; 4], [(4, 8); 4], [(2, 16); 4], [(1, 32); 4]];
+const SECOND: Packings =
+    [[NONE; 4], [(4, 8); 4], [IMPOSSIBLE, (1, 30), (2, 15), (3, 10)], [(5, 6), (6, 5), (7, 4), IMPOSSIBLE]];
+
 /// Decodes `count` samples, and checks the last against the copy that the first frame holds.
 pub(super) fn decode(data: Fields, count: usize, second: bool) -> Result<Vec<f64>, Fault> {
     let frames = data.bytes.as_chunks::<FRAME>().0;
@@ -15,27 +23,33 @@ pub(super) fn decode(data: Fields, count: usize, second: bool) -> Result<Vec<f64
     let read =
         |bytes: [u8; 4]| if data.big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) };
     let (mut differences, mut found) = (vec![0i32; count + 15 * MOST_IN_WORD], 0);
+    let packings = if second { &SECOND } else { &FIRST };
     for frame in frames {
         let words = frame.as_chunks::<4>().0;
         let codes = read(words[0]);
         for (index, &bytes) in words.iter().enumerate().skip(1) {
             let word = read(bytes);
+            let code = codes >> (30 - 2 * index) & 3;
+            let (fields, bits) = packings[code as usize][(word >> 30) as usize];
+            if bits == 0 && found < count {
+                return Err(Fault::Damaged("has an impossible Steim word"));
+            }
             // Whole bytes and half-words lie in order of time in either byte order.
-            let (word, fields, bits) = match (codes >> (30 - 2 * index) & 3, second, word >> 30) {
-                (0, ..) => continue,
-                (1, ..) => (u32::from_be_bytes(bytes), 4, 8),
-                (2, false, _) => (if data.big_endian { word } else { word.rotate_left(16) }, 2, 16),
-                (3, false, _) => (word, 1, 32),
-                (2, true, fields @ 1..=3) => (word, fields, 30 / fields),
-                (3, true, kind @ 0..=2) => (word, 5 + kind, 6 - kind),
-                _ if found >= count => break,
-                _ => return Err(Fault::Damaged("has an impossible Steim word")),
+            let word = match bits {
+                8 if !data.big_endian => word.swap_bytes(),
+                16 if !data.big_endian => word.rotate_left(16),
+                _ => word,
             };
-            // Writing all seven, wanted or not, spares a branch that could not be predicted.
-            let mut rest = word << (32 - fields * bits);
-            for difference in &mut differences[found..found + MOST_IN_WORD] {
-                *difference = rest as i32 >> (32 - bits);
+            // Writing four, wanted or not, spares branches that could not be predicted.
+            let (first, others) = differences[found..found + MOST_IN_WORD].split_at_mut(4);
+            let mut rest = word.wrapping_shl(32 - fields * bits);
+            let mut unpack = |difference: &mut i32| {
+                *difference = (rest as i32).wrapping_shr(32 - bits);
                 rest = rest.wrapping_shl(bits);
+            };
+            first.iter_mut().for_each(&mut unpack);
+            if fields > 4 {
+                others.iter_mut().for_each(unpack);
             }
             found += fields as usize;
         }
