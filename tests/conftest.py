@@ -53,7 +53,7 @@ def open_report(browser):
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("request", lambda request: request.url != address and problems.append(request.url))
         page.goto(address)
-        page.wait_for_selector("canvas")
+        page.wait_for_selector("canvas, .map")
         pages.append(page)
         return page
 

@@ -46,7 +46,9 @@ pub struct Fit {
     /// For each of the groups of views, unless the examples cannot support one.
     discriminants: Vec<Option<Discriminant>>,
     trust: [f32; AGENTS],
-    novelty: Novelty,
+    /// How well examples match their own classes, and other classes. A class of one example has only the second.
+    twins: Option<Novelty>,
+    strangers: Novelty,
     pub record: [usize; 2],
 }
 
@@ -114,7 +116,8 @@ impl Fit {
             scales,
             discriminants,
             trust: start,
-            novelty: Novelty::default(),
+            twins: None,
+            strangers: Novelty::default(),
             record: [0; 2],
         };
         let trial = |&a: &usize| {
@@ -129,14 +132,14 @@ impl Fit {
         fit.trust = trust::earned(start, &trials);
         fit.record = [trials.iter().filter(|trial| trial.is_won(&fit.trust)).count(), trials.len()];
 
-        // An example that is alone in its class matches as a novel event would, so it counts only for want of others.
-        let strangers = tested.len() < FEW.max(count / 2);
-        let usual = if strangers { (0..count).collect() } else { tested };
-        let others = |a: usize| {
-            table[a].iter().zip(classes.iter().copied()).enumerate().filter(move |b| b.0 != a).map(|b| b.1)
+        let matched = |a: usize, strangers: bool| {
+            let others = (0..count).filter(|&b| b != a && !(strangers && classes[a] == classes[b]));
+            fit.nearest(others.map(|b| (&table[a][b], classes[b]))).0
         };
-        let matches: Vec<Distances> = usual.into_iter().map(|a| fit.nearest(others(a))).collect();
-        fit.novelty = Novelty::of(&matches, &fit.shares(), strangers);
+        let twins: Vec<Distances> = tested.iter().map(|&a| matched(a, false)).collect();
+        let strangers: Vec<Distances> = (0..count).map(|a| matched(a, true)).collect();
+        fit.twins = (!twins.is_empty()).then(|| Novelty::of(&twins, &fit.shares(), twins.len() < FEW));
+        fit.strangers = Novelty::of(&strangers, &fit.shares(), true);
         fit
     }
 
@@ -162,10 +165,15 @@ impl Fit {
             *weights.entry(example.class).or_default() += (likeness - best).exp();
         }
         let total: f32 = weights.values().sum();
-        let nearest = self.nearest(distances.iter().zip(examples.iter().map(|example| example.class)));
+        let (nearest, kin) = self.nearest(distances.iter().zip(examples.iter().map(|example| example.class)));
         Match {
             probabilities: weights.into_iter().map(|(class, weight)| (class, weight / total)).collect(),
-            novelty: self.novelty.judge(&nearest, &self.shares()),
+            novelty: self
+                .twins
+                .as_ref()
+                .filter(|_| kin > 1)
+                .unwrap_or(&self.strangers)
+                .judge(&nearest, &self.shares()),
         }
     }
 
@@ -187,8 +195,12 @@ impl Fit {
         })
     }
 
-    /// The logarithm of the least distance, in each view, to the class of the example that is nearest over all.
-    fn nearest<'a>(&self, examples: impl Iterator<Item = (&'a Distances, usize)> + Clone) -> Distances {
+    /// The logarithm of the least distance, in each view, to the class of the example that is nearest over all,
+    /// and that class's count of examples.
+    fn nearest<'a>(
+        &self,
+        examples: impl Iterator<Item = (&'a Distances, usize)> + Clone,
+    ) -> (Distances, usize) {
         let shares = self.shares();
         let overall = |(distances, class): (&Distances, usize)| {
             let standard: Distances = std::array::from_fn(|view| self.scales[view].standard(distances[view]));
@@ -196,10 +208,11 @@ impl Fit {
         };
         let best = examples.clone().map(overall).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1);
         let kin: Vec<_> = examples.filter(|example| Some(example.1) == best).collect();
-        std::array::from_fn(|view| {
+        let nearest = std::array::from_fn(|view| {
             let least = kin.iter().map(|example| example.0[view]).fold(f32::NAN, f32::min);
             (least + self.scales[view].offset / 25.0).ln()
-        })
+        });
+        (nearest, kin.len())
     }
 }
 

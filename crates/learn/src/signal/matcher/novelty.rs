@@ -16,8 +16,8 @@ const NOVEL: f32 = 2.5;
 pub struct Novelty {
     views: [Usual; View::ALL.len()],
     overall: Usual,
-    /// Whether the examples could only match other classes. Doing better than they did then counts in favour.
-    strangers: bool,
+    /// Whether the matches were few, or with other classes. Doing better than they did then counts in favour.
+    lenient: bool,
 }
 
 /// The middle and spread of some values, unmoved by a few wild ones.
@@ -42,9 +42,9 @@ impl Usual {
 
 impl Novelty {
     /// A match is the logarithm of the distance, in each view, to the nearest example of the likeliest class.
-    pub fn of(matches: &[Distances], trust: &Distances, strangers: bool) -> Self {
+    pub fn of(matches: &[Distances], trust: &Distances, lenient: bool) -> Self {
         let views = std::array::from_fn(|view| Usual::of(matches.iter().map(|found| found[view])));
-        let novelty = Self { views, strangers, ..Self::default() };
+        let novelty = Self { views, lenient, ..Self::default() };
         Self { overall: Usual::of(matches.iter().map(|found| novelty.strangeness(found, trust))), ..novelty }
     }
 
@@ -59,6 +59,6 @@ impl Novelty {
         let worse =
             sum_over(&deviations, trust, |deviation, trust| trust * deviation.max(0.0).powi(2)).sqrt();
         let better = sum_over(&deviations, trust, |deviation, trust| trust * (-deviation).max(0.0));
-        if self.strangers { worse - better } else { worse }
+        if self.lenient { worse - better } else { worse }
     }
 }
