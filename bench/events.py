@@ -162,7 +162,8 @@ def papers(stream: obspy.Stream) -> object:
     """The envelope code, without its pauses, and the sixteen bands."""
     features = []
     for trace in stream:
-        peaks = held(np.abs(trace.data - np.median(trace.data[:: len(trace) // 128 | 1])), round(0.16 * trace.stats.sampling_rate))
+        rest = np.median(trace.data[:: len(trace) // 128 | 1])
+        peaks = held(np.abs(trace.data - rest), round(0.16 * trace.stats.sampling_rate))
         active = np.flatnonzero(peaks > 3 * np.quantile(peaks, 0.1))
         heights = held(peaks[active[0] : active[-1] + 1], 4) / peaks.max() if len(active) else np.zeros(1)
         frames = trace.data[: len(trace) // 512 * 512].reshape(-1, 512)
