@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from network import Sensemble
 
 # Rows, channels, the share of cells that are empty, and what to predict.

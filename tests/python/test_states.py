@@ -58,7 +58,7 @@ def events():
 
 
 def classifier():
-    learners = "linear contexts neural neighbours last-label id3 c45 inn i2nn gaussian".split()
+    learners = ["linear", "contexts", "neural", "neighbours", "last-label", "id3", "c45", "inn", "i2nn", "gaussian"]
     rows = plant(0, 120)
     return sensemble.Classifier(learners=learners).fit(rows[["c"]], np.where(rows.c > 20, "warm", "cool"))
 
