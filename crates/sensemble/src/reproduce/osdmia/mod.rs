@@ -94,7 +94,7 @@ pub fn run(
         scenarios.par_iter().with_max_len(1).map(|trial| play(&trial.1, world)).collect();
     let [everyone, .., drained, auctioned] = &played[..] else { unreachable!("there are more than three") };
     let (kernels, components) = kernels(world, seed);
-    let trial = |((name, _), played): (&(_, _), _)| Trial { name: *name, figures: Figures::new(played) };
+    let trial = |(&(name, _), played): (&(_, _), _)| Trial { name, figures: Figures::new(played) };
     let results = Results {
         recorded: catalog.is_some(),
         table_1: table_1(),

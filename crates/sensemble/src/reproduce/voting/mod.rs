@@ -82,9 +82,9 @@ pub fn run(
     let world = &*worlds::make(&scenarios[0].1)?;
     let played: Vec<Played> =
         scenarios.par_iter().with_max_len(1).map(|trial| play(&trial.1, world)).collect();
-    let trial = |((setting, scenario), played): (&(_, Scenario), &Played)| Trial {
+    let trial = |(&(setting, ref scenario), played): (&(_, Scenario), &Played)| Trial {
         learner: scenario.learner,
-        setting: *setting,
+        setting,
         learning_seconds: played.learning.as_secs_f64(),
         figures: Figures::new(played),
     };
