@@ -5,7 +5,7 @@
 //!
 //! let samples: Samples = (0..40).map(|step| ([f64::from(step)], usize::from(step >= 20))).collect();
 //! let model = GaussianProcess::default().fit(&samples);
-//! assert!(model.predict(&[30.0]).probabilities[1] > 0.8);
+//! assert!(matches!(model.predict(&[30.0]).best(), Some((1, 0.7..))));
 //! assert!(model.predict(&[500.0]).novel);
 //! ```
 

@@ -7,7 +7,8 @@ use super::shape::{Edge, Question};
 /// The entropy in bits of a distribution, given as counts.
 ///
 /// ```
-/// assert_eq!(sensemble_learn::classes::tree::entropy(&[5.0, 5.0]), 1.0);
+/// let bits = sensemble_learn::classes::tree::entropy(&[5.0, 5.0]);
+/// assert!((bits - 1.0).abs() < 1e-12);
 /// ```
 pub fn entropy(counts: &[f64]) -> f64 {
     conditional_entropy(&[counts])
