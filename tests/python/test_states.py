@@ -39,7 +39,7 @@ def engine():
 def knows_the_yield(model):
     later = plant(120, 5)
     np.testing.assert_allclose(model.advance(later.drop(columns="y")).predictions.prediction, later.y, atol=1)
-    assert len(model.groups()) == 3
+    assert [member["channel"] for member in model.groups()[0]["members"]] == ["c", "f", "y"]
 
 
 def knows_the_correction(calibration):
