@@ -1,6 +1,6 @@
 //! An export as the messages that make a site learn exactly what `run` would.
 
-use std::{path::PathBuf, time::Duration};
+use std::{ops::Range, path::PathBuf, time::Duration};
 
 use sensemble::{
     Clock, Time,
@@ -24,8 +24,8 @@ pub struct Parcel {
     pub topic: &'static str,
     /// Its bytes.
     pub payload: Vec<u8>,
-    /// The time of its last row, if it has rows.
-    pub until: Option<Time>,
+    /// The [positions](Replay::position) that it covers.
+    pub span: Range<u64>,
 }
 
 /// A table on its way to a site.
@@ -36,10 +36,7 @@ pub struct Replay {
     speed: Option<f64>,
     /// When it was first paced, and the time of the row that was next then.
     origin: Option<(Instant, Time)>,
-    planned: usize,
-    /// The next row, and the next channel in it.
-    next: (usize, usize),
-    has_ended: bool,
+    position: u64,
 }
 
 impl Replay {
@@ -66,7 +63,7 @@ impl Replay {
             ));
         }
         let names = table.channels.iter().map(|channel| json(&channel.name)).collect();
-        Ok(Self { table, names, speed, origin: None, planned: 0, next: (0, 0), has_ended: false })
+        Ok(Self { table, names, speed, origin: None, position: 0 })
     }
 
     /// The table that is sent.
@@ -76,7 +73,28 @@ impl Replay {
 
     /// The share of the rows that have been given out.
     pub fn done(&self) -> f64 {
-        self.next.0 as f64 / self.table.times.len().max(1) as f64
+        self.position as f64 / self.end() as f64
+    }
+
+    /// How much has been given out, counting first the plan's channels, then the table's cells, and then the end.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// The position after the last parcel.
+    pub fn end(&self) -> u64 {
+        (1 + self.table.times.len() as u64) * self.names.len() as u64 + 1
+    }
+
+    /// Goes on from `position`.
+    pub fn seek(&mut self, position: u64) {
+        self.position = position.min(self.end());
+    }
+
+    /// The next row and the next channel in it, once the plan is out.
+    fn cell(&self) -> Option<(usize, usize)> {
+        let width = self.names.len() as u64;
+        Some(((self.position / width).checked_sub(1)? as usize, (self.position % width) as usize))
     }
 
     /// Sends the rest at this speed.
@@ -86,23 +104,34 @@ impl Replay {
 
     /// The next message, when it is due. Nothing is lost if the wait is given up.
     pub async fn next(&mut self) -> Option<Parcel> {
-        if self.planned < self.names.len() {
-            return Some(Parcel { topic: BEGIN, payload: json(&self.plan()).into(), until: None });
-        }
-        let Some(&time) = self.table.times.get(self.next.0) else {
-            let is_first = !std::mem::replace(&mut self.has_ended, true);
-            return is_first.then(|| Parcel { topic: END, payload: b"{}".into(), until: None });
+        let start = Some(self.position).filter(|&start| start < self.end())?;
+        let (topic, payload) = match self.cell().map(|(row, _)| self.table.times.get(row)) {
+            None => (BEGIN, json(&self.plan()).into()),
+            Some(Some(&time)) => {
+                let latest = self.await_turn(time).await;
+                (ROWS, self.rows(latest))
+            }
+            Some(None) => {
+                self.position += 1;
+                (END, b"{}".into())
+            }
         };
-        let Some(speed) = self.speed else { return Some(self.rows(Time::MAX)) };
+        Some(Parcel { topic, payload, span: start..self.position })
+    }
+
+    /// Waits until the row at `time` is due, and gives the latest time that is.
+    async fn await_turn(&mut self, time: Time) -> Time {
+        let Some(speed) = self.speed else { return Time::MAX };
         let (began, first) = *self.origin.get_or_insert((Instant::now(), time));
-        sleep_until(began + Duration::from_secs_f64(((time - first) as f64 / 1e6 / speed).min(1e9))).await;
+        let seconds = ((time - first) as f64 / 1e6 / speed).clamp(0.0, 1e9);
+        sleep_until(began + Duration::from_secs_f64(seconds)).await;
         let reached = first.saturating_add((began.elapsed().as_secs_f64() * 1e6 * speed) as i64);
-        Some(self.rows(reached.max(time)))
+        reached.max(time)
     }
 
     fn plan(&mut self) -> Plan {
-        let channels = self.table.channels.iter().skip(self.planned).take(CHANNELS_PER_PLAN);
-        self.planned += CHANNELS_PER_PLAN;
+        let channels = self.table.channels.iter().skip(self.position as usize).take(CHANNELS_PER_PLAN);
+        self.position += channels.len() as u64;
         // The rows name their classes anyway. Sent ahead, they only keep the table's order.
         let bare = |kind: &Kind| match kind {
             Kind::Classes(names) if json(names).len() > 2000 => Kind::Classes(Vec::new()),
@@ -120,13 +149,12 @@ impl Replay {
     }
 
     /// A SenML pack of the next readings, no later than `latest`. A wide row may take several.
-    fn rows(&mut self, latest: Time) -> Parcel {
+    fn rows(&mut self, latest: Time) -> Vec<u8> {
         let (Table { times, channels, .. }, mut pack, mut until) = (&self.table, Vec::new(), None);
-        while let Some(&time) =
-            times.get(self.next.0).filter(|&&time| time <= latest && pack.len() < PACK_BYTES)
+        while let Some((row, column)) = self.cell()
+            && let Some(&time) = times.get(row).filter(|&&time| time <= latest && pack.len() < PACK_BYTES)
         {
-            let (row, column) = self.next;
-            self.next = if column + 1 < channels.len() { (row, column + 1) } else { (row + 1, 0) };
+            self.position += 1;
             let value = channels[column].values[row];
             // A row with no reading at all is still a step, so its records are sent, without values.
             if value.is_nan() && channels.iter().any(|channel| !channel.values[row].is_nan()) {
@@ -147,7 +175,7 @@ impl Replay {
             pack.push(b'}');
         }
         pack.extend(if pack.is_empty() { &b"[]"[..] } else { b"]" });
-        Parcel { topic: ROWS, payload: pack, until }
+        pack
     }
 }
 

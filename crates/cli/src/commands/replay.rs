@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use sensemble::{Progress, io::read::ReadOptions, report::plural};
-use sensemble_live::{SiteName, mqtt, nats, replay};
+use sensemble_live::{SiteName, mqtt, nats, replay, site::Receipt};
 
 use crate::{
     Outcome,
@@ -42,16 +42,28 @@ impl Replay {
         let mut replay = replay::Replay::read(&self.files, &reading, self.speed)?;
         let mut bar = terminal::progress_bar();
         let mut progress = |done| bar(Progress { stage: "Sending", done: Some(done) });
-        match transport {
-            Transport::Mqtt => mqtt::replay(&mut replay, &access, &self.site, &mut progress)?,
+        let fate = match transport {
+            Transport::Mqtt => fate(mqtt::replay(&mut replay, &access, &self.site, &mut progress)?),
             Transport::Nats { replicas } => {
-                nats::replay(&mut replay, &access, replicas, &self.site, &mut progress)?
+                nats::replay(&mut replay, &access, replicas, &self.site, &mut progress)?;
+                "JetStream has stored them".into()
             }
-        }
+        };
         let table = replay.table();
         let (steps, channels) =
             (plural(table.times.len() as u64, "step"), plural(table.channels.len() as u64, "channel"));
-        Ok(format!("{}\nSent {steps} of {channels}", table.account.brief().join("\n")))
+        Ok(format!("{}\nSent {steps} of {channels}. {fate}", table.account.brief().join("\n")))
+    }
+}
+
+fn fate(receipt: Option<Receipt>) -> String {
+    match receipt.map(|receipt| receipt.unlearned) {
+        Some(0) => "The site has them all".into(),
+        Some(unlearned) => format!(
+            "The site left out {}, as it was past their steps or had no room for their channels",
+            plural(unlearned, "reading")
+        ),
+        None => "No site confirmed them: unless it is a --dry-run, start `serve` and replay again".into(),
     }
 }
 

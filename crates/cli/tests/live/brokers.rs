@@ -62,6 +62,12 @@ impl<'a> Mosquitto<'a> {
         eventually("the subscriber", || listener.log().contains("$ready"));
         listener
     }
+
+    /// Waits for a retained message, given as a listener's line.
+    pub fn await_retained(&self, line: &str) {
+        let listener = self.listen(line.split(' ').next().unwrap());
+        eventually("a retained message", || listener.log().contains(line));
+    }
 }
 
 pub struct Nats {

@@ -7,5 +7,6 @@ mod crashes;
 mod limits;
 mod mesh;
 mod outputs;
+mod replaying;
 mod serving;
 mod support;

@@ -93,21 +93,6 @@ fn classes_that_a_server_met_first_keep_their_meaning_in_a_later_run() {
 }
 
 #[test]
-fn a_replay_does_not_overrun_a_broker_that_drops_what_waits() {
-    let desk = Desk::new();
-    desk.write("plant.csv", plant(0..40_000));
-    let broker = Mosquitto::with(&desk, "allow_anonymous true\nmax_queued_messages 150");
-    let server = desk.serve(&format!("--mqtt {} --topic nothing", broker.url));
-    server.process.signal("STOP");
-    let mut replay = desk.start(&format!("sensemble replay plant.csv --mqtt {}", broker.url));
-    std::thread::sleep(std::time::Duration::from_secs(1));
-    server.process.signal("CONT");
-    assert!(replay.succeeds());
-    server.await_row(39_999);
-    eventually("every reading", || server.metric("readings_total") == 40_000 * 7 - 40);
-}
-
-#[test]
 fn bare_numbers_are_timed_by_arrival_and_announced_to_home_assistant() {
     let desk = Desk::new();
     let broker = Mosquitto::start(&desk);

@@ -25,7 +25,7 @@ pub const START: i64 = 1_700_002_800;
 pub fn eventually(what: &str, mut test: impl FnMut() -> bool) {
     let began = Instant::now();
     while !test() {
-        assert!(began.elapsed() < Duration::from_secs(120), "still waiting for {what}");
+        assert!(began.elapsed() < Duration::from_secs(60), "still waiting for {what}");
         sleep(Duration::from_millis(25));
     }
 }

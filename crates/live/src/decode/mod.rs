@@ -39,7 +39,7 @@ pub enum Content {
 pub enum Origin {
     /// A sensor, whose clock may be wrong and whose values may be error codes.
     Sensor,
-    /// A bridge that repeats every field of a device when one changes.
+    /// A bridge that speaks when a field changes, and then repeats the others.
     Cache,
     /// Rows of a table that has been read already, in order.
     Replay,
@@ -85,7 +85,7 @@ pub struct Plan {
 /// Decodes the messages of one site.
 pub struct Decoder {
     /// The start of the site's own topics.
-    root: String,
+    pub(crate) root: String,
     targets: Vec<String>,
     /// A cache, as judging a name takes longer than the rest of a message.
     roles: HashMap<String, Role>,
@@ -128,6 +128,14 @@ impl Decoder {
             _ if found.is_oversized => Content::Oversized,
             _ if !sound => Content::Malformed,
             Convention::Own(Own::Rows) => Content::Readings(Origin::Replay, found.readings),
+            Convention::HomeAssistant(_) => {
+                // Its exports name an entity so.
+                found
+                    .readings
+                    .iter_mut()
+                    .for_each(|reading| reading.name = reading.name.replacen('/', ".", 1));
+                Content::Readings(Origin::Cache, found.readings)
+            }
             Convention::Zigbee(_) => Content::Readings(Origin::Cache, found.readings),
             _ => Content::Readings(Origin::Sensor, found.readings),
         }

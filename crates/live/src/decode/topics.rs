@@ -18,6 +18,7 @@ pub const TICK: &str = "sensemble/tick";
 pub enum Convention<'a> {
     Plain(&'a str),
     Zigbee(&'a str),
+    HomeAssistant(&'a str),
     Tasmota(&'a str),
     Rtl433,
     Things(&'a str),
@@ -49,6 +50,11 @@ impl<'a> Convention<'a> {
                 END => Self::Own(Own::End),
                 own => own.strip_prefix(LABELS).map_or(Self::Other, |target| Self::Own(Own::Label(target))),
             },
+            // Home Assistant can stream the entities that we announced, under any base topic.
+            _ if topic.contains("sensor/sensemble_") => Self::Other,
+            "homeassistant" if matches!(second, "sensor" | "binary_sensor") => {
+                rest.strip_suffix("/state").map_or(Self::Other, Self::HomeAssistant)
+            }
             "homeassistant" | "tasmota" | "stat" => Self::Other,
             // Homie's attributes begin with a dollar, as the broker's own statistics do.
             _ if topic.split('/').any(|level| is_order(level) || level.starts_with('$')) => Self::Other,
@@ -72,7 +78,11 @@ impl<'a> Convention<'a> {
     /// What the names of its channels begin with.
     pub fn source(self) -> &'a str {
         match self {
-            Self::Plain(name) | Self::Zigbee(name) | Self::Tasmota(name) | Self::Things(name) => name,
+            Self::Plain(name)
+            | Self::Zigbee(name)
+            | Self::HomeAssistant(name)
+            | Self::Tasmota(name)
+            | Self::Things(name) => name,
             _ => "",
         }
     }

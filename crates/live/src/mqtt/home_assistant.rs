@@ -55,9 +55,14 @@ impl Announcements {
         if let Channel { classes: None, unit, .. } =
             step.channels.iter().find(|known| known.name == channel)?
         {
-            config["state_class"] = "measurement".into();
-            if let Some(unit) = unit.as_deref() {
-                config["unit_of_measurement"] = if unit == COMPASS { "°" } else { unit }.into();
+            let (class, unit) = match unit.as_deref() {
+                // Its statistics would otherwise average across north.
+                Some(COMPASS) => ("measurement_angle", Some("°")),
+                unit => ("measurement", unit),
+            };
+            config["state_class"] = class.into();
+            if let Some(unit) = unit {
+                config["unit_of_measurement"] = unit.into();
             }
         }
         let announcement = (format!("homeassistant/sensor/{id}/config"), config.to_string());

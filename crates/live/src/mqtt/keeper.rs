@@ -13,7 +13,7 @@ use std::{
 use sensemble::{Time, io::state::StateFile};
 
 use super::{
-    Batch, Receipts, Shared,
+    Awaited, Batch, Shared,
     journal::{Journal, Unsaved},
     outbox::Outbox,
 };
@@ -55,14 +55,15 @@ impl Keeper {
                 Err(RecvTimeoutError::Disconnected) => break,
                 first => first.ok(),
             };
-            let receipts = self.take_batches(first.into_iter().chain(inbox.try_iter()))?;
-            if !receipts.packets.is_empty()
+            let awaited = self.take_batches(first.into_iter().chain(inbox.try_iter()))?;
+            if !awaited.packets.is_empty()
                 || self.journal.pending.len() >= SYNC_BYTES
                 || synced.elapsed() >= SYNC_EVERY
             {
                 self.sync()?;
                 synced = Instant::now();
-                self.outbox.acknowledge(receipts);
+                self.outbox.acknowledge(awaited);
+                self.site.receipts().into_iter().for_each(|receipts| self.outbox.answer(receipts));
             }
             let is_long =
                 self.journal.length as usize > JOURNAL_BYTES && !is_saving_hard && self.is_journal_larger();
@@ -80,8 +81,8 @@ impl Keeper {
     }
 
     /// Takes the batches that are there, as far as one sync should cover.
-    fn take_batches(&mut self, batches: impl Iterator<Item = Batch>) -> Result<Receipts> {
-        let (mut receipts, began) = (Receipts::default(), Instant::now());
+    fn take_batches(&mut self, batches: impl Iterator<Item = Batch>) -> Result<Awaited> {
+        let (mut awaited, began) = (Awaited::default(), Instant::now());
         for batch in batches {
             for message in batch.records.iter() {
                 if self.take(message, Time::MIN)? {
@@ -92,15 +93,15 @@ impl Keeper {
             if batch.announce {
                 self.outbox.announce_again();
             }
-            if batch.receipts.connection != receipts.connection {
-                receipts = Receipts { connection: batch.receipts.connection, packets: Vec::new() };
+            if batch.awaited.connection != awaited.connection {
+                awaited = Awaited { connection: batch.awaited.connection, packets: Vec::new() };
             }
-            receipts.packets.extend(batch.receipts.packets);
+            awaited.packets.extend(batch.awaited.packets);
             if self.journal.pending.len() >= SYNC_BYTES || began.elapsed() >= SYNC_EVERY / 10 {
                 break;
             }
         }
-        Ok(receipts)
+        Ok(awaited)
     }
 
     /// Takes a message, and publishes the steps after `confirmed` that it closes.

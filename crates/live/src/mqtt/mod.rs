@@ -41,6 +41,8 @@ use crate::{
 const STATUS: &str = "status";
 /// Under a site's root: the latest step, after its other outputs.
 const STEP: &str = "step";
+/// Under a site's root: how far it has each replay on disk.
+const RECEIPTS: &str = "replayed";
 
 /// Everything that `sensemble serve --mqtt` takes.
 #[derive(Clone, Debug)]
@@ -71,21 +73,21 @@ pub struct MqttOptions {
 #[derive(Default)]
 struct Batch {
     records: Records,
-    receipts: Receipts,
+    awaited: Awaited,
     /// Whether Home Assistant may have forgotten what was announced.
     announce: bool,
 }
 
 /// Packets to acknowledge. Their numbers mean nothing on any other connection.
 #[derive(Default)]
-struct Receipts {
+struct Awaited {
     connection: u64,
     packets: Vec<u16>,
 }
 
 /// What the keeper asks of the session.
 enum Order {
-    Acknowledge(Receipts),
+    Acknowledge(Awaited),
     Publish(Outputs),
 }
 

@@ -6,11 +6,11 @@ use serde_json::json;
 use tokio::sync::mpsc::Sender;
 
 use super::{
-    MqttOptions, Order, Outputs, Receipts, STEP,
+    Awaited, MqttOptions, Order, Outputs, RECEIPTS, STEP,
     home_assistant::Announcements,
     wire::{next_number, publish},
 };
-use crate::{Step, decode::escape, replay::json};
+use crate::{Step, decode::escape, replay::json, site::Receipts};
 
 const FLUSH_BYTES: usize = 256 << 10;
 
@@ -57,6 +57,12 @@ impl Outbox {
         }
     }
 
+    pub fn answer(&mut self, receipts: &Receipts) {
+        if !self.dry_run {
+            self.write(self.root.clone() + RECEIPTS, json(receipts), None, false);
+        }
+    }
+
     fn value(&mut self, step: &Step, family: &str, channel: &str, payload: String) {
         let topic = [&self.root, family, "/", &escape(channel)].concat();
         if let Some((config, text)) =
@@ -96,9 +102,9 @@ impl Outbox {
         }
     }
 
-    pub fn acknowledge(&self, receipts: Receipts) {
-        if !receipts.packets.is_empty() {
-            self.order(Order::Acknowledge(receipts));
+    pub fn acknowledge(&self, awaited: Awaited) {
+        if !awaited.packets.is_empty() {
+            self.order(Order::Acknowledge(awaited));
         }
     }
 

@@ -1,134 +1,162 @@
-//! Publishes a replay no faster than the site that listens can learn it.
+//! Publishes a replay until the site has all of it on disk.
+//!
+//! A broker drops what waits too long for a subscriber, and tells nobody. So each parcel names its place, the site
+//! takes only the next one and answers with a receipt, and whatever stays unconfirmed is sent again.
 
 use std::{collections::VecDeque, io, time::Duration};
 
 use rumqttc::{Packet, PubAck, QoS};
-use sensemble::Time;
-use tokio::time::{Instant, interval, sleep, timeout, timeout_at};
+use tokio::time::{Instant, interval, sleep, sleep_until};
 
 use super::{
-    STATUS, STEP,
+    RECEIPTS, STATUS,
     wire::{Broker, Incoming, KEEP_ALIVE, Wire, next_number, publish},
 };
 use crate::{
     Access, Error, Result, SiteName,
     replay::{Parcel, Replay},
     runtime,
+    site::{Place, Receipt, Receipts},
 };
 
-/// Brokers drop what a slow subscriber has not taken, Mosquitto past 1,000 messages, so no more than this many wait.
-const WINDOW: usize = 100;
-/// A site that closes no step for this long is not waited for until it does.
-const PATIENCE: Duration = Duration::from_secs(5);
-const MOST_FAILURES: u32 = 9;
+/// Unconfirmed parcels: fewer than Mosquitto keeps in flight by default.
+const WINDOW: usize = 16;
+/// They are sent again after this long, and then each time that the wait has doubled.
+const RESEND: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Sends `replay` to the site `name`, and tells `progress` the share that is done.
+///
+/// Gives the site's last receipt, or none if only the broker has answered, as when the site is a dry run.
 pub fn replay(
     replay: &mut Replay,
     access: &Access,
     name: &SiteName,
     progress: &mut dyn FnMut(f64),
-) -> Result<()> {
+) -> Result<Option<Receipt>> {
     let broker = Broker::new(access)?;
     let mut sender = Sender {
+        replay,
         root: name.root(),
-        parcel: None,
+        id: fastrand::u32(..),
         number: 0,
-        is_heard: false,
-        unlearned: VecDeque::new(),
-        failures: None,
+        unconfirmed: VecDeque::new(),
+        stored: 0,
+        receipt: None,
+        waits_since: Instant::now(),
     };
     runtime::block_on(async {
-        loop {
-            let Err(cause) = sender.send(replay, &broker, progress).await else { return Ok(()) };
-            let Some(failures) = sender.failures.filter(|&failures| failures < MOST_FAILURES) else {
-                return Err(Error::Refused(format!("cannot use {broker}: {cause}")));
-            };
-            sender.failures = Some(failures + 1);
-            sleep(runtime::back_off(failures)).await;
+        for failures in 0.. {
+            match sender.send(&broker, progress).await {
+                Ok(()) => break,
+                Err(_) if sender.stored > 0 && sender.waits_since.elapsed() < PATIENCE => {
+                    sleep(runtime::back_off(failures.min(4))).await
+                }
+                Err(cause) => return Err(Error::Refused(format!("cannot replay to {broker}: {cause}"))),
+            }
         }
+        Ok(sender.receipt)
     })
 }
 
-struct Sender {
+struct Sender<'a> {
+    replay: &'a mut Replay,
     root: String,
-    /// The message that the broker has not acknowledged yet.
-    parcel: Option<Parcel>,
+    id: u32,
     number: u16,
-    /// Whether a site is listening, as far as is known.
-    is_heard: bool,
-    /// The last row of each message that the site has not reached.
-    unlearned: VecDeque<Time>,
-    /// Failures since the last acknowledgement, once there has been one.
-    failures: Option<u32>,
+    /// Each parcel's packet number, and where it ends.
+    unconfirmed: VecDeque<(u16, u64)>,
+    /// How far the broker has acknowledged.
+    stored: u64,
+    /// Some, once a site is known to listen.
+    receipt: Option<Receipt>,
+    waits_since: Instant,
 }
 
-#[derive(serde::Deserialize)]
-struct Reached {
-    micros: Time,
-}
-
-impl Sender {
-    async fn send(
-        &mut self,
-        replay: &mut Replay,
-        broker: &Broker,
-        progress: &mut dyn FnMut(f64),
-    ) -> io::Result<()> {
-        let (mut wire, _) = broker.connect(None, None).await?;
-        wire.subscribe(&[STATUS, STEP].map(|topic| self.root.clone() + topic), QoS::AtMostOnce)?;
-        let mut ping = interval(KEEP_ALIVE / 2);
-        loop {
-            while self.parcel.is_none() {
-                tokio::select! {
-                    parcel = replay.next() => match parcel {
-                        Some(parcel) => self.parcel = Some(parcel),
-                        None => {
-                            wire.close().await;
-                            return Ok(());
-                        }
-                    },
-                    heard = self.hear(&mut wire) => heard?,
-                    _ = ping.tick() => wire.send(&Packet::PingReq)?,
-                }
-            }
-            self.deliver(&mut wire).await?;
-            progress(replay.done());
-            let deadline = Instant::now() + PATIENCE;
-            while self.unlearned.len() > WINDOW {
-                match timeout_at(deadline, self.hear(&mut wire)).await {
-                    Ok(heard) => heard?,
-                    Err(_) => (self.is_heard, self.unlearned) = (false, VecDeque::new()),
-                }
-            }
-        }
+impl Sender<'_> {
+    fn confirmed(&self) -> u64 {
+        self.receipt.map_or(self.stored, |receipt| receipt.reached)
     }
 
-    async fn deliver(&mut self, wire: &mut Wire) -> io::Result<()> {
-        let Some(Parcel { topic, payload, until }) = &self.parcel else { return Ok(()) };
-        self.number = next_number(self.number);
-        wire.send(&publish(self.root.clone() + topic, payload.clone(), Some(self.number), false))?;
-        self.unlearned.extend(until.filter(|_| self.is_heard));
-        while self.parcel.is_some() {
-            timeout(KEEP_ALIVE, self.hear(wire)).await??;
+    async fn send(&mut self, broker: &Broker, progress: &mut dyn FnMut(f64)) -> io::Result<()> {
+        let (mut wire, _) = broker.connect(None, None).await?;
+        wire.subscribe(&[STATUS, RECEIPTS].map(|topic| self.root.clone() + topic), QoS::AtMostOnce)?;
+        self.go_back();
+        let (mut ping, mut waited) = (interval(KEEP_ALIVE / 2), Duration::ZERO);
+        while self.receipt.is_none_or(|receipt| receipt.reached < self.replay.end()) {
+            let (confirmed, is_waiting) = (self.confirmed(), self.is_waiting());
+            let has_room = self.unconfirmed.len() < WINDOW;
+            tokio::select! {
+                Some(parcel) = self.replay.next(), if has_room => {
+                    if !is_waiting && waited.is_zero() {
+                        self.waits_since = Instant::now();
+                    }
+                    self.post(parcel, &mut wire)?;
+                }
+                incoming = wire.receive() => self.hear(incoming?),
+                () = sleep_until(self.waits_since + RESEND.max(2 * waited).min(PATIENCE)), if is_waiting => {
+                    waited = self.waits_since.elapsed();
+                    if confirmed == self.replay.end() {
+                        break;
+                    } else if waited >= PATIENCE {
+                        return Err(self.abandoned());
+                    }
+                    self.go_back();
+                }
+                _ = ping.tick() => wire.send(&Packet::PingReq)?,
+            }
+            if self.confirmed() != confirmed {
+                let confirmed = self.confirmed();
+                self.unconfirmed.retain(|&(_, end)| end > confirmed);
+                self.replay.seek(confirmed.max(self.replay.position()));
+                (self.waits_since, waited) = (Instant::now(), Duration::ZERO);
+                progress(confirmed as f64 / self.replay.end() as f64);
+            }
         }
+        wire.close().await;
         Ok(())
     }
 
-    async fn hear(&mut self, wire: &mut Wire) -> io::Result<()> {
-        match wire.receive().await? {
-            Incoming::Packet(Packet::PubAck(PubAck { pkid })) if pkid == self.number => {
-                (self.parcel, self.failures) = (None, Some(0));
+    /// Whether an answer is due. At the end one is, even if no site has been heard.
+    fn is_waiting(&self) -> bool {
+        self.replay.position() > self.confirmed() || self.replay.position() == self.replay.end()
+    }
+
+    fn go_back(&mut self) {
+        self.replay.seek(self.confirmed());
+        self.unconfirmed.clear();
+    }
+
+    fn post(&mut self, Parcel { topic, payload, span }: Parcel, wire: &mut Wire) -> io::Result<()> {
+        self.number = next_number(self.number);
+        self.unconfirmed.push_back((self.number, span.end));
+        let topic = Place { replay: self.id, span }.add_to(&(self.root.clone() + topic));
+        wire.send(&publish(topic, payload, Some(self.number), false))
+    }
+
+    fn hear(&mut self, incoming: Incoming) {
+        match incoming {
+            Incoming::Packet(Packet::PubAck(PubAck { pkid })) => {
+                let acknowledged = self.unconfirmed.iter().find(|(number, _)| *number == pkid);
+                self.stored = acknowledged.map_or(self.stored, |&(_, end)| end);
             }
-            Incoming::Packet(Packet::Publish(message)) => match serde_json::from_slice(&message.payload) {
-                Ok(Reached { micros }) => {
-                    self.is_heard = true;
-                    self.unlearned.retain(|&until| until > micros);
-                }
-                Err(_) => self.is_heard |= message.payload == "online",
-            },
+            Incoming::Packet(Packet::Publish(message)) if message.payload == "online" => {
+                self.receipt.get_or_insert_default();
+            }
+            Incoming::Packet(Packet::Publish(message)) => {
+                let receipts: Receipts = serde_json::from_slice(&message.payload).unwrap_or_default();
+                self.receipt = receipts.get(&self.id).copied().or(self.receipt);
+            }
             _ => {}
         }
-        Ok(())
+    }
+
+    fn abandoned(&self) -> io::Error {
+        io::Error::other(format!(
+            "nothing has been confirmed for {} s, after {}% of the rows. Check that `serve` runs and is healthy, \
+             and replay again: no row is learned twice",
+            PATIENCE.as_secs(),
+            100 * self.confirmed() / self.replay.end()
+        ))
     }
 }

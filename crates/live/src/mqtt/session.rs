@@ -18,7 +18,7 @@ use tokio::{
 
 use super::{
     Batch, MqttOptions, Order, Outputs, STATUS, Shared,
-    wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, publish},
+    wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, matches, publish},
 };
 use crate::{
     Error, Message, Result,
@@ -67,12 +67,12 @@ impl<'a> Session<'a> {
         let mut filters = if options.topics.is_empty() { vec!["#".into()] } else { options.topics.clone() };
         let own = [
             (format!("{root}{LABELS}#"), format!("{root}{LABELS}a/b")),
-            (format!("{root}replay/+"), root.clone() + ROWS),
+            (format!("{root}replay/#"), format!("{root}{ROWS}/1/2/3")),
         ];
         let status = options.home_assistant.then(|| (HOME_ASSISTANT.into(), HOME_ASSISTANT.into()));
         for (filter, example) in own.into_iter().chain(status) {
             // A broker may send a message once for each filter that it matches.
-            if !filters.iter().any(|given| rumqttc::matches(&example, given)) {
+            if !filters.iter().any(|given| matches(&example, given)) {
                 filters.push(filter);
             }
         }
@@ -142,7 +142,7 @@ impl<'a> Session<'a> {
         } else {
             wire.subscribe(&self.filters, QoS::AtLeastOnce)?;
         }
-        self.unconfirmed.iter().for_each(|outputs| wire.output.extend_from_slice(&outputs.packets));
+        self.unconfirmed.iter().try_for_each(|outputs| wire.send_again(&outputs.packets))?;
         let (mut beat, mut ping) = (interval(BEAT), interval(KEEP_ALIVE / 2));
         beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let [mut heard, mut beaten, mut resumes] = [Instant::now(); 3];
@@ -216,7 +216,7 @@ impl<'a> Session<'a> {
                 Incoming::Packet(Packet::Publish(message)) => self.take(&message, now, &mut batch),
                 Incoming::Oversized(number) => {
                     self.view.count(Fate::Oversized);
-                    batch.receipts.packets.extend(number);
+                    batch.awaited.packets.extend(number);
                 }
                 Incoming::Packet(Packet::PubAck(PubAck { pkid })) => {
                     if let Some(outputs) =
@@ -242,7 +242,7 @@ impl<'a> Session<'a> {
                 Incoming::Packet(_) => {}
             }
         }
-        let is_awaited = !batch.receipts.packets.is_empty();
+        let is_awaited = !batch.awaited.packets.is_empty();
         if is_awaited || batch.announce || !batch.records.is_empty() {
             self.pass_on(batch);
         }
@@ -251,13 +251,13 @@ impl<'a> Session<'a> {
 
     fn take(&self, message: &Publish, received: Time, batch: &mut Batch) {
         let is_awaited = message.qos != QoS::AtMostOnce;
-        batch.receipts.packets.extend(is_awaited.then_some(message.pkid));
+        batch.awaited.packets.extend(is_awaited.then_some(message.pkid));
         let topic = str::from_utf8(&message.topic).unwrap_or_default();
         let is_input = |own: &str| own.starts_with(LABELS) || own.starts_with("replay/");
         let is_echo =
             topic.starts_with("sensemble/") && !topic.strip_prefix(&self.root).is_some_and(is_input);
         // The broker keeps a session's earlier subscriptions too.
-        let is_wanted = || self.filters.iter().any(|filter| filter == "#" || rumqttc::matches(topic, filter));
+        let is_wanted = || self.filters.iter().any(|filter| matches(topic, filter));
         match () {
             () if is_echo || !is_wanted() => {}
             () if topic == HOME_ASSISTANT => batch.announce |= message.payload == "online",
@@ -272,15 +272,15 @@ impl<'a> Session<'a> {
     /// While stopping, messages are left unacknowledged, and the broker keeps them for the next start.
     fn pass_on(&self, mut batch: Batch) {
         let Some(batches) = &self.batches else { return };
-        batch.receipts.connection = self.connection;
+        batch.awaited.connection = self.connection;
         self.shared.queued.fetch_add(batch.footprint(), Relaxed);
         let _ = batches.send(batch);
     }
 
     fn obey(&mut self, order: Order, wire: &mut Wire) -> io::Result<()> {
         match order {
-            Order::Acknowledge(receipts) if receipts.connection != self.connection => Ok(()),
-            Order::Acknowledge(receipts) => receipts
+            Order::Acknowledge(awaited) if awaited.connection != self.connection => Ok(()),
+            Order::Acknowledge(awaited) => awaited
                 .packets
                 .into_iter()
                 .try_for_each(|number| wire.send(&Packet::PubAck(PubAck::new(number)))),
@@ -301,6 +301,6 @@ impl<'a> Session<'a> {
 
 impl Batch {
     pub fn footprint(&self) -> usize {
-        size_of::<Self>() + self.records.footprint() + 2 * self.receipts.packets.capacity()
+        size_of::<Self>() + self.records.footprint() + 2 * self.awaited.packets.capacity()
     }
 }

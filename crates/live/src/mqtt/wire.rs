@@ -153,6 +153,15 @@ impl Wire {
         packet.write(&mut self.output, usize::MAX).map(drop).map_err(denied)
     }
 
+    /// Sends encoded messages once more. Those at QoS 1 must say so.
+    pub fn send_again(&mut self, packets: &[u8]) -> io::Result<()> {
+        let mut packets = BytesMut::from(packets);
+        while let Ok(Packet::Publish(message)) = Packet::read(&mut packets, usize::MAX) {
+            self.send(&Packet::Publish(Publish { dup: message.qos != QoS::AtMostOnce, ..message }))?;
+        }
+        Ok(())
+    }
+
     pub fn subscribe(&mut self, filters: &[String], qos: QoS) -> io::Result<()> {
         let filters = filters.iter().map(|filter| SubscribeFilter::new(filter.clone(), qos)).collect();
         // Publishing leaves this number free.
@@ -229,6 +238,12 @@ pub fn publish(topic: String, payload: impl Into<Bytes>, number: Option<u16>, re
         retain,
         ..Publish::from_bytes(topic, qos, payload.into())
     })
+}
+
+/// Whether a subscription to `filter`, which may be a shared one, brings the messages of `topic`.
+pub fn matches(topic: &str, filter: &str) -> bool {
+    let shared = filter.strip_prefix("$share/").and_then(|rest| rest.split_once('/'));
+    filter == "#" || rumqttc::matches(topic, shared.map_or(filter, |(_, filter)| filter))
 }
 
 /// The packet number after `number`. Zero is none, and the highest is the subscription's.

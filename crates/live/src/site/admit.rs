@@ -56,7 +56,7 @@ impl Site {
         known.into_iter().try_for_each(|(channel, value, stamp)| {
             let stamp = stamp.filter(|stamp| origin == Origin::Replay || stamp.local >= UNSET);
             let (time, timing) = self.time_of(stamp, received, origin);
-            self.take_reading(Timed { channel, time, value, received, timing }, stamp, sink)
+            self.take_reading(Timed { channel, time, value, received, timing }, stamp, origin, sink)
         })
     }
 

@@ -49,7 +49,7 @@ impl Site {
         Ok((channel, value.ok_or(Fate::Aside)?))
     }
 
-    fn is_target(&self, name: &str) -> bool {
+    pub(super) fn is_target(&self, name: &str) -> bool {
         self.options.learning.targets.iter().any(|target| target == name)
     }
 

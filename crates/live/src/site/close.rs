@@ -12,9 +12,9 @@ use sensemble::{
 
 use super::{
     Fate, SECOND, Sink, Site, Step,
-    steps::{Rules, Timed, Timing},
+    steps::{Open, Rules, Timed, Timing},
 };
-use crate::Result;
+use crate::{Result, decode::Origin};
 
 /// A longer silence of the whole network is jumped.
 const LONGEST_SILENCE: i64 = 1000;
@@ -37,6 +37,7 @@ impl Site {
         &mut self,
         mut reading: Timed,
         stamp: Option<Stamp>,
+        origin: Origin,
         sink: Sink,
     ) -> Result<()> {
         let Timed { channel, time, value, timing, .. } = reading;
@@ -59,7 +60,12 @@ impl Site {
         self.changed = true;
         self.counts.add(Fate::Taken, 1);
         self.counts.add(Fate::Restamped, u64::from(stamp.is_some() && !is_believed));
+        // Stamped readings are taken as the same ones in a file would be, and a label is only ever for its own step.
+        let may_hold = (!is_believed || origin == Origin::Cache) && !self.is_target_channel(channel);
         let lane = &mut self.intake.lanes[channel];
+        if may_hold {
+            lane.note_habit(time, value, origin == Origin::Cache);
+        }
         let own_step = lane.own_step;
         lane.note(time, stamp, value);
         if timing != Timing::Ordered {
@@ -73,6 +79,10 @@ impl Site {
             self.start(self.listening.grid(self.options.step), None, sink)?;
         }
         Ok(())
+    }
+
+    fn is_target_channel(&self, channel: usize) -> bool {
+        self.intake.lanes.get_index(channel).is_some_and(|(name, _)| self.is_target(name))
     }
 
     /// A closed step can still take the label that its prediction waits for.
@@ -132,14 +142,13 @@ impl Site {
 
     /// Closes the steps that are due by `now`.
     pub(super) fn close_by(&mut self, now: Time, sink: Sink) -> Result<()> {
-        if self.due().is_none_or(|due| due > now) {
-            return Ok(());
-        }
-        if self.model.is_none() {
+        if self.listening.due().is_some_and(|due| due <= now) {
             self.start(self.listening.grid(None), None, sink)?;
         }
+        if !self.intake.steps.complete_by(now) {
+            return Ok(());
+        }
         self.changed = true;
-        self.intake.steps.complete_by(now);
         self.close(self.rules().expect("the site has started"), sink)
     }
 
@@ -147,23 +156,25 @@ impl Site {
         let Grid { step, keeps_stamps, longest_gap, .. } = rules.grid;
         while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.lanes.len(), rules) {
             self.add_targets();
-            let channels = self.intake.lanes.len();
             let is_told = |last: &Time| time - last <= longest_gap.min(step * LONGEST_SILENCE);
             if let Some(last) =
-                self.last_time().filter(|last| open.tells_silence && !keeps_stamps && is_told(last))
+                self.last_time().filter(|last| open.tells_silence() && !keeps_stamps && is_told(last))
             {
                 for silent in (last + step..time).step_by(step as usize) {
-                    sink(self.judge(silent, vec![f64::NAN; channels])?);
+                    sink(self.judge(silent, &Open::default())?);
                 }
             }
-            sink(self.judge(time, open.readings(channels))?);
+            sink(self.judge(time, &open)?);
             self.intake.lanes.values_mut().for_each(|lane| lane.forget_before(time));
         }
         Ok(())
     }
 
     /// Steps go through the engine one at a time, so that no output depends on how messages were batched.
-    fn judge(&mut self, time: Time, readings: Vec<f64>) -> Result<Step> {
+    fn judge(&mut self, time: Time, open: &Open) -> Result<Step> {
+        let lanes = self.intake.lanes.values_mut().enumerate();
+        let readings =
+            Vec::from_iter(lanes.map(|(channel, lane)| lane.reading_at(time, open.heard(channel))));
         let Model { engine, decisions, .. } = self.model.as_mut().expect("the site has started");
         let block = Block { times: &[time], columns: readings.chunks(1).collect() };
         let outcome = engine.advance(&block).map_err(sensemble::Error::from)?;

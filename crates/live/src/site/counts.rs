@@ -12,6 +12,7 @@ pub enum Fate {
     Malformed,
     Oversized,
     Shed,
+    OutOfTurn,
     Taken,
     Duplicate,
     Late,
@@ -22,13 +23,14 @@ pub enum Fate {
 
 impl Fate {
     /// Each fate, with its name and its meaning.
-    pub const ALL: [(Self, &str, &str); 12] = [
+    pub const ALL: [(Self, &str, &str); 13] = [
         (Self::Received, "messages", "Messages that were decoded"),
         (Self::Other, "messages_other", "Messages with no measurement, such as commands"),
         (Self::Retained, "messages_retained", "Old messages that the broker had retained"),
         (Self::Malformed, "messages_malformed", "Messages in no known form"),
         (Self::Oversized, "messages_oversized", "Messages past a limit of size"),
         (Self::Shed, "messages_shed", "QoS 0 messages dropped because the queue was full"),
+        (Self::OutOfTurn, "messages_out_of_turn", "Parts of a replay that came again, or after a gap"),
         (Self::Taken, "readings", "Readings taken in, over the life of the state"),
         (Self::Duplicate, "readings_duplicate", "Readings that had been taken already"),
         (Self::Late, "readings_late", "Readings whose step had closed"),

@@ -8,6 +8,8 @@ use sensemble::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::habit::Habit;
+
 /// The stamped readings kept to recognise a repeat by: at most this many, and fewer once their steps have closed.
 const MOST_SEEN: usize = 1024;
 const LEAST_SEEN: usize = 32;
@@ -24,6 +26,9 @@ pub struct Lane {
     #[serde(skip)]
     pub late: u64,
     last_time: Option<Time>,
+    habit: Habit,
+    /// The latest closed step in which it spoke, and its last word there.
+    held: Option<(Time, f64)>,
     sentinels: Sentinels,
     /// Stamps with the bits of their values, in order of arrival.
     seen: VecDeque<(Time, u64)>,
@@ -61,6 +66,23 @@ impl Lane {
                 self.forget_one();
             }
         }
+    }
+
+    /// Learns whether it reports on change, from a reading that is about to be [noted](Self::note).
+    pub fn note_habit(&mut self, time: Time, value: f64, is_declared: bool) {
+        if let Some((last_time, last_value)) = self.last_time.zip(self.last_value) {
+            self.habit.note(time - last_time, value - last_value, is_declared);
+        }
+    }
+
+    /// Its reading for the step at `time`, given the mean and the last of those that were `heard` in it.
+    pub fn reading_at(&mut self, time: Time, heard: Option<(f64, f64)>) -> f64 {
+        if let Some((mean, last)) = heard {
+            self.held = Some((time, last));
+            return mean;
+        }
+        let held = self.held.filter(|&(since, _)| Some(time - since) <= self.habit.patience);
+        held.map_or(f64::NAN, |(_, value)| value)
     }
 
     /// Lets go of most readings before `closed`, as a repeat of one would be late anyway.

@@ -2,20 +2,24 @@
 //!
 //! | Stage | Module |
 //! |---|---|
+//! | A replay's message waits for its turn | `replays` |
 //! | A message becomes readings | [`decode`](crate::decode) |
 //! | Each finds its channel and its time, unless it is a repeat | `channels`, `admit`, `lane` |
 //! | The first ones show the step | `listening` |
 //! | It is averaged into a step, which closes by the watermark | `steps` |
+//! | A sensor that speaks only on change keeps its value | `habit` |
 //! | The engine judges the step | `close`, `output` |
 
 mod admit;
 mod channels;
 mod close;
 mod counts;
+mod habit;
 mod lane;
 mod listening;
 mod options;
 mod output;
+mod replays;
 mod steps;
 
 use std::sync::Arc;
@@ -25,6 +29,7 @@ use foldhash::{HashMap, fast::RandomState};
 use indexmap::IndexMap;
 pub use options::{SiteName, SiteOptions};
 pub use output::{Answer, Cleaned, Fault, Fused, Predicted, Shown, Step};
+pub use replays::{Place, Receipt, Receipts};
 use sensemble::{
     Clock, Time,
     engine::{
@@ -82,6 +87,7 @@ pub struct Site {
     is_familiar: bool,
     /// Whether the message at hand has changed the state.
     changed: bool,
+    owes_receipts: bool,
 }
 
 /// What has been taken in and is not in the engine. It is saved within the model.
@@ -95,6 +101,7 @@ struct Intake {
     /// Names that wait to become channels, with how often each was heard.
     strangers: IndexMap<String, u8, RandomState>,
     steps: OpenSteps,
+    replays: Receipts,
 }
 
 impl Site {
@@ -132,6 +139,7 @@ impl Site {
             channels: Arc::new([]),
             counts,
             changed: false,
+            owes_receipts: false,
             options,
         })
     }
@@ -140,6 +148,16 @@ impl Site {
     /// and so belongs in a log. An error is the engine's, after which the site is best discarded.
     pub fn take(&mut self, message: Message, sink: Sink) -> Result<bool> {
         self.changed = false;
+        match Place::split(message.topic, &self.decoder.root) {
+            Some((topic, place)) => {
+                self.take_in_turn(place, |site| site.heed(Message { topic, ..message }, sink))?
+            }
+            None => self.heed(message, sink)?,
+        }
+        Ok(self.changed)
+    }
+
+    fn heed(&mut self, message: Message, sink: Sink) -> Result<()> {
         let content = self.decoder.decode(message);
         self.counts.add(Fate::Received, u64::from(!matches!(content, Content::Tick)));
         match content {
@@ -153,7 +171,7 @@ impl Site {
             Content::Malformed => self.reject(Fate::Malformed, message.topic, "is in no known form"),
             Content::Oversized => self.reject(Fate::Oversized, message.topic, "passes a limit of size"),
         }
-        Ok(self.changed)
+        Ok(())
     }
 
     fn reject(&mut self, fate: Fate, topic: &str, problem: &str) {

@@ -45,20 +45,24 @@ pub struct OpenSteps {
     has_dense: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Open {
-    /// When it closes by the receiver's clock, if no later reading has closed it.
-    due: Time,
-    /// Whether silence before it is told step by step. A replay brings its table's own empty rows.
-    pub tells_silence: bool,
-    /// By channel, as far as the last that has a reading.
-    means: Vec<Option<Mean>>,
+    /// When it closes by the receiver's clock, if no later reading has closed it. A replay's waits for the
+    /// rest of its row, however long that takes.
+    due: Option<Time>,
+    /// By channel, as far as the last that has a reading: their mean, and the last of them.
+    means: Vec<Option<(Mean, f64)>>,
 }
 
 impl Open {
-    pub fn readings(&self, channels: usize) -> Vec<f64> {
-        let mean = |channel| self.means.get(channel).and_then(Option::as_ref).map_or(f64::NAN, Mean::value);
-        (0..channels).map(mean).collect()
+    /// Whether silence before it is told step by step. A replay brings its table's own empty rows.
+    pub fn tells_silence(&self) -> bool {
+        self.due.is_some()
+    }
+
+    /// The mean and the last of a channel's readings.
+    pub fn heard(&self, channel: usize) -> Option<(f64, f64)> {
+        self.means.get(channel)?.as_ref().map(|(mean, last)| (mean.value(), *last))
     }
 }
 
@@ -73,13 +77,15 @@ impl OpenSteps {
     /// Adds `reading` to `step`, which it reached with this much `slack`.
     pub fn add(&mut self, step: Time, slack: i64, reading: Timed, kind: &Kind, rules: Rules) {
         self.has_dense |= slack == 0;
-        let due = reading.received + (step + self.wait(rules) - reading.time);
-        let tells_silence = reading.timing != Timing::Ordered;
-        let open = self.steps.entry(step).or_insert_with(|| Open { due, tells_silence, means: Vec::new() });
+        let due = (reading.timing != Timing::Ordered)
+            .then(|| reading.received + (step + self.wait(rules) - reading.time));
+        let open = self.steps.entry(step).or_insert_with(|| Open { due, means: Vec::new() });
         if open.means.len() <= reading.channel {
             open.means.resize(reading.channel + 1, None);
         }
-        open.means[reading.channel].get_or_insert_with(|| Mean::of(kind)).add(reading.value, 1.0);
+        let (mean, last) = open.means[reading.channel].get_or_insert_with(|| (Mean::of(kind), f64::NAN));
+        mean.add(reading.value, 1.0);
+        *last = reading.value;
         match reading.timing {
             Timing::Arrival => {}
             // A clock that is a little fast must not make the others late.
@@ -95,13 +101,14 @@ impl OpenSteps {
 
     /// When, by the receiver's clock, the next step closes.
     pub fn due(&self) -> Option<Time> {
-        self.steps.values().map(|open| open.due).min()
+        self.steps.values().filter_map(|open| open.due).min()
     }
 
-    /// Declares the steps that are due by `now` complete, with all before them.
-    pub fn complete_by(&mut self, now: Time) {
-        let last = self.steps.iter().rev().find(|(_, open)| open.due <= now);
+    /// Declares the steps that are due by `now` complete, with all before them, and says whether there are any.
+    pub fn complete_by(&mut self, now: Time) -> bool {
+        let last = self.steps.iter().rev().find(|(_, open)| open.due.unwrap_or(Time::MAX) <= now);
         self.complete = self.complete.max(last.map(|(step, _)| step + 1));
+        last.is_some()
     }
 
     /// Takes out the oldest step, if it has closed.

@@ -66,6 +66,20 @@ fn zigbee2mqtt_repeats_cached_fields() {
 }
 
 #[test]
+fn home_assistant_streams_its_entities_and_ours() {
+    let messages = [
+        ("homeassistant/sensor/hall_temperature/state", "19.5"),
+        ("homeassistant/sensor/hall_temperature/min_value", "3"),
+        ("homeassistant/sensor/hall_temperature/config", r#"{"qos":1}"#),
+        ("homeassistant/binary_sensor/door/state", "on"),
+        ("homeassistant/light/porch/state", "on"),
+        ("homeassistant/sensor/sensemble_hall_temperature/state", "19.5"),
+        ("house/sensor/sensemble_hall_temperature/state", "19.5"),
+    ];
+    assert_read(&messages, &["10:00 sensor.hall_temperature=19.5", "10:00 binary_sensor.door=1.0"]);
+}
+
+#[test]
 fn tasmota_has_local_time() {
     let sensor =
         r#"{"Time":"2024-01-31T10:57:00","DS18B20":{"Id":"0316A279","Temperature":19.5},"TempUnit":"C"}"#;

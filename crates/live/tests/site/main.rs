@@ -1,6 +1,8 @@
 //! The core, with no broker.
 
 mod conventions;
+mod on_change;
 mod properties;
+mod replays;
 mod support;
 mod timing;
