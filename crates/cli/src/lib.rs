@@ -33,6 +33,7 @@ struct Arguments {
 
 /// Runs a command line, which starts with the program's name, and gives its exit status.
 pub fn main(arguments: Vec<OsString>) -> u8 {
+    sensemble::io::hush_caught_panics();
     let arguments = config::complete(Arguments::command(), arguments);
     let outcome =
         arguments.map_err(Into::into).and_then(|arguments| Arguments::parse_from(arguments).command.call());

@@ -2,9 +2,14 @@
 //! [`state`] keeps what was learned.
 
 mod frame;
+mod guard;
 mod lock;
 pub mod read;
 pub mod results;
 pub mod state;
+mod stop;
 
 pub use frame::Frame;
+pub use guard::hush_caught_panics;
+pub use read::account::some_of;
+pub use stop::Stop;

@@ -10,7 +10,7 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::lock::try_lock;
+use crate::{guard::caught, lock::try_lock};
 
 const MAGIC: &str = "sensemble-state";
 /// Raise this whenever a saved type changes its fields or their meaning.
@@ -44,6 +44,11 @@ pub enum Problem {
     /// Its bytes are not the ones that were written.
     #[error("is damaged: {0}. Restore it from a backup, or start afresh with a new file in --state")]
     Damaged(&'static str),
+    /// It matches its checksum, but the model in it broke down in use.
+    #[error(
+        "holds a model whose parts do not fit together ({0}). Restore it from a backup, or start afresh with a new file in --state"
+    )]
+    Unsound(String),
     /// A later release wrote it.
     #[error(
         "is from a newer Sensemble (format {0}; this one reads {VERSION}). Upgrade, or name a new file with --state"
@@ -141,6 +146,17 @@ impl Drop for StateFile {
             let _ = fs::remove_file(beside(&self.real, role));
         }
     }
+}
+
+/// Does a `job` that may go on from the state at `path`, and blames that file if the job breaks down.
+///
+/// A checksum shows that a file is as it was written, but not that Sensemble wrote it.
+pub fn resuming<T, E: From<StateError>>(
+    path: Option<&Path>,
+    job: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
+    let Some(path) = path.filter(|path| path.exists()) else { return job() };
+    caught(job).map_err(|cause| StateError { path: path.into(), problem: Problem::Unsound(cause) })?
 }
 
 /// A hidden file next to `path`.

@@ -4,6 +4,9 @@ use serde::Serialize;
 
 use super::DateOrder;
 
+/// The reason for setting aside a column that is empty.
+pub(super) const NO_READINGS: &str = "no readings";
+
 /// Every decision that reading took.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Account {
@@ -114,7 +117,6 @@ impl FileAccount {
 impl Account {
     /// The short of it, in a few lines however many files there are.
     pub fn brief(&self) -> Vec<String> {
-        const WARNINGS: usize = 5;
         let files = match self.files.as_slice() {
             [file] => file.path.clone(),
             files => format!("{} files", files.len()),
@@ -122,17 +124,32 @@ impl Account {
         let Self { start, end, step, steps, .. } = self;
         let mut lines = vec![format!("Read {files}: {steps} steps of {step}, from {start} to {end}")];
         let markers = distinct(self.files.iter().flat_map(|file| &file.missing).map(|marker| &marker.text));
-        let aside = distinct(self.files.iter().flat_map(|file| &file.set_aside).map(|aside| &aside.column));
+        let aside = self.files.iter().flat_map(|file| &file.set_aside);
+        // A column that is empty in one file is often a channel in the next.
+        let aside = aside.filter(|aside| self.files.len() == 1 || aside.reason != NO_READINGS);
+        let aside = distinct(aside.map(|aside| &aside.column));
         for (label, items) in [("Read as missing", markers), ("Columns set aside", aside)] {
             if !items.is_empty() {
                 lines.push(format!("{label}: {}", some_of(items, 6)));
             }
         }
         lines.extend(self.notes.iter().map(|note| note.text.clone()));
+        lines.extend(self.warnings_of_files());
+        lines
+    }
+
+    /// Those of its lines that the user should check.
+    pub fn warnings(&self) -> Vec<String> {
+        let own = self.notes.iter().filter(|note| note.warning).map(|note| note.text.clone());
+        own.chain(self.warnings_of_files()).collect()
+    }
+
+    fn warnings_of_files(&self) -> Vec<String> {
+        const SHOWN: usize = 5;
         let mut warnings = self.files.iter().flat_map(|file| {
             file.notes.iter().filter(|note| note.warning).map(|note| format!("{}: {}", file.path, note.text))
         });
-        lines.extend(warnings.by_ref().take(WARNINGS));
+        let mut lines: Vec<String> = warnings.by_ref().take(SHOWN).collect();
         if let more @ 1.. = warnings.count() {
             lines.push(format!("{more} more warnings: `sensemble inspect` lists them"));
         }
@@ -147,7 +164,7 @@ pub(super) fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator
 }
 
 /// A list for a sentence, cut off after `most` items.
-pub(super) fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+pub fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match items.count() {

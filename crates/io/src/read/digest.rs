@@ -66,8 +66,12 @@ impl Digester {
         numbers.resize(self.values.len() * page.len(), 0.0);
         // For the processor's bit instructions.
         dispatch!(Level::new(), _ => for (&(column, mark), numbers) in self.values.iter().zip(numbers.chunks_mut(page.len().max(1))) {
-            for (number, row) in numbers.iter_mut().zip(page.rows(0)) {
-                *number = row.plain(column, mark).unwrap_or(UNREAD);
+            if let Some(given) = page.numbers(column) {
+                numbers.iter_mut().zip(given).for_each(|(number, &given)| *number = if given.is_infinite() { UNREAD } else { given });
+            } else {
+                for (number, row) in numbers.iter_mut().zip(page.rows(0)) {
+                    *number = row.plain(column, mark).unwrap_or(UNREAD);
+                }
             }
         });
     }

@@ -33,6 +33,8 @@ pub(super) enum Refusal {
         width: usize,
         count: usize,
     },
+    /// A column first came after the first page, so reading must start again with a survey of them all.
+    LateColumn,
     /// This column turned out to name stations, so reading must start again.
     LateKey {
         column: String,
@@ -47,7 +49,7 @@ impl ReadError {
         self.kind == Refusal::Unreadable
     }
 
-    pub(super) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { file: None, line: None, cause: cause.into(), fix: fix.into(), kind: Refusal::Final }
     }
 

@@ -156,8 +156,8 @@ impl Extractor {
             }
         }
         self.next_row += 1;
-        // Empty rows give no readings, so those at the very end vanish.
-        (row.used() > 0).then_some(self.next_row - 1)
+        // Empty rows of text give no readings, so those at either end vanish.
+        (self.plan.is_exact || row.used() > 0).then_some(self.next_row - 1)
     }
 
     fn repeats_header(&self, row: Row<'_>) -> bool {

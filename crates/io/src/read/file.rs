@@ -81,6 +81,7 @@ pub(super) fn read(
     loop {
         match attempt(hints) {
             Err(ReadError { kind: Refusal::LateKey { column }, .. }) => hints.keys.push(column),
+            Err(ReadError { kind: Refusal::LateColumn, .. }) if !hints.survey => hints.survey = true,
             outcome => return outcome,
         }
     }
@@ -89,7 +90,8 @@ pub(super) fn read(
 impl Reader {
     pub fn open(input: &Input, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let open = || {
-            let ((mut pages, format), mut page) = (cells::open(input, options)?, Page::default());
+            let ((mut pages, format), mut page) =
+                (cells::open(input, options, hints.survey)?, Page::default());
             let more = pages.fill(&mut page)?;
             page.complete()?;
             let plan = Plan::new(input, format, &page, options, hints)?;
@@ -112,6 +114,7 @@ impl Reader {
 
     /// Reads a few pages while the other cores digest the next. Says whether there is more.
     pub fn advance(&mut self) -> Result<bool> {
+        self.extractor.options.stop.check()?;
         let Self { pages, digester, batches: [ready, next], first_row, extractor, more, .. } = self;
         let take = || ready.iter().try_for_each(|digest| extractor.take(digest, std::mem::take(first_row)));
         let prepare = || {

@@ -1,6 +1,6 @@
 //! Closes the reading of a file: refuses it if too much was lost, and accounts for everything else.
 
-use super::account::{Marker, Note, SetAside, counted};
+use super::account::{Marker, NO_READINGS, Note, SetAside, counted};
 use super::error::{ReadError, Refusal, Result};
 use super::extract::Extractor;
 use super::file::File;
@@ -116,7 +116,7 @@ fn settle(
     column.is_channel = (column.summary.count > 0 && !is_words) || kept.names(&column.quantity);
     if !column.is_channel {
         column.values = Vec::new();
-        let reason = if unreadable.count > 0 { "text" } else { "no readings" };
+        let reason = if unreadable.count > 0 { "text" } else { NO_READINGS };
         account.set_aside.extend(
             (unreadable.count > 0 || !is_padding).then(|| SetAside { column: name, reason: reason.into() }),
         );

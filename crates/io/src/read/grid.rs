@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use sensemble_engine::{Clock, Time};
 use serde::{Deserialize, Serialize};
 
-use super::account::Note;
+use super::account::{Note, distinct, some_of};
 use super::error::{ReadError, Result};
 use super::series::{Column, Series};
 use super::{Notation, duration_text};
@@ -126,12 +126,26 @@ impl Grid {
         series.iter().all(|series| matches!(self.steps_of(head(&series.times), 0), Cow::Borrowed(_)))
     }
 
-    /// What the grid does to the stamps, if anything.
-    pub(super) fn note(&self, series: &[Series]) -> Option<Note> {
-        let step = duration_text(self.step);
-        let text =
-            format!("Put on a step of {step}, averaging the readings within each; --step chooses another");
-        (!self.fits(series)).then(|| Note::plain(text))
+    /// What the grid does to the stamps, if anything. `is_given` says that the user chose its step.
+    pub(super) fn notes(&self, series: &[Series], notation: Notation, is_given: bool) -> Vec<Note> {
+        let (step, advice) =
+            (duration_text(self.step), if is_given { "" } else { "; --step chooses another" });
+        let moved = format!("Put on a step of {step}, averaging the readings within each{advice}");
+        let moved = (!self.fits(series)).then(|| Note::plain(moved));
+        let offset = i64::from(notation.offset().seconds()) * SECOND;
+        let has_only_dates = |series: &&Series| {
+            series.times.len() > 2 && head(&series.times).iter().all(|time| (time + offset) % Clock::DAY == 0)
+        };
+        let dated = series.iter().filter(has_only_dates).filter(|_| self.step < Clock::DAY && !is_given);
+        let dated = distinct(dated.filter(|series| !series.held).map(|series| &series.source));
+        let midnight = dated.first().map(|first| {
+            Note::warning(format!(
+                "No time of day in {}: its readings are put at midnight. --shift '{first}=+8h' says when they were \
+                 taken, and --step 1d sets them beside daily means",
+                some_of(&dated, 3)
+            ))
+        });
+        moved.into_iter().chain(midnight).collect()
     }
 }
 
@@ -151,7 +165,7 @@ pub fn usual_step(times: &[Time], values: &[f64]) -> Option<i64> {
 }
 
 /// The step at which sorted `times` were meant to come.
-fn own_step(times: &[Time]) -> Option<i64> {
+pub(super) fn own_step(times: &[Time]) -> Option<i64> {
     let gaps = gaps(head(times));
     let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
     let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();

@@ -8,7 +8,7 @@ use sensemble_engine::Clock;
 use super::account::{Note, counted, distinct, some_of};
 use super::error::{ReadError, Result};
 use super::file::File;
-use super::grid::Grid;
+use super::grid::{Grid, own_step};
 use super::header::make_unique;
 use super::joined::Joined;
 use super::limits::CHANNELS;
@@ -106,7 +106,7 @@ impl Readings {
         let clock =
             if self.notation == Notation::Rows { Clock::Rows } else { Clock::Micros { step: grid.step } };
         account.step = if clock == Clock::Rows { "1 row".into() } else { duration_text(grid.step) };
-        account.notes.extend(grid.note(&self.series));
+        account.notes.extend(grid.notes(&self.series, self.notation, options.step.is_some()));
         let channels = self.channels(&decisions)?;
         let resampler = Resampler::new(grid, &self.series, options.completeness);
         Ok((
@@ -141,9 +141,11 @@ impl Readings {
     }
 
     fn channels(&self, decisions: &Decisions) -> Result<Vec<Channel>> {
-        let columns =
-            self.series.iter().flat_map(|series| series.channels().map(move |column| (series, column)));
-        let channel = |(series, column): (&Series, &Column)| Channel {
+        let columns = self.series.iter().flat_map(|series| {
+            let step = own_step(&series.times).filter(|_| !series.held);
+            series.channels().map(move |column| (series, column, step))
+        });
+        let channel = |(series, column, step): (&Series, &Column, _)| Channel {
             name: dotted([if decisions.prefixed { &series.source } else { "" }, &column.quantity]),
             source: series.source.clone(),
             quantity: column.quantity.clone(),
@@ -153,6 +155,7 @@ impl Readings {
                 ref kind => kind.clone(),
             },
             zoned: self.zoned.contains(&series.source),
+            step,
             values: Vec::new(),
             raw: column.summary,
         };

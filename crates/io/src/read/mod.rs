@@ -12,7 +12,7 @@
 //!
 //! Whatever is skipped, converted or assumed on the way goes into the table's [`Account`].
 
-mod account;
+pub(crate) mod account;
 mod body;
 mod cells;
 mod digest;
@@ -30,6 +30,7 @@ mod keys;
 mod limits;
 mod look;
 mod names;
+mod notation;
 mod number;
 mod offsets;
 mod options;
@@ -57,12 +58,13 @@ use error::Refusal;
 pub use grid::usual_step;
 use input::Input;
 pub use join::Readings;
+pub use notation::{Notation, duration_text};
 pub use offsets::{ClockOffset, clock_offset, clock_offsets};
 pub use options::{DateOrder, Decisions, ReadOptions, Shift};
 use plan::Hints;
 use rayon::prelude::*;
 pub use stream::Stream;
-pub use table::{Channel, Kind, Notation, Summary, Table, duration_text};
+pub use table::{Channel, Kind, Summary, Table};
 
 /// Reads files and folders, or `-` for standard input, and joins them on time.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Table, ReadError> {

@@ -53,6 +53,22 @@ impl Name {
             || (self.mentions_time() && self.has_only(&[TIME, "at local last of"]))
     }
 
+    /// Whether a time is that at which a sample was taken (1), or that of the paperwork after it (-1).
+    pub fn nearness_to_reading(&self) -> i8 {
+        let is_later =
+            self.has("reported report analysed analyzed analysis received entered approved uploaded");
+        if is_later {
+            -1
+        } else {
+            self.has("sampled sample sampling collected collection measured taken").into()
+        }
+    }
+
+    /// What pandas calls an index that has no name, in Parquet and once it has been through CSV.
+    pub fn is_index(&self) -> bool {
+        self.is("indexlevel0 unnamed0")
+    }
+
     pub fn is_counter(&self) -> bool {
         self.words.is_empty()
             || self.is(

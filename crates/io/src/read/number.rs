@@ -66,6 +66,16 @@ pub(super) fn of_cell(cell: Cell<'_>) -> Option<f64> {
     }
 }
 
+/// The number that a single-precision float is written as, so that 21.3 stays 21.3, and -999.9 a sentinel.
+pub fn widened(single: f32) -> f64 {
+    // Below this size, no two decimals of three places share a float.
+    let short = (f64::from(single) * 1000.0).round() / 1000.0;
+    if single.abs() < 8192.0 && short as f32 == single {
+        return short;
+    }
+    zmij::Buffer::new().format(single).parse().unwrap_or(f64::NAN)
+}
+
 /// A number in any dress.
 #[derive(Debug, PartialEq)]
 pub(super) struct Written<'a> {
@@ -221,6 +231,12 @@ mod tests {
             } else {
                 prop_assert!(short.is_none() || short == plain);
             }
+        }
+
+        #[test]
+        fn widening_keeps_the_shortest_digits(digits in -20_000_000..20_000_000, places in 0..6) {
+            let single = (f64::from(digits) / 10f64.powi(places)) as f32;
+            prop_assert_eq!(widened(single), zmij::Buffer::new().format(single).parse::<f64>().unwrap());
         }
 
         #[test]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Notation;
 use super::grid::Grid;
 use super::sentinel::Sentinels;
-use crate::Frame;
+use crate::{Frame, Stop};
 
 /// How to read. The default asks nothing of the user.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +48,8 @@ pub struct ReadOptions {
     pub frames: Vec<Arc<Frame>>,
     /// What an earlier reading settled, so that a later export is read the same way.
     pub earlier: Option<Decisions>,
+    /// Ends the reading, and the job that it is for, once another thread requests it.
+    pub stop: Stop,
 }
 
 /// The order in which a date is written.

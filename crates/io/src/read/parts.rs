@@ -3,6 +3,7 @@
 pub use super::cells::json::{Leaf, flatten, nulled};
 pub use super::cells::line_protocol::Point;
 pub use super::grid::Grid;
+pub use super::number::widened;
 pub use super::resample::Mean;
 pub use super::sentinel::Sentinels;
 pub use super::time::{Stamp, Zone, epoch_stamp, plain_stamp};

@@ -20,6 +20,8 @@ use super::{DateOrder, FileAccount, ReadOptions};
 pub(super) struct Hints {
     pub date_order: Option<DateOrder>,
     pub keys: Vec<String>,
+    /// Whether a column turned up after the first page.
+    pub survey: bool,
     /// The columns to read, of tables that stand side by side.
     pub part: Option<Range<usize>>,
 }
@@ -35,6 +37,8 @@ pub(super) struct Plan {
     /// A fresh reader for each of the shape's value columns.
     pub values: Vec<Values>,
     pub held: bool,
+    /// Whether a row of empty cells is a row of the table wherever it stands, and never padding.
+    pub is_exact: bool,
     pub decisions: LayoutDecisions,
     pub account: FileAccount,
 }
@@ -59,7 +63,7 @@ impl Plan {
         let (mut time, other_times) = time::find(&header, &names, columns.clone(), &rows, options)?;
         let known_order = hints.date_order.or(earlier.date_order);
         let date_order = if Orders::matter(&time, &rows) {
-            date_order(input, &header, &time, page, options, known_order)?
+            date_order(input, &header, &time, page, options, known_order, hints.survey)?
         } else {
             None
         };
@@ -141,7 +145,18 @@ impl Plan {
             aside: aside.collect(),
             sources: Vec::new(),
         };
-        Ok(Self { columns, header, time, zone, shape, values, held, decisions, account })
+        Ok(Self {
+            columns,
+            header,
+            time,
+            zone,
+            shape,
+            values,
+            held,
+            is_exact: format.named,
+            decisions,
+            account,
+        })
     }
 }
 
@@ -153,6 +168,7 @@ fn date_order(
     first: &Page,
     options: &ReadOptions,
     known: Option<DateOrder>,
+    survey: bool,
 ) -> Result<Option<DateOrder>> {
     if options.date_order.is_some() {
         return Ok(options.date_order);
@@ -160,9 +176,10 @@ fn date_order(
     let mut orders = Orders::default();
     orders.observe(time, first.rows(header.body));
     if orders.settled().is_none() {
-        let (mut pages, mut page) = (cells::open(input, options)?.0, Page::default());
+        let (mut pages, mut page) = (cells::open(input, options, survey)?.0, Page::default());
         let mut more = pages.fill(&mut page)?;
         while more && orders.settled().is_none() {
+            options.stop.check()?;
             page.clear();
             more = pages.fill(&mut page)?;
             page.complete()?;

@@ -140,7 +140,10 @@ impl Evidence<'_> {
             {
                 "a row counter"
             }
-            () if column == 0 && !self.header.named[0] && self.header.line.is_some() && self.is_whole(0) => {
+            () if (name.is_index()
+                || (column == 0 && !self.header.named[0] && self.header.line.is_some()))
+                && self.is_whole(column) =>
+            {
                 "a row counter"
             }
             () if name.is_id() && (looks.is_text() || (timed && self.is_whole(column))) => "an id",

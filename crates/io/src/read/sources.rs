@@ -15,6 +15,9 @@ use super::names::dotted;
 use super::series::{Column, Series};
 use super::time::Axis;
 
+/// How many folders above a file may name its source.
+const FOLDER_DEPTH: usize = 5;
+
 /// Sets the source of every series.
 pub(super) fn name(files: &mut [File], earlier: Option<&Decisions>) {
     let paths: Vec<String> = files.iter().map(|file| file.account.path.clone()).collect();
@@ -59,6 +62,7 @@ fn apply(files: &mut [File], labels: &[String], by_station: bool) {
 }
 
 /// Files with one header that never disagree are one source, whatever they are called.
+/// Failing that, those of one folder are.
 fn join_continuations(
     files: &mut [File],
     labels: &mut [String],
@@ -80,24 +84,48 @@ fn join_continuations(
             [] if own.len() > 1 => common_beginning(&own),
             _ => own[0].clone(),
         };
-        if known.len() < 2 && own != [shared.clone()] {
-            let before = labels.to_vec();
-            members.iter().for_each(|&index| labels[index] = shared.clone());
+        let all_one = (known.len() < 2).then(|| vec![shared.clone(); members.len()]);
+        let paths: Vec<String> = members.iter().map(|&index| files[index].account.path.clone()).collect();
+        let by_folder = (1..=FOLDER_DEPTH).filter_map(|depth| folders(&paths, depth, &own, known));
+        let before = labels.to_vec();
+        let is_settled = own == [shared.clone()] && known.len() < 2;
+        for proposal in all_one.into_iter().chain(by_folder).filter(|_| !is_settled) {
+            members.iter().zip(proposal).for_each(|(&index, label)| labels[index] = label);
             apply(files, labels, by_station);
-            if conflict(files) {
-                labels.clone_from_slice(&before);
-                apply(files, labels, by_station);
-            } else if known.len() == 1 && earlier.is_some_and(|earlier| earlier.prefixed) {
-                for &index in members.iter().filter(|&&index| before[index] != shared) {
-                    let is_named = by_station && !files[index].series[0].station.is_empty();
-                    let note =
-                        Note::warning(format!("taken to continue {shared}, which had the same columns"));
-                    files[index].account.notes.extend((!is_named).then_some(note));
-                }
+            if !conflict(files) {
+                break;
+            }
+            labels.clone_from_slice(&before);
+            apply(files, labels, by_station);
+        }
+        if known.len() == 1 && earlier.is_some_and(|earlier| earlier.prefixed) {
+            for &index in members.iter().filter(|&&index| labels[index] == shared && before[index] != shared)
+            {
+                let is_named = by_station && !files[index].series[0].station.is_empty();
+                let note = Note::warning(format!("taken to continue {shared}, which had the same columns"));
+                files[index].account.notes.extend((!is_named).then_some(note));
             }
         }
         members.iter().for_each(|&index| files[index].decisions.sources = vec![labels[index].clone()]);
     }
+}
+
+/// The name of the folder `depth` levels above each file, if those would do better than the files' `own` labels.
+///
+/// A partitioned data set has folders such as `station=roof`, and files whose names mean nothing.
+fn folders(paths: &[String], depth: usize, own: &[String], known: &[String]) -> Option<Vec<String>> {
+    let folder =
+        |path: &String| Some(Path::new(path).ancestors().nth(depth)?.file_name()?.to_str()?.to_owned());
+    let folders: Vec<String> = paths.iter().map(folder).collect::<Option<_>>()?;
+    let label =
+        |folder: &String| folder.split_once('=').map_or_else(|| without_dates(folder), |pair| pair.1.into());
+    let labels: Vec<String> = folders.iter().map(label).collect();
+    let is_better = match known {
+        [] | [_] => distinct(&labels).len() < own.len() || folders[0].contains('='),
+        _ => labels.iter().any(|label| known.contains(label)),
+    };
+    let is_settled = own.iter().all(|label| known.contains(label));
+    (is_better && !is_settled && !labels.contains(&String::new())).then_some(labels)
 }
 
 fn conflict(files: &[File]) -> bool {

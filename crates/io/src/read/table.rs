@@ -1,13 +1,9 @@
 //! What reading gives: every channel on one time axis.
 
-use std::fmt::Write;
-
-use jiff::Timestamp;
-use jiff::tz::Offset;
 use sensemble_engine::{Block, Clock, Time};
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Decisions};
+use super::{Account, Decisions, Notation};
 
 /// The files, joined on time.
 #[derive(Clone, Debug)]
@@ -49,6 +45,9 @@ pub struct Channel {
     /// Whether its stamps had a zone.
     #[serde(skip)]
     pub zoned: bool,
+    /// The usual distance between its source's stamps, unless they mark changes.
+    #[serde(skip)]
+    pub step: Option<i64>,
     /// One per step; NaN is missing.
     #[serde(skip)]
     pub values: Vec<f64>,
@@ -121,64 +120,4 @@ impl Summary {
             self.max = self.max.max(other.max);
         }
     }
-}
-
-/// How a [`Time`] is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Notation {
-    /// A row number, from 0.
-    Rows,
-    /// Seconds since the recording began.
-    Elapsed,
-    /// ISO 8601 without a zone, since the input had none.
-    Local,
-    /// ISO 8601 with an offset.
-    Zoned {
-        /// Seconds east of UTC.
-        offset: i32,
-    },
-}
-
-impl Notation {
-    /// Appends `time` to `out`.
-    pub fn write(self, time: Time, out: &mut String) {
-        let civil = |offset: Offset| Timestamp::from_microsecond(time).map(|at| offset.to_datetime(at));
-        // Writing to a string cannot fail.
-        let _ = match (self, civil(self.offset())) {
-            (Self::Elapsed, _) => write!(out, "{}", time as f64 / 1e6),
-            (Self::Rows, _) | (_, Err(_)) => write!(out, "{time}"),
-            (Self::Local, Ok(civil)) => write!(out, "{civil}"),
-            (Self::Zoned { offset: 0 }, Ok(civil)) => write!(out, "{civil}Z"),
-            (Self::Zoned { offset }, Ok(civil)) => write!(out, "{civil}{}", offset_text(offset)),
-        };
-    }
-
-    /// `time` as text.
-    pub fn text(self, time: Time) -> String {
-        let mut text = String::new();
-        self.write(time, &mut text);
-        text
-    }
-
-    /// The offset from UTC at which times are shown.
-    pub fn offset(self) -> Offset {
-        match self {
-            Self::Zoned { offset } => Offset::from_seconds(offset).unwrap_or(Offset::UTC),
-            _ => Offset::UTC,
-        }
-    }
-}
-
-/// Seconds east of UTC, as `+05:30`.
-pub(super) fn offset_text(seconds: i32) -> String {
-    let minutes = seconds.abs() / 60;
-    format!("{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
-}
-
-/// Microseconds in the largest unit that divides them, such as `10min`.
-pub fn duration_text(micros: i64) -> String {
-    let units =
-        [(Clock::DAY, "d"), (3_600_000_000, "h"), (60_000_000, "min"), (1_000_000, "s"), (1000, "ms")];
-    let (size, unit) = units.into_iter().find(|(size, _)| micros % size == 0).unwrap_or((1, "us"));
-    format!("{}{unit}", micros / size)
 }

@@ -104,3 +104,57 @@ fn quoted_cells_may_span_pages() {
     assert_eq!((table.times.len(), table.channels[0].raw.mean), (6000, 2999.5));
     tells(&table, &["line 12002: `12\" pipe x`"]);
 }
+
+#[test]
+fn json_in_an_array_or_spread_over_lines() {
+    let rows = [
+        r#"{"time": "2024-01-31T10:00:00", "a": 1.5, "b": 10}"#,
+        r#"{"time": "2024-01-31T11:00:00", "a": 2.25, "b": 20, "note": "} \"{"}"#,
+        r#"{"time": "2024-01-31T12:00:00", "a": NaN, "b": 30}"#,
+    ];
+    let spread = rows.map(|row| row.replacen('{', "{\n  ", 1).replace(", ", ",\n  "));
+    let forms = [
+        format!("[{}]", rows.join(",")),
+        format!("[\n{}\n]\n", spread.join(",\n")),
+        spread.join("\n"),
+        rows.join("\r"),
+        rows.join("\r\n"),
+    ];
+    for form in forms {
+        assert_eq!(csv(&one(&form)), CLEAN, "{form}");
+    }
+    for wrapped in [format!(r#"{{"data": [{}]}}"#, rows.join(",")), r#"{"a": {"0": 1, "1": 2}}"#.into()] {
+        refused(wrapped, ReadOptions::default(), &["an object for each row", "orient='records'"]);
+    }
+}
+
+#[test]
+fn json_of_many_pages_with_a_key_that_comes_last() {
+    let row = |at: i64| {
+        format!(
+            r#"{{"time": {}, "a": {at}{}}}"#,
+            1_706_695_200 + at,
+            if at == 19_999 { r#", "b": 7"# } else { "" }
+        )
+    };
+    let mut rows: Vec<String> = (0..20_000).map(row).collect();
+    rows[15_000] = r#"{"time": oops}"#.into();
+    for (text, line) in
+        [(rows.join("\r\n"), "line 15001"), (format!("[\n{}]", rows.join(",\n")), "line 15002")]
+    {
+        let table = one(text);
+        assert_eq!(
+            [0, 1].map(|at| (table.channels[at].raw.count, table.channels[at].raw.max)),
+            [(19_999, 19_999.0), (1, 7.0)]
+        );
+        tells(&table, &["1 row with broken syntax", line]);
+    }
+}
+
+#[test]
+fn a_request_to_stop_ends_the_reading() {
+    let options = ReadOptions::default();
+    options.stop.request();
+    refused(CLEAN, options.clone(), &["asked to stop"]);
+    refused("{\"a\": 1}\n{\"a\": 2}\n", options, &["asked to stop"]);
+}

@@ -105,3 +105,41 @@ fn no_offset_is_found_between_agreeing_or_unrelated_sources() {
         assert!(clock_offsets(&two_loggers(seed, 0, seed < 4, &ReadOptions::default())).is_empty(), "{seed}");
     }
 }
+
+#[test]
+fn folders_tell_sources_apart_where_the_files_names_do_not() {
+    let part = |rows, level: i64| minutes("a", rows, |row| (level + row * row).to_string());
+    let parts = [part(0..5, 0), part(5..10, 0), part(0..5, 100), part(5..10, 100)];
+    for paths in [
+        ["roof/part1.csv", "roof/part2.csv", "wall/part1.csv", "wall/part2.csv"],
+        [
+            "site=roof/day=1/f3a.csv",
+            "site=roof/day=2/c07.csv",
+            "site=wall/day=1/f3a.csv",
+            "site=wall/day=2/c07.csv",
+        ],
+        ["day=1/site=roof/a.csv", "day=2/site=roof/b.csv", "day=1/site=wall/c.csv", "day=2/site=wall/d.csv"],
+    ] {
+        let table = files(&Vec::from_iter(paths.into_iter().zip(parts.iter().map(String::as_str))));
+        assert_eq!((names(&table), table.channels[1].raw.count), (vec!["roof.a", "wall.a"], 10), "{paths:?}");
+        let options = ReadOptions { earlier: Some(table.decisions), ..ReadOptions::default() };
+        let later = try_files(&[(&paths[3].replace(".csv", "x.csv"), part(10..15, 100))], &options).unwrap();
+        assert_eq!(names(&later), ["wall.a"]);
+    }
+}
+
+#[test]
+fn a_laboratorys_time_is_that_of_its_samples() {
+    let rows = "2024-01-31 14:00,2024-01-31 10:00,1\n2024-02-01 15:00,2024-02-01 10:00,4\n2024-02-02 13:00,2024-02-02 10:00,2\n";
+    for header in ["Reported,Sampled,a\n", "Date received,Date,a\n", "Logged,Sample time,a\n"] {
+        assert_eq!(one(format!("{header}{rows}")).account.start, "2024-01-31T10:00:00", "{header}");
+    }
+}
+
+#[test]
+fn dates_alone_beside_a_faster_source_are_pointed_out() {
+    let lab = "date,y\n2024-01-01,1\n2024-01-02,4\n2024-01-03,2\n";
+    let table = files(&[("plant.csv", &minutes("a", 0..9, |row| (row * row).to_string())), ("lab.csv", lab)]);
+    tells(&table, &["No time of day in lab", "--shift 'lab=+8h'"]);
+    assert!(one(lab).account.warnings().is_empty());
+}

@@ -45,14 +45,15 @@ impl Pages for Delimited {
         let mut taken = if *ended { pending.len() } else { pending.rfind('\n').map_or(0, |at| at + 1) };
         // Splitting can wait for another core, unless only splitting can tell where a row ends.
         if taken > 0 && count(b'"', &pending[..taken]).is_multiple_of(2) {
-            page.unsplit = Some((self.separator, *line));
+            let (separator, mut first) = (self.separator, *line);
+            page.defer(move |text, page| {
+                Splitter::new(separator).split(text, true, &mut first, page).map(drop)
+            });
             *line += count(b'\n', &pending[..taken]) as u64;
         } else {
             taken = Splitter::new(self.separator).split(pending, *ended, line, page)?;
         }
-        std::mem::swap(pending, &mut page.source);
-        pending.push_str(&page.source[taken..]);
-        page.source.truncate(taken);
+        self.text.hand_over(taken, page);
         self.text.refill()
     }
 }

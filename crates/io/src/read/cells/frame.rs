@@ -1,8 +1,9 @@
 //! The columns of a table in memory.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Cell, Format, Opened, Page, Pages, rows_per_page};
+use super::{Cell, Format, Opened, Page, Pages, Typed, rows_per_page};
 use crate::Frame;
 use crate::read::Notation;
 use crate::read::error::Result;
@@ -29,27 +30,36 @@ impl Pages for Rows {
         }
         let rows = columns.iter().map(|(_, column)| column.len()).min().unwrap_or(0);
         let end = rows.min(self.next + rows_per_page(columns.len()));
-        for row in std::mem::replace(&mut self.next, end)..end {
-            columns.iter().for_each(|(_, column)| page.push(cell(column, row, *notation)));
-            page.end_row(row as u64 + 1);
-        }
+        let next = std::mem::replace(&mut self.next, end)..end;
+        page.set_columns(
+            columns.iter().map(|(_, column)| typed(column, next.clone(), *notation)).collect(),
+            next,
+        );
         Ok(end < rows)
     }
 }
 
-fn cell(column: &Column, row: usize, notation: Notation) -> Cell<'_> {
-    match column {
-        Column::Number(numbers) if numbers[row].is_finite() => Cell::Number(numbers[row]),
-        Column::Number(_) => Cell::EMPTY,
-        Column::Code(codes) => Cell::Number(codes[row].into()),
-        Column::Text(texts) => Cell::Text(&texts[row]),
-        Column::Time(times) => times[row].map_or(Cell::EMPTY, |time| match notation {
-            Notation::Rows => Cell::Number(time as f64),
-            Notation::Elapsed => Cell::Number(time as f64 / 1e6),
-            Notation::Local => Cell::Time(time, None),
-            Notation::Zoned { offset } => {
-                Cell::Time(time.saturating_add(i64::from(offset) * 1_000_000), Some(offset))
-            }
-        }),
+fn typed(column: &Column, rows: Range<usize>, notation: Notation) -> Typed {
+    match (column, notation) {
+        (Column::Number(numbers), _) => Typed::Numbers(
+            numbers[rows].iter().map(|&number| if number.is_finite() { number } else { f64::NAN }).collect(),
+        ),
+        (Column::Code(codes), _) => Typed::Numbers(codes[rows].iter().map(|&code| code.into()).collect()),
+        (Column::Text(texts), _) => Typed::texts(&texts[rows]),
+        (Column::Time(times), Notation::Local) => Typed::Times(times[rows].to_vec(), None),
+        (Column::Time(times), Notation::Zoned { offset }) => {
+            let local =
+                |time: &Option<i64>| time.map(|time| time.saturating_add(i64::from(offset) * 1_000_000));
+            Typed::Times(times[rows].iter().map(local).collect(), Some(offset))
+        }
+        (Column::Time(counts), Notation::Rows | Notation::Elapsed) => {
+            let unit = if notation == Notation::Rows { 1.0 } else { 1e6 };
+            Typed::Numbers(
+                counts[rows]
+                    .iter()
+                    .map(|count| count.map_or(f64::NAN, |count| count as f64 / unit))
+                    .collect(),
+            )
+        }
     }
 }

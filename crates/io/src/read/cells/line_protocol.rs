@@ -7,7 +7,7 @@ use super::{Cell, Format, Opened, Page, Pages};
 use crate::read::error::Result;
 
 pub(super) fn fits(head: &str) -> bool {
-    let lines = head.lines().map(str::trim).filter(|line| has_content(line));
+    let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| has_content(line));
     let verdicts: Vec<bool> = lines.take(20).map(|line| push_point(line, 0, &mut Page::default())).collect();
     verdicts.iter().filter(|&&sound| sound).count() * 2 > verdicts.len()
 }
@@ -30,7 +30,9 @@ impl Pages for LineProtocol {
             }
             page.end_row(0);
         }
-        self.text.take_lines(page, |line, number, page| Ok(push_point(line, number, page)))
+        let lines = self.text.take_lines(page)?;
+        page.defer_records(lines, |line, number, page| Ok(push_point(line.trim(), number, page)));
+        self.text.refill()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads a short list with known column names, such as a catalog, whose cells are all kept as text.
 
-use super::text::Text;
+use super::text::{Text, has_content};
 use super::{Page, Pages, delimited};
 use crate::read::ReadOptions;
 use crate::read::error::{ReadError, Result};
@@ -30,7 +30,7 @@ impl Listing {
                 return Ok(Some(listing));
             }
         }
-        Self::of(super::open(input, &ReadOptions::default())?.0, key)
+        Self::of(super::open(input, &ReadOptions::default(), true)?.0, key)
     }
 
     fn of(mut pages: Box<dyn Pages>, key: &str) -> Result<Option<Self>> {
@@ -49,7 +49,7 @@ impl Listing {
         let Some(at) = rows.iter().take(PREAMBLE).position(has_key) else { return Ok(None) };
         let header = rows.drain(..=at).next_back().unwrap_or_default().1;
         // A label may begin with `#`, but then the row has other cells too.
-        rows.retain(|(_, cells)| *cells != header && !(cells.len() == 1 && cells[0].starts_with('#')));
+        rows.retain(|(_, cells)| *cells != header && (cells.len() > 1 || has_content(&cells[0])));
         if let Some((line, cells)) = rows.iter().find(|row| row.1.len() > header.len()) {
             let cause = format!("{} cells under a header of {}", cells.len(), header.len());
             return Err(

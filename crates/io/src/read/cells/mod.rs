@@ -8,12 +8,16 @@ pub(super) mod line_protocol;
 mod listing;
 mod page;
 mod parquet;
+mod row;
 mod separator;
 mod text;
+mod typed;
 mod workbook;
 
 pub(super) use listing::Listing;
-pub(super) use page::{Cell, Page, Row};
+pub(super) use page::{Cell, Page};
+pub(super) use row::Row;
+use typed::Typed;
 
 use super::ReadOptions;
 use super::error::{ReadError, Result};
@@ -40,21 +44,23 @@ pub(super) struct Format {
 pub(super) type Opened = (Box<dyn Pages>, Format);
 
 /// Tells the container by its content, since extensions lie.
-pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
+///
+/// `survey` asks one that has no header to look for its columns in the whole file, and not on the first page.
+pub(super) fn open(input: &Input, options: &ReadOptions, survey: bool) -> Result<Opened> {
     if let Some(table) = &input.frame {
         return frame::open(table);
     }
     match input.magic()?.as_slice() {
         b"PAR1" => return guarded("Parquet", || parquet::open(input)),
         b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
-            return guarded("a workbook", || workbook::open(input, options.sheet.as_deref()));
+            return guarded("a workbook", || workbook::open(input, options));
         }
         _ => {}
     }
     let text = text::Text::open(input)?;
     let remark = text.remark();
     let (pages, mut format) = if json::fits(&text.pending) {
-        json::open(input, text)?
+        json::open(input, text, survey, &options.stop)?
     } else if line_protocol::fits(&text.pending) {
         line_protocol::open(text)
     } else {
@@ -71,18 +77,5 @@ fn rows_per_page(width: usize) -> usize {
 
 /// Runs a library that may panic on a damaged file, as `parquet` does, and refuses the file instead.
 fn guarded<T>(what: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    thread_local!(static GUARDED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
-    static QUIET: std::sync::Once = std::sync::Once::new();
-    QUIET.call_once(|| {
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if !GUARDED.get() {
-                report(panic);
-            }
-        }));
-    });
-    GUARDED.set(true);
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
-    GUARDED.set(false);
-    outcome.unwrap_or_else(|_| Err(ReadError::damaged(what, "its content is damaged")))
+    crate::guard::caught(decode).unwrap_or_else(|_| Err(ReadError::damaged(what, "its content is damaged")))
 }

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::delimited::Splitter;
+use super::text::Record;
+use super::{Row, Typed};
 use crate::read::error::Result;
-use crate::read::number;
-use crate::read::words;
 
 /// One cell. Text has no space around it, and an empty cell is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +18,16 @@ pub enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     pub const EMPTY: Self = Self::Text("");
+
+    /// A whole number, as text in `digits` if a float would change it.
+    #[inline]
+    pub fn integer(integer: i128, digits: &'a mut String) -> Self {
+        if integer.unsigned_abs() < 1 << 53 {
+            return Self::Number(integer as i64 as f64);
+        }
+        *digits = integer.to_string();
+        Self::Text(digits)
+    }
 
     pub fn is_empty(self) -> bool {
         matches!(self, Self::Text(""))
@@ -36,28 +45,34 @@ impl<'a> Cell<'a> {
 
 /// A range of the page's source text or, if it starts at [`OTHER`], the index of another cell.
 #[derive(Clone, Copy)]
-struct Slot(u32, u32);
+pub(super) struct Slot(pub u32, pub u32);
 
-const OTHER: u32 = u32::MAX;
+pub(super) const OTHER: u32 = u32::MAX;
 
 /// A cell that is not found as it stands in the source text.
 #[derive(Clone, Copy)]
-enum Other {
+pub(super) enum Other {
     /// A range of the text that had to be written anew.
     Written(u32, u32),
     Number(f64),
     Time(i64, Option<i32>),
 }
 
+/// Makes rows of a page's source text.
+type Parse = Box<dyn FnOnce(&str, &mut Page) -> Result<()> + Send + Sync>;
+
 /// Rows of any length.
 #[derive(Default)]
 pub struct Page {
-    /// Delimited text as it was read; most cells only point into it.
+    /// Text as it was read. Most cells of delimited text only point into it.
     pub(super) source: String,
-    /// The separator and first line of source text that has yet to be split into rows.
-    pub(super) unsplit: Option<(u8, u64)>,
-    written: String,
-    others: Vec<Other>,
+    /// The work that [`Self::complete`] has to do.
+    deferred: Option<Parse>,
+    /// The cells of the rows that have no slots, the first of which is on `first_line`.
+    pub(super) columns: Vec<Typed>,
+    pub(super) first_line: u64,
+    pub(super) written: String,
+    pub(super) others: Vec<Other>,
     slots: Vec<Slot>,
     /// Where each row's slots begin and end, and its line in the file.
     rows: Vec<(u32, u32, u64)>,
@@ -72,7 +87,8 @@ impl Page {
         self.source.clear();
         self.written.clear();
         self.others.clear();
-        (self.open, self.unsplit) = (0, None);
+        (self.open, self.deferred) = (0, None);
+        self.columns.clear();
         self.slots.clear();
         self.rows.clear();
         self.broken.clear();
@@ -89,11 +105,50 @@ impl Page {
 
     /// Completes a page that has been filled. This part of the work can be left to another core.
     pub fn complete(&mut self) -> Result<()> {
-        let Some((separator, mut line)) = self.unsplit.take() else { return Ok(()) };
+        let Some(parse) = self.deferred.take() else { return Ok(()) };
         let source = std::mem::take(&mut self.source);
-        let split = Splitter::new(separator).split(&source, true, &mut line, self);
+        let parsed = parse(&source, self);
         self.source = source;
-        split.map(drop)
+        parsed
+    }
+
+    /// Leaves the source text for [`Self::complete`] to `parse`.
+    pub(super) fn defer(
+        &mut self,
+        parse: impl FnOnce(&str, &mut Self) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.deferred = Some(Box::new(parse));
+    }
+
+    /// The same for records. `parse` pushes the rows of one on a given line, and says whether it was sound.
+    pub(super) fn defer_records(
+        &mut self,
+        records: Vec<Record>,
+        mut parse: impl FnMut(&str, u64, &mut Self) -> Result<bool> + Send + Sync + 'static,
+    ) {
+        self.defer(move |text, page| {
+            for (range, line) in records {
+                if !parse(&text[range], line, page)? {
+                    page.abandon_row();
+                    page.broken.push(line);
+                }
+            }
+            Ok(())
+        });
+    }
+
+    /// Adds a table's `rows`, which count from 0, as whole columns.
+    pub(super) fn set_columns(&mut self, columns: Vec<Typed>, rows: Range<usize>) {
+        (self.columns, self.first_line) = (columns, rows.start as u64 + 1);
+        self.rows.extend(rows.map(|row| (0, 0, row as u64 + 1)));
+    }
+
+    /// A column that holds a number for every row of the page, with NaN for none.
+    pub fn numbers(&self, column: usize) -> Option<&[f64]> {
+        match self.columns.get(column) {
+            Some(Typed::Numbers(numbers)) if numbers.len() == self.len() => Some(numbers),
+            _ => None,
+        }
     }
 
     /// The rows from `first` on.
@@ -108,7 +163,12 @@ impl Page {
     }
 
     pub(super) fn push(&mut self, cell: Cell<'_>) {
-        self.slots.push(Slot(OTHER, self.others.len() as u32));
+        let slot = self.keep(cell);
+        self.slots.push(slot);
+    }
+
+    #[inline]
+    fn keep(&mut self, cell: Cell<'_>) -> Slot {
         self.others.push(match cell {
             Cell::Number(number) => Other::Number(number),
             Cell::Time(micros, offset) => Other::Time(micros, offset),
@@ -118,15 +178,7 @@ impl Page {
                 Other::Written(start, self.written.len() as u32)
             }
         });
-    }
-
-    /// Adds a whole number, as text if a float would change it.
-    pub(super) fn push_integer(&mut self, integer: i128) {
-        if integer.unsigned_abs() < 1 << 53 {
-            self.push(Cell::Number(integer as f64));
-        } else {
-            self.push(Cell::Text(&integer.to_string()));
-        }
+        Slot(OTHER, self.others.len() as u32 - 1)
     }
 
     #[inline]
@@ -155,131 +207,9 @@ impl Page {
         self.slots.resize(self.slots.len() + width, Slot(0, 0));
     }
 
-    /// Moves the cell pushed last to `column` of the open row.
-    pub(super) fn place(&mut self, column: usize) {
-        self.slots.swap_remove(self.open + column);
-    }
-}
-
-/// One row of a page.
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    page: &'a Page,
-    slots: &'a [Slot],
-    /// Its line in the file, from 1.
-    pub line: u64,
-}
-
-impl<'a> Row<'a> {
+    /// Puts a cell in `column` of the open row.
     #[inline]
-    pub fn len(self) -> usize {
-        self.slots.len()
-    }
-
-    /// A cell past the end is empty.
-    #[inline]
-    pub fn get(self, column: usize) -> Cell<'a> {
-        let Page { source, written, others, .. } = self.page;
-        match self.slots.get(column) {
-            None => Cell::EMPTY,
-            Some(&Slot(OTHER, index)) => match others[index as usize] {
-                Other::Written(start, end) => Cell::Text(&written[start as usize..end as usize]),
-                Other::Number(number) => Cell::Number(number),
-                Other::Time(micros, offset) => Cell::Time(micros, offset),
-            },
-            Some(&Slot(start, end)) => Cell::Text(&source[start as usize..end as usize]),
-        }
-    }
-
-    /// The last eight bytes up to a short cell's end, and how many of them are the cell's.
-    #[inline(always)]
-    fn short(self, column: usize) -> Option<(u64, usize)> {
-        let &Slot(start, end) = self.slots.get(column)?;
-        let length = (end as usize).checked_sub(start as usize).filter(|length| (1..=8).contains(length))?;
-        Some((u64::from_le_bytes(*self.page.source.as_bytes().get(..end as usize)?.last_chunk()?), length))
-    }
-
-    /// The value of a plain number with this decimal mark, or NaN for an empty cell.
-    #[inline(always)]
-    pub fn plain(self, column: usize, mark: u8) -> Option<f64> {
-        let quick = if let Some((bytes, length)) = self.short(column) {
-            number::short(bytes, length, mark)
-        } else {
-            None
-        };
-        if quick.is_some() { quick } else { self.any_plain(column, mark) }
-    }
-
-    #[inline(never)]
-    fn any_plain(self, column: usize, mark: u8) -> Option<f64> {
-        match self.get(column) {
-            Cell::Text("") => Some(f64::NAN),
-            Cell::Text(text) => number::plain(text, mark),
-            Cell::Number(number) => Some(number).filter(|number| !number.is_infinite()),
-            Cell::Time(..) => None,
-        }
-    }
-
-    /// Whether two rows have the same cells in `columns`.
-    #[inline(always)]
-    pub fn agrees_with(self, other: Self, columns: &[usize]) -> bool {
-        for &column in columns {
-            let agree = match (self.bytes(column), other.bytes(column)) {
-                (Some(own), Some(others)) => same(own, others),
-                _ => self.get(column) == other.get(column),
-            };
-            if !agree {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// A cell that stands in the source text.
-    #[inline(always)]
-    fn bytes(self, column: usize) -> Option<&'a [u8]> {
-        let &Slot(start, end) = self.slots.get(column)?;
-        self.page.source.as_bytes().get(start as usize..end as usize)
-    }
-
-    pub fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
-        (0..self.len()).map(move |column| self.get(column))
-    }
-
-    /// Its length without empty cells at the end.
-    pub fn used(self) -> usize {
-        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    /// Whether it is a remark or a code fence. A spreadsheet's error also begins with `#`.
-    #[inline]
-    pub fn is_comment(self) -> bool {
-        let Cell::Text(text) = self.get(0) else { return false };
-        match text.as_bytes() {
-            [b'#', ..] => !words::is_marker(text),
-            [b'`', b'`', b'`', ..] | [b'/', b'/', ..] => self.used() == 1,
-            _ => false,
-        }
-    }
-
-    /// Its cells as one line, for messages and for searching.
-    pub fn text(self) -> String {
-        self.cells().filter(|cell| !cell.is_empty()).map(Cell::text).collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// Equality without a call, which would cost more than comparing a label or a stamp does.
-#[inline(always)]
-fn same(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    match a.len() {
-        length if length != b.len() => false,
-        4..=8 => ends::<4>(a, b),
-        9..=16 => ends::<8>(a, b),
-        17..=32 => ends::<16>(a, b),
-        _ => a == b,
+    pub(super) fn place(&mut self, column: usize, cell: Cell<'_>) {
+        self.slots[self.open + column] = self.keep(cell);
     }
 }

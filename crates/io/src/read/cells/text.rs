@@ -1,5 +1,7 @@
 //! From bytes to text, a stretch at a time.
 
+use std::ops::Range;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, UTF_8};
 
@@ -12,6 +14,12 @@ use crate::read::limits::LINE_BYTES;
 /// unless the lines are so long that a page would hold only a few.
 const FIRST_STRETCH: usize = 64 << 10;
 const LONGEST_STRETCH: usize = 256 << 10;
+
+/// The lines or records that are enough to judge a layout by.
+const FIRST_RECORDS: usize = 128;
+
+/// Where a record lies in a page's source, and the line on which it begins.
+pub(super) type Record = (Range<usize>, u64);
 
 /// Decoded text, of which the caller takes whole records from the front.
 pub(super) struct Text {
@@ -30,7 +38,6 @@ pub(super) struct Text {
 impl Text {
     /// Reads far enough to judge the layout, however long the lines are.
     pub fn open(input: &Input) -> Result<Self> {
-        const FIRST_LINES: usize = 128;
         let (mut bytes, mut raw) = (input.bytes()?, Vec::new());
         bytes.read(FIRST_STRETCH, &mut raw)?;
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -59,9 +66,10 @@ impl Text {
                 ReadError::new("this is neither text nor a known container", fix).of_kind(Refusal::NoTable)
             );
         }
-        let lines =
-            |text: &str| text.split(['\n', '\r']).filter(|line| has_content(line)).take(FIRST_LINES).count();
-        while !text.ended && text.pending.len() <= LINE_BYTES.most && lines(&text.pending) < FIRST_LINES {
+        let lines = |text: &str| {
+            text.split(['\n', '\r']).filter(|line| has_content(line)).take(FIRST_RECORDS).count()
+        };
+        while !text.ended && text.pending.len() <= LINE_BYTES.most && lines(&text.pending) < FIRST_RECORDS {
             text.read_more()?;
         }
         text.stretch = text.pending.len().clamp(FIRST_STRETCH, 16 * LONGEST_STRETCH);
@@ -93,24 +101,45 @@ impl Text {
         Ok(!self.pending.is_empty())
     }
 
-    /// Passes each whole line that is neither blank nor a comment to `parse`, which pushes rows and
-    /// says whether the line was sound.
-    pub fn take_lines(
+    /// Makes the first `length` bytes the source of `page`.
+    pub fn hand_over(&mut self, length: usize, page: &mut Page) {
+        std::mem::swap(&mut self.pending, &mut page.source);
+        self.pending.push_str(&page.source[length..]);
+        page.source.truncate(length);
+    }
+
+    /// Hands over whole records. `find` gives them and their length, and counts their lines.
+    pub fn take_records(
         &mut self,
         page: &mut Page,
-        mut parse: impl FnMut(&str, u64, &mut Page) -> Result<bool>,
-    ) -> Result<bool> {
-        let end =
-            if self.ended { self.pending.len() } else { self.pending.rfind('\n').map_or(0, |at| at + 1) };
-        for line in self.pending[..end].lines().map(str::trim) {
-            if has_content(line) && !parse(line, self.line, page)? {
-                page.abandon_row();
-                page.broken.push(self.line);
+        find: impl Fn(&str, bool, &mut u64) -> (Vec<Record>, usize),
+    ) -> Result<Vec<Record>> {
+        loop {
+            let mut line = self.line;
+            let (records, length) = find(&self.pending, self.ended, &mut line);
+            if self.ended || records.len() >= FIRST_RECORDS || self.pending.len() > LINE_BYTES.most {
+                self.line = line;
+                self.hand_over(length, page);
+                return Ok(records);
             }
-            self.line += 1;
+            self.read_more()?;
         }
-        self.pending.drain(..end);
-        self.refill()
+    }
+
+    /// Hands over whole lines. Each that is neither blank nor a comment is a record.
+    pub fn take_lines(&mut self, page: &mut Page) -> Result<Vec<Record>> {
+        self.take_records(page, |text, ended, line| {
+            let (mut records, mut start) = (Vec::new(), 0);
+            // A carriage return at the very end may be half of a line end.
+            let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|&at| {
+                text.as_bytes()[at] == b'\n' || text.as_bytes().get(at + 1).is_some_and(|&next| next != b'\n')
+            });
+            for end in ends.chain(ended.then_some(text.len())) {
+                records.extend(has_content(text[start..end].trim_start()).then_some((start..end, *line)));
+                (start, *line) = (text.len().min(end + 1), *line + 1);
+            }
+            (records, start)
+        })
     }
 
     /// What to add to the format's description.

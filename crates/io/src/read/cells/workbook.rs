@@ -6,28 +6,35 @@ use calamine::{Data, ExcelDateTime, Range, Reader};
 use jiff::civil::DateTime;
 
 use super::{Cell, Format, Opened, Page, Pages, rows_per_page};
+use crate::read::ReadOptions;
 use crate::read::account::some_of;
 use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::input::{Input, check_expansion, unreadable};
 use crate::read::limits::WORKBOOK_BYTES;
 use crate::read::look::Look;
 use crate::read::time::micros_of;
+use crate::stop::Stoppable;
 
-pub(super) fn open(input: &Input, wanted: Option<&str>) -> Result<Opened> {
+pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
+    let wanted = options.sheet.as_deref();
     let mut bytes = Vec::new();
     input.file()?.take(WORKBOOK_BYTES.most as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     let archive = zip::ZipArchive::new(Cursor::new(&bytes)).ok();
     let unpacked = archive.and_then(|zip| zip.decompressed_size()).map_or(bytes.len(), |size| size as usize);
     WORKBOOK_BYTES.check(unpacked)?;
     check_expansion(bytes.len(), unpacked)?;
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(|_| {
-        let fix = "unpack it if it is a zip archive; otherwise save it again, without a password";
-        ReadError::new("not readable as a workbook", fix).of_kind(Refusal::NoTable)
-    })?;
+    let mut book =
+        calamine::open_workbook_auto_from_rs(Stoppable(Cursor::new(bytes.as_slice()), &options.stop))
+            .map_err(|_| {
+                let fix = "unpack it if it is a zip archive; otherwise save it again, without a password";
+                ReadError::new("not readable as a workbook", fix).of_kind(Refusal::NoTable)
+            })?;
     let names = book.sheet_names();
     let mut best: Option<(usize, &String, Range<Data>)> = None;
     for name in names.iter().filter(|name| wanted.is_none_or(|wanted| wanted == *name)) {
-        let cells = book.worksheet_range(name).map_err(|error| ReadError::damaged("a workbook", error))?;
+        let cells = book.worksheet_range(name);
+        options.stop.check()?;
+        let cells = cells.map_err(|error| ReadError::damaged("a workbook", error))?;
         let is_value =
             |data: &Data| !matches!(data, Data::String(text) if !Look::of(Cell::Text(text)).is_value());
         let values = cells.used_cells().filter(|cell| is_value(cell.2)).count();
@@ -59,7 +66,7 @@ impl Pages for Sheet {
             for data in row {
                 match data {
                     Data::Float(number) => page.push(Cell::Number(*number)),
-                    Data::Int(integer) => page.push_integer((*integer).into()),
+                    Data::Int(integer) => page.push(Cell::integer((*integer).into(), &mut String::new())),
                     Data::String(text) | Data::DateTimeIso(text) => page.push(Cell::Text(text)),
                     Data::DateTime(moment) => push_moment(moment, page),
                     other => page.push(Cell::Text(&other.to_string())),

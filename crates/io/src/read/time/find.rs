@@ -58,7 +58,8 @@ pub fn find(
         let has_offset =
             search.first.iter().any(|row| format.read(*row).is_some_and(|stamp| stamp.offset.is_some()));
         let zoned = has_offset || Zone::in_header(&header.names[column]).is_some();
-        (*variety > 1, format.axis == Axis::Calendar, variety * 2 > most, zoned, names[column].is_time())
+        let (name, is_calendar) = (&names[column], format.axis == Axis::Calendar);
+        (*variety > 1, is_calendar, variety * 2 > most, zoned, name.nearness_to_reading(), name.is_time())
     });
     if let Some((format, _)) = best {
         return Ok((format, others));

@@ -41,6 +41,9 @@ const EPOCHS: [(f64, &str); 4] = [
 /// The years 1989 to 2103 in microseconds, which only one of those units can reach.
 const RECENT: std::ops::Range<f64> = 6e14..42e14;
 
+/// Years 1600 to 2400, so that sums of times cannot overflow.
+const SANE: std::ops::Range<i64> = -135_140 * Clock::DAY..157_054 * Clock::DAY;
+
 /// A count of seconds to nanoseconds since 1970, if some unit makes it recent.
 pub fn epoch_stamp(count: f64) -> Option<Stamp> {
     let micros = EPOCHS.iter().map(|(scale, _)| count * scale).find(|micros| RECENT.contains(micros))?;
@@ -135,14 +138,15 @@ impl TimeFormat {
     pub fn read(&self, row: Row<'_>) -> Option<Stamp> {
         let quick = match (&self.parts[..], row.get(self.parts.first().map_or(0, |part| part.0))) {
             ([(_, Part::Stamp)], Cell::Text(text)) => stamp::iso(text),
+            ([(_, Part::Stamp)], Cell::Time(local, offset)) if SANE.contains(&local) => {
+                Some(Stamp { local, offset })
+            }
             _ => None,
         };
         quick.or_else(|| self.read_as(row, self.order))
     }
 
     pub fn read_as(&self, row: Row<'_>, order: DateOrder) -> Option<Stamp> {
-        /// Years 1600 to 2400, so that sums of times cannot overflow.
-        const SANE: std::ops::Range<i64> = -135_140 * Clock::DAY..157_054 * Clock::DAY;
         let whole = |column| {
             number::of_cell(row.get(column)).filter(|n| *n == f64::from(*n as i32)).map(|n| n as i64)
         };

@@ -6,7 +6,7 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use super::stamp::{SECOND, offset};
 use crate::read::error::{ReadError, Result};
 use crate::read::names::Name;
-use crate::read::table::offset_text;
+use crate::read::notation::push_offset;
 
 /// A time zone, or a fixed offset.
 #[derive(Clone, Debug)]
@@ -68,7 +68,13 @@ impl Zone {
 
     fn fixed(seconds: i32) -> Self {
         let rules = TimeZone::fixed(Offset::from_seconds(seconds).unwrap_or(Offset::UTC));
-        Self { name: if seconds == 0 { "UTC".into() } else { offset_text(seconds) }, rules }
+        let mut name = String::new();
+        if seconds == 0 {
+            name.push_str("UTC");
+        } else {
+            push_offset(seconds, &mut name);
+        }
+        Self { name, rules }
     }
 
     /// Seconds east of UTC at a local time. When clocks go back an hour comes twice, and `previous`,

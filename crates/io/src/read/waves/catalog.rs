@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::read::cells::Listing;
 use crate::read::error::{ReadError, Result};
 use crate::read::input::Input;
@@ -51,8 +53,9 @@ fn entries(path: &Path) -> Result<Vec<Entry>> {
             )
         })?;
         // Labels that look the same are the same.
-        let label =
-            label.map(|column| cells[column].replace('\u{a0}', " ")).filter(|label| !label.is_empty());
+        let label = label
+            .map(|column| cells[column].replace('\u{a0}', " ").nfc().collect::<String>())
+            .filter(|label| !label.is_empty());
         entries.push(Entry { event: name.clone(), label, path });
     }
     if entries.is_empty() { Err(ReadError::new("it lists no events", fix)) } else { Ok(entries) }

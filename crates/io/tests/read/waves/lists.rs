@@ -27,6 +27,7 @@ fn a_catalog_is_text_in_any_dress() {
         assert_eq!(catalog(text).unwrap(), ["007|1.50|runs/a 1.wav", "NA|tram, old|b.wav"]);
     }
     assert_eq!(catalog("path\nruns/a 1.wav\n").unwrap(), ["runs/a 1.wav||runs/a 1.wav"]);
+    assert_eq!(catalog("```\npath,label\nb.wav,Cafe\u{301}\n```\n").unwrap(), ["b.wav|Café|b.wav"]);
 }
 
 #[test]

@@ -149,3 +149,13 @@ fn a_time_correction_is_applied_once() {
     record[36] = 2;
     assert_eq!(records(&record).unwrap()[0].start, START);
 }
+
+#[test]
+fn a_date_that_reads_in_both_byte_orders_does_not_decide_it() {
+    for big in [true, false] {
+        let mut record = second("ABC  00BHZXX", 0, &[1, 2, 3], 3, big);
+        // The 257th day of 2056.
+        record[20..24].copy_from_slice(&[8, 8, 1, 1]);
+        assert_eq!(records(&record).unwrap()[0].samples, [1.0, 2.0, 3.0]);
+    }
+}

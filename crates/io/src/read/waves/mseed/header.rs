@@ -102,10 +102,14 @@ impl<'a> Header<'a> {
 
     fn second(bytes: &'a [u8]) -> Result<Self, Fault> {
         bytes.get(..SECOND_FIXED).ok_or(CutShort)?;
-        // Only the date shows the header's byte order.
-        let big = Fields { bytes, big_endian: true };
-        let is_date = (1900..=2100).contains(&get::<2>(big, 20)?) && (1..=366).contains(&get::<2>(big, 22)?);
-        let fields = Fields { bytes, big_endian: is_date };
+        // The date shows the header's byte order. Three days of 2056 read both ways, and there the first blockette
+        // tells, as it lies near the start.
+        let has_date = |big_endian| {
+            let short = |at| Fields { bytes, big_endian }.unsigned::<2>(at).unwrap_or(0);
+            (1900..=2100).contains(&short(20)) && (1..=366).contains(&short(22))
+        };
+        let big_endian = has_date(true) && (!has_date(false) || bytes[46] <= bytes[47]);
+        let fields = Fields { bytes, big_endian };
         let (byte, short) = (|at| get::<1>(fields, at), |at| get::<2>(fields, at));
         let is_corrected = bytes[36] & 2 != 0;
         let correction = if is_corrected { 0 } else { get::<4>(fields, 40)? as i32 };
@@ -134,7 +138,7 @@ impl<'a> Header<'a> {
             // The oldest records do not describe themselves. Steim's own check confirms the guess.
             None => {
                 let ends = |&end: &usize| end == bytes.len() || bytes.get(end..).is_some_and(is_second);
-                (STEIM_1, is_date, (0..16).map(|power| SHORTEST << power).find(ends).ok_or(CutShort)?)
+                (STEIM_1, big_endian, (0..16).map(|power| SHORTEST << power).find(ends).ok_or(CutShort)?)
             }
         };
         let (record, offset) = (bytes.get(..length).ok_or(CutShort)?, short(44)?);
