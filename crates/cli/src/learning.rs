@@ -24,7 +24,7 @@ pub struct LearningOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Predicting")]
 struct Predicting {
-    /// A channel to predict. May be repeated
+    /// A channel to predict, or words that only its name has. May be repeated
     #[arg(long, value_name = "CHANNEL")]
     target: Vec<String>,
     /// What kind of value the targets hold [default: classification for text, else regression]

@@ -9,6 +9,11 @@ function el(tag, properties, ...children) {
   return element;
 }
 
+// A name that wraps after its dots and underscores, and not within a word.
+function breakable(name) {
+  return name.split(/(?<=[._])(?!\d)/).flatMap((part) => [part, el("wbr")]);
+}
+
 function button(label, onclick, title = "") {
   return el("button.tool", { type: "button", onclick, title, ariaLabel: title || label }, label);
 }

@@ -20,7 +20,7 @@ function drawExplorer(indices, page) {
     const [missing, suspect, failed] = shares;
     const properties = { type: "button", title: name, trace: index, ariaCurrent: String(index === chosen) };
     const health = bar([failed, "bad"], [suspect, "warning"], [missing, "missing"]);
-    return el("button.item", { ...properties, onclick: () => show(index) }, el("span", {}, name), health);
+    return el("button.item", { ...properties, onclick: () => show(index) }, el("span", {}, breakable(name)), health);
   }
 
   function revealChosen() {

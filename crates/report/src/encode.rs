@@ -22,16 +22,18 @@ pub(crate) struct Encoded(String, String, [f64; 3], Time, i64, i64, i64, i32, St
 impl Trace {
     /// The bytes that [`Trace::encode`] needs besides those of the points.
     pub(crate) fn overhead(&self) -> usize {
-        self.name.len() + self.caption.len() + 90 + 10 * self.close_ups.len()
+        let close_ups = match in_order(self.close_ups.clone())[..] {
+            [] => 0,
+            ref points => pack(points, self.step, exponent(&self.points)).len() * 4 / 3,
+        };
+        self.name.len() + self.caption.len() + 90 + close_ups
     }
 
     /// Thins until the points, apart from close-ups, take about `bytes` of the page.
     pub(crate) fn encode(mut self, bytes: usize) -> Encoded {
         let exponent = exponent(&self.points);
         loop {
-            let mut points = [&self.points[..], &self.close_ups].concat();
-            points.sort_by_key(|point| point.time);
-            points.dedup_by_key(|point| point.time);
+            let points = in_order([&self.points[..], &self.close_ups].concat());
             let tick = points.windows(2).fold(self.step, |tick, pair| gcd(pair[1].time - pair[0].time, tick));
             let packed = BASE64_STANDARD.encode(pack(&points, tick, exponent));
             let fitting = bytes * points.len() / packed.len().max(1);
@@ -44,6 +46,12 @@ impl Trace {
             self.thin_to(fitting.max(FEWEST_POINTS));
         }
     }
+}
+
+fn in_order(mut points: Vec<Point>) -> Vec<Point> {
+    points.sort_by_key(|point| point.time);
+    points.dedup_by_key(|point| point.time);
+    points
 }
 
 /// The power of ten that resolves both the usual change between points and the usual band.

@@ -67,7 +67,7 @@ impl Page {
     /// The page as the data that [`SCRIPT`] draws.
     pub fn into_json(self) -> String {
         let text = json(&self.text);
-        let taken = text.len() + self.traces.iter().map(Trace::overhead).sum::<usize>();
+        let taken = text.len() + self.traces.par_iter().map(Trace::overhead).sum::<usize>();
         let points = self.traces.iter().map(|trace| trace.points.len()).sum::<usize>();
         let bytes_per_point = MOST_BYTES.saturating_sub(taken) as f64 / points.max(1) as f64;
         let encode = |trace: Trace| {
@@ -110,11 +110,17 @@ mod tests {
         for (channels, rows) in [(10_000, 1000), (20, 500_000)] {
             let trace = |channel: usize| {
                 let mut trace = Trace::new(format!("a station with a long name.{channel}"), 1, channels);
-                trace.extend(rows, |row| {
+                let point = |row: usize| {
                     let noise = (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64;
                     let flag = if row % 3 == 0 { Flag::Failed } else { Flag::Good };
                     Point { time: row as i64, reading: noise, estimate: -noise, below: 1.0, above: 9e6, flag }
-                });
+                };
+                trace.extend(rows, point);
+                // As many close-ups as a run lists faults, each of noise that packs badly.
+                for first in (channel..1400).step_by(channels).map(|fault| fault * 331 % (rows - 160)) {
+                    let wild = |row| Point { reading: 1e6 * point(row).reading, ..point(row) };
+                    trace.add_close_up(&Vec::from_iter((first..first + 160).map(wild)));
+                }
                 trace
             };
             let traces = (0..channels).map(trace).collect();

@@ -6,6 +6,7 @@ mod classes;
 mod config;
 mod demo;
 mod events;
+mod laboratory;
 mod refusals;
 mod results;
 mod simulate;

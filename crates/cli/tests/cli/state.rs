@@ -87,6 +87,24 @@ fn a_bad_state_is_refused_by_name_and_kept() {
 }
 
 #[test]
+fn a_state_that_only_matches_its_checksum_is_blamed() {
+    let desk = Desk::new();
+    desk.call("run plant.csv --out out --state model --target yield");
+    let file = StateFile::open(&desk.path("model"), "run").unwrap();
+    let mut model: ciborium::Value = file.load().unwrap().unwrap();
+    let channels = ["engine", "channels"].into_iter().fold(&mut model, |value, key| {
+        &mut value.as_map_mut().unwrap().iter_mut().find(|entry| entry.0.as_text() == Some(key)).unwrap().1
+    });
+    channels.as_array_mut().unwrap().truncate(2);
+    file.stage(&model).and_then(|()| file.commit()).unwrap();
+    desk.write("later.csv", plant(600..650, true));
+    desk.refuses(
+        "run later.csv --out out --state model",
+        &["error: the state file model", "do not fit together"],
+    );
+}
+
+#[test]
 fn a_state_in_use_is_refused() {
     let desk = Desk::new();
     let _held = StateFile::open(&desk.path("model"), "run").unwrap();

@@ -1,12 +1,12 @@
 //! Applies a saved calibration to later files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sensemble_io::{
     read::{ReadOptions, read},
     results::Format,
-    state::StateFile,
+    state::{StateFile, resuming},
 };
 
 use super::{COMPLETENESS, STATE_KIND, Saved, model::Corrections, open_folder, period_name, write_table};
@@ -19,7 +19,7 @@ pub struct Applied {
     pub sensors: Vec<String>,
     /// What was read.
     pub notes: Vec<String>,
-    /// What could not be corrected as it was calibrated.
+    /// What could not be read, or could not be corrected as it was calibrated.
     pub warnings: Vec<String>,
     /// The results that were written.
     pub files: Vec<String>,
@@ -30,7 +30,17 @@ pub struct Applied {
 /// The averaging period is the calibration's. At another `step` only the equations are used, since
 /// a committee has learned how readings follow each other at its own.
 pub fn apply(
-    files: &[std::path::PathBuf],
+    files: &[PathBuf],
+    reading: &ReadOptions,
+    state: &Path,
+    out: &Path,
+    format: Format,
+) -> Result<Applied, Error> {
+    resuming(Some(state), || correct(files, reading, state, out, format))
+}
+
+fn correct(
+    files: &[PathBuf],
     reading: &ReadOptions,
     state: &Path,
     out: &Path,
@@ -45,13 +55,14 @@ pub fn apply(
         ReadOptions { earlier: Some(saved.decisions), completeness: Some(COMPLETENESS), ..reading.clone() };
     reading.keep.extend(saved.models.iter().flat_map(|model| model.names.clone()));
     let table = read(files, &reading)?;
-    let (mut found, mut warnings) = (Vec::new(), Vec::new());
+    let (mut found, mut warnings) = (Vec::new(), table.account.warnings());
     for model in &saved.models {
         let Some(data) = model.find(&table) else { continue };
         let absent = data.names.iter().zip(&data.channels).filter(|(_, channel)| channel.is_none());
         warnings.extend(absent.map(|(name, _)| {
             format!("{name} is not in these files, so {} is corrected without it", data.sensor.name)
         }));
+        warnings.extend(model.extrapolation(&data));
         found.push((model, data));
     }
     let calibrated: Vec<&str> = saved.models.iter().map(|model| model.names[0].as_str()).collect();
@@ -93,9 +104,10 @@ pub fn apply(
     // The calibration's own report is not to be replaced by its use.
     let mut folder = open_folder(out, &table, [state.to_owned(), state.with_file_name("report.html")])?;
     write_table(&mut folder, format, &table, None, found.iter().map(|pair| &pair.1).zip(&corrected))?;
+    reading.stop.check()?;
     Ok(Applied {
         sensors: found.iter().map(|(_, data)| data.sensor.name.clone()).collect(),
-        notes: table.account.brief(),
+        notes: table.account.brief().into_iter().filter(|note| !warnings.contains(note)).collect(),
         warnings,
         files: folder.commit()?,
     })

@@ -6,7 +6,7 @@ use sensemble_io::read::{Channel, Kind, Table};
 use super::{figures::Agreement, model::Data, period_name};
 use crate::{
     Error,
-    run::select::{Globs, require_matches, unknown},
+    run::select::{Globs, one_of, quoted, require_matches, unknown},
 };
 
 /// With fewer averages in common, a line and its error are both mostly chance.
@@ -20,28 +20,10 @@ fn names(table: &Table) -> Vec<&str> {
     numeric(table).map(|channel| channel.name.as_str()).collect()
 }
 
-fn quoted<'a>(channels: impl IntoIterator<Item = &'a Channel>) -> String {
-    channels.into_iter().take(12).map(|channel| format!("'{}'", channel.name)).collect::<Vec<_>>().join(", ")
-}
-
-/// By its full name, or by any part of it that only one channel has.
 pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel, Error> {
-    let tests: [&dyn Fn(&&Channel) -> bool; 3] =
-        [&|channel| channel.name == name, &|channel| channel.quantity == name, &|channel| {
-            channel.name.to_lowercase().contains(&name.to_lowercase())
-        }];
-    let found = tests
-        .iter()
-        .map(|test| numeric(table).filter(test).collect::<Vec<_>>())
-        .find(|found| !found.is_empty());
-    match found.as_deref() {
-        Some(&[channel]) => Ok(channel),
-        Some(several) => Err(Error::Option(format!(
-            "--reference '{name}' fits several channels. Name one of {}",
-            quoted(several.iter().copied())
-        ))),
-        None => Err(unknown("--reference", name, &names(table))),
-    }
+    let (names, option) = (names(table), "--reference");
+    let found = one_of(option, name, &names)?;
+    numeric(table).find(|channel| Some(&*channel.name) == found).ok_or_else(|| unknown(option, name, &names))
 }
 
 fn matching<'a>(
@@ -95,7 +77,7 @@ pub(super) fn sensors<'a>(
         let cause = format!(
             "no channel seems to measure what '{}' does. Name the sensors with --sensor, from {}",
             reference.name,
-            quoted(numeric(table))
+            quoted(&names(table))
         );
         return Err(Error::Option(cause));
     }

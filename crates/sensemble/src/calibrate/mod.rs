@@ -46,7 +46,7 @@ pub struct CalibrateOptions {
     pub files: Vec<PathBuf>,
     /// How to read them. Its `step` is the averaging period: by default an hour, or the reference's step if that is longer.
     pub reading: ReadOptions,
-    /// The reference's channel, with or without its source.
+    /// The reference's channel, by its name or by words that no other's has.
     pub reference: String,
     /// Globs for the channels to calibrate. By default, those that measure what the reference does.
     pub sensors: Vec<String>,
@@ -86,13 +86,18 @@ pub fn calibrate(
         .iter()
         .map(|sensor| Data::new(sensor, choose::companions(&table, sensor, reference, &inputs)));
     let data = choose::with_enough_overlap(data.collect(), reference, table.clock.step(), &mut notes)?;
-    let fit = |data: &Data| (Model::fit(data, &reference.values), model::held_out(data, &reference.values));
-    let (models, held_out): (Vec<Model>, Vec<Corrections>) = data.par_iter().map(fit).unzip();
+    let stop = &options.reading.stop;
+    let fit = |data: &Data| {
+        stop.check().map(|()| (Model::fit(data, &reference.values), model::held_out(data, &reference.values)))
+    };
+    let (models, held_out): (Vec<Model>, Vec<Corrections>) =
+        data.par_iter().map(fit).collect::<Result<_, _>>()?;
 
     progress(Progress { stage: "Writing", done: None });
     let state_path = options.state.clone().unwrap_or_else(|| options.out.join("calibration.state"));
     let mut calibration = Calibration::new(&table, reference, &data, &models, &held_out);
     notes.extend(calibration.doubts(&data, reference, table.clock.step()));
+    notes.extend(models.iter().zip(&data).filter_map(|(model, data)| model.extrapolation(data)));
     (calibration.notes, calibration.clock_offsets, calibration.state) = (notes, clock_offsets, state_path);
     let mut folder = open_folder(&options.out, &table, [calibration.state.clone()])?;
     let state = StateFile::open(&calibration.state, STATE_KIND)?;
@@ -106,6 +111,7 @@ pub fn calibrate(
         "summary.json",
         serde_json::to_string_pretty(&calibration).expect("every key is a string") + "\n",
     )?;
+    stop.check()?;
     state.stage(&Saved { decisions: table.decisions.clone(), step: table.clock.step(), models })?;
     calibration.files = folder.commit()?;
     state.commit()?;
@@ -130,8 +136,8 @@ fn averages(options: &CalibrateOptions) -> Result<(Table, Vec<String>, Vec<clock
     reading.step = period.or(Some(own_step.max(HOUR)));
     reading.completeness = Some(COMPLETENESS);
     let table = readings.into_table(&reading)?;
-    let unzoned = table.account.notes.iter().filter(|note| note.warning).map(|note| note.text.clone());
-    let notes = unzoned.chain(findings.iter().map(clocks::Finding::sentence)).collect();
+    let notes =
+        table.account.warnings().into_iter().chain(findings.iter().map(clocks::Finding::sentence)).collect();
     Ok((table, notes, findings))
 }
 

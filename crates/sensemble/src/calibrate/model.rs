@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use sensemble_io::read::{Channel, Table};
 use sensemble_learn::Regressor;
+use sensemble_report::{number, percent};
 use serde::{Deserialize, Serialize};
 
 use super::equation::Equation;
@@ -61,6 +62,8 @@ pub(super) struct Model {
     /// For rows that lack one of the equation's other channels.
     pub simple: Equation,
     committee: Regressor,
+    /// The least and greatest of the sensor's averages that it was fitted to.
+    range: [f64; 2],
 }
 
 impl Model {
@@ -84,7 +87,30 @@ impl Model {
             equation: Equation::best(data, truth, rows),
             simple: Equation::simple(data, truth, rows),
             committee,
+            range: [f64::min, f64::max]
+                .map(|pick| rows.iter().map(|&row| data.sensor.values[row]).fold(f64::NAN, pick)),
         }
+    }
+
+    /// Whether a reading is near enough to those that it was fitted to for the committee to follow it.
+    fn knows(&self, reading: f64) -> bool {
+        let [low, high] = self.range;
+        (low - (high - low) / 4.0..=high + (high - low) / 4.0).contains(&reading)
+    }
+
+    /// A warning, if many of the sensor's readings lie well beyond those that it was calibrated on.
+    pub fn extrapolation(&self, data: &Data) -> Option<String> {
+        let [low, high] = self.range;
+        let readings = || data.sensor.values.iter().filter(|value| !value.is_nan());
+        let share =
+            readings().filter(|value| !self.knows(**value)).count() as f64 / readings().count() as f64;
+        (share > 0.05).then(|| {
+            let (name, share, low, high) = (&data.sensor.name, percent(share), number(low), number(high));
+            format!(
+                "{share} of {name} lies well outside the {low} to {high} that it was calibrated on. \
+                 There the equation alone corrects it, and is untested"
+            )
+        })
     }
 
     /// Its channels in a later table, if the sensor is there.
@@ -105,15 +131,14 @@ impl Model {
     }
 
     pub fn correct(&self, data: &Data) -> Corrections {
-        let mut committee = self.committee.clone();
-        let by_committee = |(row, reading): (usize, &f64)| {
+        let (mut committee, equation) = (self.committee.clone(), self.by_equation(data));
+        let by_committee = |(row, &reading): (usize, &f64)| {
             let value = committee.issue(&data.row(row)).0.value;
-            if reading.is_nan() { f64::NAN } else { value }
+            // A committee levels off beyond what it has seen, and would hide a peak.
+            if self.knows(reading) { value } else { equation[row] }
         };
-        Corrections {
-            equation: self.by_equation(data),
-            committee: data.sensor.values.iter().enumerate().map(by_committee).collect(),
-        }
+        let committee = data.sensor.values.iter().enumerate().map(by_committee).collect();
+        Corrections { equation, committee }
     }
 }
 

@@ -1,10 +1,11 @@
 //! A summary in plain words, for the terminal and the report alike.
 
+use sensemble_io::some_of;
 use sensemble_report::{count, number, percent, plural};
 
 use super::{ClassErrors, Explained, Summary, Tally, TargetSummary};
 
-const NAMES_SHOWN: usize = 6;
+pub(super) const NAMES_SHOWN: usize = 6;
 
 impl Summary {
     /// The main findings, each with its label.
@@ -46,10 +47,15 @@ impl Summary {
         self.total(|tally| tally.suspect + tally.failed) as f64 / self.readings().max(1) as f64
     }
 
-    /// Over the channels tested, the median of our fills' error as a share of interpolation's.
+    /// Our fills' error as a share of interpolation's: the median of the channels tested that have fills or, if none
+    /// has, of all that were tested.
     pub fn fill_ratio(&self) -> Option<f64> {
-        let tests = self.channels.iter().filter_map(|channel| channel.self_test);
-        let mut ratios: Vec<_> = tests.map(|test| test.error / test.interpolation_error).collect();
+        let tested = || {
+            self.channels.iter().filter_map(|channel| Some((channel.self_test?, channel.tally.filled > 0)))
+        };
+        let has_fills = tested().any(|(_, is_filled)| is_filled);
+        let tests = tested().filter(|&(_, is_filled)| is_filled == has_fills);
+        let mut ratios: Vec<_> = tests.map(|(test, _)| test.error / test.interpolation_error).collect();
         ratios.retain(|ratio| ratio.is_finite());
         ratios.sort_by(f64::total_cmp);
         ratios.get(ratios.len() / 2).copied()
@@ -63,7 +69,7 @@ impl Summary {
         let groups = self.groups.iter().map(|group| format!("{} ({})", group.name, group.members.len()));
         match self.groups.len() {
             0 => "none".into(),
-            found => format!("{}: {}", count(found as u64), some_of(groups)),
+            found => format!("{}: {}", count(found as u64), some_of(groups, NAMES_SHOWN)),
         }
     }
 
@@ -125,7 +131,8 @@ impl Explained {
     pub fn in_brief(&self) -> String {
         let effects =
             self.parts.inputs.iter().map(|input| format!("{} ({})", input.input, number(input.effect)));
-        let effects = if self.parts.inputs.is_empty() { "no input".into() } else { some_of(effects) };
+        let effects =
+            if self.parts.inputs.is_empty() { "no input".into() } else { some_of(effects, NAMES_SHOWN) };
         format!("At {}: {}, moved by {effects}", self.time, self.answer())
     }
 
@@ -135,14 +142,5 @@ impl Explained {
             Some(class) => format!("{class} ({})", percent(self.prediction)),
             None => number(self.prediction),
         }
-    }
-}
-
-/// A list for a sentence, cut off after a few names.
-pub(super) fn some_of(mut names: impl Iterator<Item = String>) -> String {
-    let shown = names.by_ref().take(NAMES_SHOWN).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {} more", count(more as u64)),
     }
 }

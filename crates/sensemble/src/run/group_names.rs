@@ -18,12 +18,23 @@ pub(super) fn named(groups: Vec<Vec<MemberSummary>>) -> Vec<GroupSummary> {
     groups.into_iter().zip(&names).map(group).collect()
 }
 
-/// The words of the first name that most of the names have.
+/// The words of the first name that most of the names have. Those of a source count only if there are no others.
 fn shared_words(names: &[&str]) -> Option<String> {
-    let names: Vec<_> = names.iter().map(|name| words(name)).collect();
-    let is_shared = |word: &&str| 2 * names.iter().filter(|name| name.contains(word)).count() > names.len();
-    let shared = names[0].iter().copied().filter(is_shared).collect::<Vec<_>>().join(" ");
-    shared.contains(char::is_alphabetic).then_some(shared)
+    let shared = |names: Vec<Vec<&str>>| {
+        let is_shared =
+            |word: &&str| 2 * names.iter().filter(|name| name.contains(word)).count() > names.len();
+        let shared = names[0].iter().copied().filter(is_shared).collect::<Vec<_>>().join(" ");
+        shared.contains(char::is_alphabetic).then_some(shared)
+    };
+    shared(names.iter().map(|name| words(without_source(name))).collect())
+        .or_else(|| shared(names.iter().map(|name| words(name)).collect()))
+}
+
+fn without_source(name: &str) -> &str {
+    name.split_once('.')
+        .map(|pair| pair.1)
+        .filter(|rest| rest.starts_with(char::is_alphabetic))
+        .unwrap_or(name)
 }
 
 /// A name's words, up to any bracket, which usually holds a unit. "PM2.5" is one word.
@@ -46,6 +57,8 @@ mod tests {
     fn a_group_is_named_by_what_its_members_share() {
         assert_eq!(shared_words(&["north.PM2.5", "south.PM2.5"]).unwrap(), "PM2.5");
         assert_eq!(shared_words(&["a.air_temp (°C)", "b.air_temp (°C)", "display"]).unwrap(), "air temp");
+        assert_eq!(shared_words(&["sensor.hall_heat", "sensor.loft_heat"]).unwrap(), "heat");
+        assert_eq!(shared_words(&["roof.t1", "roof.t2"]).unwrap(), "roof");
         assert_eq!(shared_words(&["1_a", "1_b"]), None);
     }
 }

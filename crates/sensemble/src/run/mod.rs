@@ -22,8 +22,12 @@ mod summarise;
 mod summary;
 mod tables;
 mod trees;
+mod wiring;
 
-use sensemble_io::{results::Folder, state::StateFile};
+use sensemble_io::{
+    results::Folder,
+    state::{StateFile, resuming},
+};
 use sensemble_report::Section;
 
 pub use explain::Explained;
@@ -46,7 +50,7 @@ use crate::{Error, Progress};
 ///
 /// If the state has already learned every step, no result is written and [`Summary::files`] is empty.
 pub fn run(options: &RunOptions, progress: &mut dyn FnMut(Progress)) -> Result<Summary, Error> {
-    run_with(options, progress, |_, _| None)
+    resuming(options.state.as_deref(), || run_with(options, progress, |_, _| None))
 }
 
 /// [`run`], where `preface` may add a section near the top of the report.
@@ -66,7 +70,8 @@ pub(crate) fn run_with(
     if let (Some(_), Source::Whole(table)) = (&state, &mut source) {
         overlap::renumber(table, &mut model);
     }
-    let wiring = model.connect(source.table())?;
+    let mut wiring = model.connect(source.table())?;
+    let note = wiring.note.take();
     let inputs = source.table().account.files.iter().map(|file| file.path.clone().into());
     let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
 
@@ -81,7 +86,9 @@ pub(crate) fn run_with(
     let (mut folder, record) = pass.finish()?;
     let table = source.table();
     let mut summary = Summary { clock_offsets, ..summarise(&model, table, &record, options.causal) };
+    summary.notes.extend(note);
 
+    options.reading.stop.check()?;
     // The state is staged first and committed last: after a crash, the same command gives the same results.
     let state = state.filter(|_| record.steps + record.late_labels > 0);
     model.decisions = table.decisions.clone();

@@ -10,6 +10,7 @@ use sensemble_io::{
 use sensemble_learn::Task;
 use serde::{Deserialize, Serialize};
 
+use super::select::one_of;
 use crate::Error;
 
 /// Everything that `sensemble run` takes.
@@ -52,7 +53,7 @@ impl RunOptions {
 /// The options that shape what is learned. One left empty takes the state's value, or else its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Learning {
-    /// The channels to predict.
+    /// The channels to predict, each by its name or by words that no other's has.
     pub targets: Vec<String>,
     /// Whether they are numbers or classes. By default they are classes if they hold text.
     pub task: Option<Task>,
@@ -88,8 +89,12 @@ impl Learning {
             names.dedup();
             Some(names.join(",")).filter(|list| !list.is_empty())
         };
+        let names: Vec<&str> = saved.targets.iter().map(String::as_str).collect();
+        let in_full =
+            |name: &String| one_of("--target", name, &names).ok().flatten().unwrap_or(name).to_owned();
+        let targets = self.targets.iter().map(in_full).collect();
         let lists = [
-            ("--target", &self.targets, &saved.targets),
+            ("--target", &targets, &saved.targets),
             ("--inputs", &self.inputs, &saved.inputs),
             ("--ignore", &self.ignore, &saved.ignore),
             ("--learners", &self.learners, &saved.learners),

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 use sensemble_engine::{Block, Outcome, Time, network::Episode};
-use sensemble_io::{read::Notation, results::Folder};
+use sensemble_io::{Stop, read::Notation, results::Folder};
 
 use super::{
     Explained, Model, Record, RunOptions,
     explain::{self, Request},
-    model::Wiring,
     tables::{Destination, Tables},
+    wiring::Wiring,
 };
 use crate::Error;
 
@@ -22,6 +22,7 @@ pub(super) struct Pass<'a> {
     sink: Sink,
     notation: Notation,
     causal: bool,
+    stop: Stop,
     /// The predictions still to explain, the earliest last.
     requests: Vec<Request>,
 }
@@ -51,7 +52,8 @@ impl<'a> Pass<'a> {
         let requests = explain::requests(&options.explain, notation, !targets.is_empty())?;
         let record = Record::new(&names, &targets, model.clock().step());
         let tables = Tables::create(Destination { folder, format: options.format, notation }, &model.engine)?;
-        Ok(Self { model, wiring, sink: Sink { tables, record }, notation, causal: options.causal, requests })
+        let (causal, stop) = (options.causal, options.reading.stop.clone());
+        Ok(Self { model, wiring, sink: Sink { tables, record }, notation, causal, stop, requests })
     }
 
     /// Takes the table's next steps. Hindsight sees no further than one such block.
@@ -61,7 +63,7 @@ impl<'a> Pass<'a> {
         block: &Block,
         progress: &mut dyn FnMut(&'static str, Option<u64>),
     ) -> Result<(), Error> {
-        let Self { model, wiring, sink, notation, causal, requests } = self;
+        let Self { model, wiring, sink, notation, causal, stop, requests } = self;
         let learned = model.already_learned(block.times);
         sink.record.skipped += learned as u64;
         let block = wiring.arrange(block);
@@ -76,6 +78,7 @@ impl<'a> Pass<'a> {
         let (mut done, mut whole) = (0, None);
         while done < rows {
             progress("Learning", Some(before + done as u64));
+            stop.check()?;
             let step_of = |time: Time| block.times.partition_point(|&step| step < time);
             let asked = requests.last().map_or(rows, |request| step_of(request.time).max(done) + 1);
             let piece = block.rows(done..asked.min(done + piece_rows).min(rows));
@@ -91,7 +94,7 @@ impl<'a> Pass<'a> {
             }
             match &mut whole {
                 _ if *causal => sink.take(&piece, &outcome)?,
-                None => whole = Some(outcome),
+                None => whole = Some(with_room(outcome, rows - done)),
                 Some(whole) => append(whole, outcome),
             }
         }
@@ -99,7 +102,9 @@ impl<'a> Pass<'a> {
         let Some(Outcome { checked, predictions }) = whole else { return Ok(()) };
         progress("Looking back", None);
         let network = engine.network();
-        let mut outcome = Outcome { checked: network.hindsight(&block, checked), predictions };
+        let checked = network.hindsight_while(&block, checked, &|| stop.check().is_ok());
+        stop.check()?;
+        let mut outcome = Outcome { checked, predictions };
         progress("Writing", None);
         sort(&mut outcome.checked.episodes);
         let (taken, self_tests) =
@@ -125,6 +130,18 @@ impl<'a> Pass<'a> {
 
 fn sort(episodes: &mut [Episode]) {
     episodes.sort_by_key(|episode| (episode.start, episode.channel));
+}
+
+/// Growing piece by piece would copy a long run's outcome several times over.
+fn with_room(mut outcome: Outcome, rows: usize) -> Outcome {
+    outcome.checked.channels.par_iter_mut().for_each(|channel| {
+        channel.flags.reserve_exact(rows);
+        channel.estimates.reserve_exact(rows);
+        channel.below.reserve_exact(rows);
+        channel.above.reserve_exact(rows);
+    });
+    outcome.predictions.iter_mut().for_each(|answers| answers.reserve_exact(rows));
+    outcome
 }
 
 /// Joins the outcomes of consecutive pieces, for hindsight, which makes its own fused series.

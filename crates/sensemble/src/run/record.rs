@@ -54,17 +54,17 @@ pub(super) struct Forecast {
 
 impl Forecast {
     fn take(&mut self, times: &[Time], labels: &[f64], answers: &[Answer]) {
-        let Some(predictions) = answers.iter().map(Answer::number).collect::<Option<Vec<_>>>() else {
+        if answers.first().and_then(Answer::number).is_none() {
             for ((&time, label), answer) in times.iter().zip(labels).zip(answers) {
                 if let Some(prediction) = answer.class().filter(|_| label.is_finite()) {
                     self.course.add(time, prediction, *label as usize);
                 }
             }
             return;
-        };
-        self.scatter.extend(labels.iter().zip(&predictions).map(|(&label, issued)| (label, issued.value)));
+        }
+        self.scatter.extend(labels.iter().zip(answers).map(|(&label, answer)| (label, answer.value())));
         self.trace.extend(times.len(), |row| {
-            let Prediction { value, low, high } = predictions[row];
+            let Prediction { value, low, high } = answers[row].number().expect("a target has one task");
             let (below, above) = ((value - low) as f32, (high - value) as f32);
             Point { time: times[row], reading: labels[row], estimate: value, below, above, flag: Flag::Good }
         });

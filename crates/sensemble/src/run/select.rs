@@ -1,5 +1,6 @@
 //! Finds the channels that the user names.
 
+use sensemble_io::some_of;
 use wildmatch::WildMatch;
 
 use crate::Error;
@@ -54,6 +55,35 @@ pub(crate) fn require_matches(option: &str, lists: &[String], names: &[&str]) ->
     Ok(())
 }
 
+/// The one of `names` that is `name`, with or without a source, or else has it as whole words in any case.
+pub(crate) fn one_of<'a>(option: &str, name: &str, names: &[&'a str]) -> Result<Option<&'a str>, Error> {
+    let (column, words) = (format!(".{name}"), name.to_lowercase());
+    let has_words = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        candidate.match_indices(&words).any(|(at, _)| {
+            !candidate[..at].ends_with(char::is_alphanumeric)
+                && !candidate[at + words.len()..].starts_with(char::is_alphanumeric)
+        })
+    };
+    let tests: [&dyn Fn(&str) -> bool; 3] =
+        [&|other| other == name, &|other| other.ends_with(&column), &has_words];
+    let fitting =
+        |test: &dyn Fn(&str) -> bool| Vec::from_iter(names.iter().copied().filter(|name| test(name)));
+    match tests.into_iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
+        ref several => Err(Error::Option(format!(
+            "{option} '{name}' fits several channels. Name one of {}",
+            quoted(several)
+        ))),
+    }
+}
+
+/// Names for a message.
+pub(crate) fn quoted(names: &[&str]) -> String {
+    some_of(names.iter().map(|name| format!("'{name}'")), 2 * SUGGESTIONS)
+}
+
 /// The refusal for a name that is no channel's, with the names most like it.
 pub(crate) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
     let wanted = name.to_lowercase();
@@ -63,10 +93,10 @@ pub(crate) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
     };
     let mut ranked: Vec<_> = names.iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let closest: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, name)| format!("'{name}'")).collect();
+    let closest: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, name)| **name).collect();
     Error::Option(format!(
         "{option} '{name}' matches no channel. The closest are {}; `sensemble inspect` lists them all",
-        closest.join(", ")
+        quoted(&closest)
     ))
 }
 
@@ -82,6 +112,17 @@ mod tests {
         require_matches("--inputs", &lists, &NAMES).unwrap();
         let globs = Globs::new(&lists);
         assert_eq!(NAMES.map(|name| globs.matches(name)), [true, false, true, true, false]);
+    }
+
+    #[test]
+    fn one_channel_is_found_by_whole_words() {
+        let names = ["lab.Viscosity (cP)", "a.CO", "a.CO2", "a.flow", "b.flow", "flow in", "T", "a.T"];
+        let find = |name| one_of("--target", name, &names).map_err(|error| error.to_string());
+        assert_eq!(
+            ["viscosity", "co", "T", "visc"].map(|name| find(name).unwrap()),
+            [Some(names[0]), Some("a.CO"), Some("T"), None]
+        );
+        assert!(find("flow").unwrap_err().ends_with("Name one of 'a.flow', 'b.flow'"));
     }
 
     #[test]

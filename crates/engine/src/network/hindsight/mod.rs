@@ -35,18 +35,25 @@ use crate::{Block, Time};
 /// A block shorter than this is looked at together with what the network remembers from before it.
 const NEEDS_CONTEXT: usize = 2048;
 
+type GoOn<'a> = dyn Fn() -> bool + Sync + 'a;
+
 impl Network {
     /// Judges and estimates the block just advanced again, knowing what came after each step.
     ///
     /// The result has all of the block's episodes, including those that have not ended.
     pub fn hindsight(&self, block: &Block, causal: Checked) -> Checked {
+        self.hindsight_while(block, causal, &|| true)
+    }
+
+    /// The same, but it asks before each window whether to `go_on`. If not, the result is of no use.
+    pub fn hindsight_while(&self, block: &Block, causal: Checked, go_on: &GoOn) -> Checked {
         let Some(&first) = block.times.first() else { return causal };
         let spared = super::Spared::new(&self.identities, block);
         let causal = spared.hide_flags(causal);
-        spared.restore(block, rayon::scope(|_| self.look_back(&spared.hide(block), first, causal)))
+        spared.restore(block, rayon::scope(|_| self.look_back(&spared.hide(block), first, causal, go_on)))
     }
 
-    fn look_back(&self, block: &Block, first: Time, causal: Checked) -> Checked {
+    fn look_back(&self, block: &Block, first: Time, causal: Checked, go_on: &GoOn) -> Checked {
         let Checked { mut channels, episodes, .. } = causal;
         let remembered =
             if block.times.len() < NEEDS_CONTEXT { self.times.partition_point(|&t| t < first) } else { 0 };
@@ -62,7 +69,7 @@ impl Network {
             found.episodes.push((0..found.frozen, episode));
         }
 
-        for (seen, settled) in timeline.windows() {
+        for (seen, settled) in timeline.windows().take_while(|_| go_on()) {
             let track = |(channel, checked): (usize, &CheckedChannel)| {
                 let mut readings = timeline.gather(block.columns[channel], seen.clone(), f64::NAN);
                 if seen.start < remembered {

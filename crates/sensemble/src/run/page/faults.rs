@@ -1,8 +1,8 @@
 //! The list of faults.
 
 use sensemble_engine::network::Fault;
-use sensemble_io::read::Notation;
-use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number};
+use sensemble_io::{read::Notation, some_of};
+use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number, percent};
 
 use super::readable;
 use crate::run::{Listed, Summary, faults::LISTED_PER_KIND, kind_name};
@@ -11,6 +11,18 @@ const WITNESSES_SHOWN: usize = 2;
 
 pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) -> Section {
     let section = Section::new("Faults");
+    let unjudged = summary.total(|tally| tally.not_judged) as f64 / summary.readings().max(1) as f64;
+    let section = match unjudged {
+        ..0.1 => section,
+        _ => section.note(
+            Tone::Warning,
+            format!(
+                "{} of the readings had no other channel to be checked against, so only spikes and stuck values \
+                 can show in those.",
+                percent(unjudged)
+            ),
+        ),
+    };
     if listed.is_empty() {
         return section.text("No fault was found.");
     }
@@ -20,11 +32,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) 
             Fault::Gain => format!("× {}", number(episode.size)),
             _ => number(episode.size),
         };
-        let shown =
-            episode.witnesses.iter().take(WITNESSES_SHOWN).map(|&witness| &*summary.channels[witness].name);
-        let more = episode.witnesses.len().saturating_sub(WITNESSES_SHOWN);
-        let witnesses =
-            shown.collect::<Vec<_>>().join(", ") + &if more > 0 { format!(" +{more}") } else { "".into() };
+        let witnesses = episode.witnesses.iter().map(|&witness| &summary.channels[witness].name);
         vec![
             Cell::Trace { trace: episode.channel, span: Some(*span) },
             Cell::badge(
@@ -35,7 +43,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) 
             episode.end.map_or(Cell::badge("still going", Tone::Warning), |end| stamp(end).into()),
             (*steps as u64).into(),
             Cell::Quantity { text: size, value: episode.size },
-            witnesses.into(),
+            some_of(witnesses, WITNESSES_SHOWN).into(),
         ]
     };
     let kinds = KINDS.iter().filter_map(|&(kind, meaning)| {

@@ -5,11 +5,14 @@ mod faults;
 mod groups;
 mod predictions;
 
-use sensemble_io::read::{Account, FileAccount, Notation};
+use sensemble_io::{
+    read::{Account, FileAccount, Notation},
+    some_of,
+};
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
 pub use self::groups::section as groups_section;
-use super::{ChannelSummary, Record, Summary, Tally, findings::some_of};
+use super::{ChannelSummary, Record, SelfTest, Summary, Tally, findings::NAMES_SHOWN};
 
 /// The files whose reading the report spells out. `summary.json` has them all.
 const FILES_SHOWN: usize = 200;
@@ -88,10 +91,9 @@ fn describe(trace: &mut Trace, channel: &ChannelSummary, steps: u64) {
     ];
     let parts =
         parts.into_iter().filter(|(part, _)| *part > 0).map(|(part, what)| format!("{} {what}", count(part)));
-    let key = channel
-        .classes
-        .iter()
-        .map(|names| some_of(names.iter().enumerate().map(|(number, name)| format!("{number} is {name}"))));
+    let key = channel.classes.iter().map(|names| {
+        some_of(names.iter().enumerate().map(|(number, name)| format!("{number} is {name}")), NAMES_SHOWN)
+    });
     let facts =
         channel.unit.iter().cloned().chain(key).chain([plural(steps - missing, "reading")]).chain(parts);
     trace.caption = facts.collect::<Vec<_>>().join(" · ");
@@ -149,9 +151,15 @@ fn fills(summary: &Summary) -> Section {
         };
         return section.text(format!("There was no self-test: {why}."));
     };
+    let mut channels: Vec<_> = summary.channels.iter().enumerate().collect();
+    channels.retain(|(_, channel)| channel.self_test.is_some() || channel.tally.filled > 0);
+    channels.sort_by_key(|(_, channel)| std::cmp::Reverse(channel.tally.filled));
     let row = |(at, channel): (usize, &ChannelSummary)| {
-        let (test, Tally { missing, failed, filled, .. }) = (channel.self_test?, channel.tally);
-        Some(vec![
+        let Tally { missing, failed, filled, .. } = channel.tally;
+        let untested =
+            SelfTest { hidden: 0, error: f64::NAN, interpolation_error: f64::NAN, coverage: f64::NAN };
+        let test = channel.self_test.unwrap_or(untested);
+        vec![
             Cell::trace(at),
             (missing + failed).into(),
             filled.into(),
@@ -160,17 +168,17 @@ fn fills(summary: &Summary) -> Section {
             test.interpolation_error.into(),
             ((100.0 * test.error / test.interpolation_error).round() / 100.0).into(),
             Cell::percent(test.coverage),
-        ])
+        ]
     };
     let header =
         ["Channel", "To fill", "Filled", "Hidden", "Our error", "Interpolation's", "Ratio", "In 90% band"];
     let verdict = format!(
-        "Self-test: good readings were hidden on purpose and filled in again. On the median channel our mean \
-         absolute error was {ratio:.2} times that of a straight line across each gap."
+        "Self-test: good readings were hidden on purpose and filled in again. Our mean absolute error was \
+         typically {ratio:.2} times that of a straight line across each gap."
     );
     section
         .note(if ratio < 1.0 { Tone::Good } else { Tone::Warning }, verdict)
-        .table(Table::new(header).with(summary.channels.iter().enumerate().filter_map(row)))
+        .table(Table::new(header).with(channels.into_iter().map(row)))
 }
 
 pub(crate) fn reading(account: &Account) -> Section {
