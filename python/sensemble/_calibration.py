@@ -8,7 +8,7 @@ from . import _native
 from ._frames import Library, Style
 from ._input import Input
 from ._options import Calibrating, Path, Reading, words
-from ._results import Outcome, Progress, results_folder, warn
+from ._results import Outcome, Progress, Said, results_folder, warn
 
 STATE = "calibration.state"
 
@@ -40,7 +40,7 @@ class Calibration:
 class Calibrated(Outcome, Calibration):
     """A new calibration, with its `summary` and `report`. It prints as its equations."""
 
-    def __init__(self, said: tuple[str, list[str], list[str]], folder: pathlib.Path, style: Style) -> None:
+    def __init__(self, said: Said, folder: pathlib.Path, style: Style) -> None:
         Outcome.__init__(self, said, folder, style)
         Calibration.__init__(self, (folder / STATE).read_bytes())
 
@@ -63,5 +63,6 @@ def calibrate(
     given = Input.of(data, frames, options)
     with results_folder(out) as folder:
         typed = words(given.options, Calibrating) + words({"reference": reference, "out": folder, "format": "parquet"})
-        said = _native.calibrate(given.files, given.frames, typed, progress)
-        return Calibrated(said, folder, given.style)
+        calibrated = Calibrated(_native.calibrate(given.files, given.frames, typed, progress), folder, given.style)
+    warn(calibrated._warnings)
+    return calibrated

@@ -3,14 +3,14 @@
 import json
 import math
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _state  # noqa: F401 (which makes the native engine picklable)
-from ._frames import STAMP, Style, Values, columns_of, is_missing, is_time, library_of, utc
+from ._frames import STAMP, Style, Values, columns_of, is_missing, is_time, library_of, utc, zone_named
 from ._options import Duration, Learning, Path, words
 
 FAULT = ("channel", "kind", "start", "end", "detected", "size", "witnesses")
@@ -124,6 +124,8 @@ class Engine:
     def load(cls, path: Path) -> Self:
         engine = cls.__new__(cls)
         engine._core = _native.load("run", path)
+        if zone := engine._core.zone():
+            engine._zone = zone_named(zone[0]) or timezone(timedelta(seconds=zone[1]))
         return engine
 
     def _adopt(self, zone: tzinfo | None) -> None:
@@ -131,6 +133,9 @@ class Engine:
             raise ValueError('these steps have times, but the engine numbers its rows. Give it a step, such as "10min"')
         if self._zone and not zone:
             raise ValueError("this time has no zone, though earlier ones had. Give it one")
+        if zone and not self._zone:
+            # As in the results of a file, a zone whose offset changes is shown in UTC by the commands.
+            self._core.set_zone(getattr(zone, "key", None), int((zone.utcoffset(None) or timedelta()).total_seconds()))
         self._zone = zone
 
     def _micros(self, time: Moment) -> int:

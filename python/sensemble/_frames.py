@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from numbers import Number
 from typing import Any, Literal, get_args
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 from numpy.typing import NDArray
+
+from . import _native
 
 Library = Literal["pandas", "polars", "numpy"]
 # Floats, microseconds (in UTC if they have a zone), or text.
@@ -34,6 +36,14 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(operator.ne(value, value))
 
 
+def zone_named(name: object) -> tzinfo | None:
+    """The zone of that name in the database, if there is one."""
+    try:
+        return ZoneInfo(str(name or ""))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
+
+
 def utc(time: Any) -> np.datetime64:
     """One time, in UTC if it has a zone."""
     if isinstance(time, datetime) and time.tzinfo:
@@ -47,7 +57,7 @@ def _values(column: Any) -> tuple[Values, tzinfo | None]:
         case "pandas" if zone := getattr(column.dtype, "tz", None) or _arrow_zone(column):
             column = column.dt.tz_convert(None).to_numpy(STAMP)
         case "pandas" if column.dtype.kind in "biuf":
-            column = column.to_numpy(float, na_value=np.nan)
+            column = column.to_numpy(np.float32 if _is_single(column.dtype) else float, na_value=np.nan)
         case "pandas" if column.dtype.name.startswith("period"):
             column = column.dt.start_time
         case "pandas" if column.dtype.kind not in "mM":
@@ -62,6 +72,8 @@ def _values(column: Any) -> tuple[Values, tzinfo | None]:
         )
     if array.dtype.kind == "m":
         return array / np.timedelta64(1, "s"), None
+    if array.dtype == np.float32:
+        return _native.widen(array), None
     if array.dtype.kind in "Mbiuf":
         return array.astype(STAMP if array.dtype.kind == "M" else float, copy=False), zone
     cells = [None if is_missing(cell) else cell for cell in array.tolist()]
@@ -71,6 +83,10 @@ def _values(column: Any) -> tuple[Values, tzinfo | None]:
     if all(isinstance(cell, date) for cell in known):
         return np.array([utc(cell) for cell in cells], STAMP), getattr(known[0], "tzinfo", None)
     return ["" if cell is None else cell.decode() if isinstance(cell, bytes) else str(cell) for cell in cells], None
+
+
+def _is_single(dtype: Any) -> bool:
+    return bool(dtype.kind == "f" and dtype.itemsize == 4)
 
 
 def _arrow_zone(column: Any) -> tzinfo | None:

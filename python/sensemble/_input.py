@@ -4,15 +4,13 @@ import glob
 import io
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Any, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
-from ._frames import Columns, Library, Style, columns_of, is_time, library_of
+from ._frames import Columns, Library, Style, columns_of, is_missing, is_time, library_of, zone_named
 
 
 @dataclass
@@ -35,9 +33,9 @@ class Input:
             given.style.index = data.index
         if isinstance(data, np.ndarray) and not data.dtype.names:
             # Each column of a bare array is a channel, so that the results have its shape.
-            given.style.bare, given.options = True, {"time_column": "none", "keep": "*", **options}
-        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-            given.style.zone = given.style.zone or ZoneInfo(str(options.get("time_zone") or ""))
+            empty = [name for name, values in given.frames[0][2] if all(map(is_missing, values))]
+            given.style.bare, given.options = True, {"time_column": "none", "keep": ["*", *empty], **options}
+        given.style.zone = given.style.zone or zone_named(options.get("time_zone"))
         return given
 
     def _add(self, name: str, source: Any) -> None:

@@ -20,6 +20,8 @@ from ._input import Input
 from ._options import Path, Reading, Running, words
 
 Progress = Callable[[str, float | None], object]
+# The summary as JSON, the files written, the findings as lines, and the warnings.
+Said = tuple[str, list[str], list[str], list[str]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,8 +42,8 @@ class Report:
 class Outcome:
     """What a job wrote, held in memory."""
 
-    def __init__(self, said: tuple[str, list[str], list[str]], folder: pathlib.Path, style: Style) -> None:
-        summary, files, self._findings = said
+    def __init__(self, said: Said, folder: pathlib.Path, style: Style) -> None:
+        summary, files, self._findings, self._warnings = said
         self.summary: dict[str, Any] = json.loads(summary)
         """As in `summary.json`."""
         self.report = Report((folder / "report.html").read_text(encoding="utf-8") if files else "")
@@ -143,8 +145,7 @@ def run(
     with results_folder(out) as folder:
         typed = words(given.options, Running) + words({"out": folder, "format": "parquet"})
         results = Results(_native.run(given.files, given.frames, typed, progress), folder, given.style)
-    notes = [note["text"] for note in results.summary["reading"]["notes"] if note["warning"]]
-    warn(notes + ["the state has already learned every step, so there are no results"] * (not results._tables))
+    warn(results._warnings)
     return results
 
 

@@ -104,6 +104,35 @@ def test_results_line_up_with_whatever_was_given(stations, tmp_path):
         assert_frame_equal(sensemble.read(same), stations, check_freq=False)
 
 
+def test_empty_rows_and_columns_keep_their_places(stations):
+    rows = np.pad(stations.to_numpy(), [(3, 2), (1, 0)], constant_values=np.nan)
+    np.testing.assert_array_equal(sensemble.run(rows).flags == 9, np.isnan(rows))
+    frame = pd.DataFrame(rows[:, 1:], np.arange(len(rows)) * 7, ["a", "b", "c"])
+    assert sensemble.run(frame).flags.index.equals(frame.index)
+
+
+@pytest.mark.parametrize("single", ["float32", "Float32", "float[pyarrow]"])
+def test_single_precision_reads_as_it_is_written(stations, single):
+    frame = stations.fillna(-999.9).astype(single)
+    for same in [frame, pl.from_pandas(frame.reset_index())]:
+        assert_frame_equal(sensemble.read(same, frames="pandas"), stations, check_freq=False, check_exact=True)
+
+
+def test_cells_that_cannot_be_read_are_warned_of(stations):
+    frame = stations.astype(str)
+    frame.iloc[5, 0] = "<0.1"
+    for job in [sensemble.read, sensemble.run]:
+        with pytest.warns(UserWarning, match="1 cell with no number.*<0.1"):
+            job(frame)
+
+
+def test_a_calibration_follows_its_line_beyond_its_range_and_says_so(stations):
+    frame = pd.DataFrame({"agency": 20 + stations.a, "cheap": 50 + 2 * stations.c})
+    with pytest.warns(UserWarning, match="100% of cheap lies well outside"):
+        high = sensemble.calibrate(frame, "agency", sensor="cheap").apply(frame[["cheap"]] + 100)
+    np.testing.assert_allclose(high["cheap.committee"], frame.agency + 50, atol=1)
+
+
 def test_classes_come_back_as_text(stations):
     said = sensemble.run(stations.assign(mode=np.where(stations.a > 0, "up", "down")), target="mode").predictions
     assert pd.isna(said.prediction[0]) and (said.prediction == said.actual).mean() > 0.9

@@ -75,6 +75,25 @@ sys.exit("it ran to the end")
     assert_passes("-c", ALONE + script)
 
 
+@pytest.mark.parametrize("stage", ["Reading", "Looking back"])
+def test_ctrl_c_is_heard_between_reports_of_progress(stage):
+    script = f"""
+import signal, threading
+rows, stages = np.random.default_rng(0).normal(size=(500_000, 8)), []
+rows = rows if "{stage}" != "Reading" else [rows] * 4
+def listen(stage, done):
+    stages.append(stage)
+    if stage == "{stage}":
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+try:
+    sensemble.run(rows, progress=listen)
+except KeyboardInterrupt:
+    sys.exit(0 if stages[-1] == "{stage}" else stages[-1])
+sys.exit("it ran to the end")
+"""
+    assert_passes("-c", ALONE + script)
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 def test_a_forked_child_has_threads_of_its_own():
     script = """

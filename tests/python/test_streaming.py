@@ -46,6 +46,35 @@ def test_the_command_line_goes_on_from_an_engine_with_classes(command, stations,
     assert pd.read_csv(tmp_path / "out/predictions.csv").prediction.tolist() == expected.tolist()
 
 
+def test_the_engine_takes_units_and_directions_from_names_as_a_run_does(stations):
+    frame = stations.set_axis(["a (°C)", "b (°C)", "c (%)"], axis=1).assign(wind_dir=(20 * stations.b) % 360)
+    run, engine = sensemble.run(frame, causal=True), sensemble.Engine("1h")
+    assert_frame_equal(engine.advance(frame).cleaned, run.cleaned)
+    assert engine.groups() == run.summary["groups"] and len(engine.groups()[0]["members"]) == 2
+
+
+def test_an_engines_file_holds_its_zone_and_its_steps(stations, tmp_path):
+    frame, engine = stations.tz_localize("UTC").tz_convert("Europe/Paris"), sensemble.Engine("2h")
+    engine.advance(frame[1:400:2])
+    engine.save(tmp_path / "state")
+    loaded = sensemble.Engine.load(tmp_path / "state")
+    assert loaded.last_time == frame.index[399] and str(loaded.last_time.tzinfo) == "Europe/Paris"
+    with pytest.raises(ValueError, match="no zone"):
+        loaded.push({"a": 1.0}, "2025-04-01T00:00")
+    assert sensemble.run(frame[401:], state=tmp_path / "state").cleaned.index[:9].equals(frame.index[401:419:2])
+
+
+def test_a_ticket_is_settled_only_by_its_own_model():
+    rows = np.random.default_rng(0).normal(size=(100, 3))
+    few, many = (sensemble.Classifier().fit(rows, (rows[:, 0] * scale).astype(int)) for scale in (0.6, 3))
+    ticket = many.issue(rows[0])[1]
+    with pytest.raises(ValueError, match="another model's"):
+        few.settle(ticket, 0)
+    many.settle(ticket, 0)
+    with pytest.raises(ValueError, match="another model's"):
+        sensemble.Controller(2).settle(sensemble.Controller(5).propose(), 1.0)
+
+
 def test_late_labels_new_channels_and_misuse():
     engine = sensemble.Engine(target="lab")
     assert np.isnan(engine.push({"a": 1.0, "lab": None}).predictions["lab"]["prediction"])

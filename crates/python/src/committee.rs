@@ -12,7 +12,7 @@ use sensemble::learn::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{errors::refusal, rows::row, threads};
+use crate::{errors::refusal, issuer::Issuer, rows::row, threads};
 
 /// Rows between looks at the clock.
 const STRIDE: usize = 32;
@@ -58,9 +58,7 @@ impl Model {
             _ if label.is_nan() => {}
             (Self::Numbers(model), Record::Number(ticket)) => model.settle(ticket, label),
             (Self::Classes(model), Record::Class(ticket)) => model.settle(ticket, label as usize),
-            _ => {
-                return Err(refusal("this ticket is another model's. Settle it with the one that issued it"));
-            }
+            _ => return Err(Issuer::stranger()),
         }
         Ok(())
     }
@@ -73,11 +71,17 @@ pub struct Committee {
     /// What the package needs saved beside it, as JSON.
     #[pyo3(get, set)]
     notes: String,
+    #[serde(skip)]
+    issuer: Issuer,
 }
 
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
-pub struct Ticket(Option<Box<Record>>);
+pub struct Ticket {
+    record: Option<Box<Record>>,
+    #[serde(skip)]
+    issuer: Issuer,
+}
 
 #[pymethods]
 impl Committee {
@@ -90,11 +94,11 @@ impl Committee {
             Task::Regression => Model::Numbers(Regressor::new(&options).map_err(refusal)?.into()),
             Task::Classification => Model::Classes(Classifier::new(&options).map_err(refusal)?.into()),
         };
-        Ok(Self { model, notes: String::new() })
+        Ok(Self { model, notes: String::new(), issuer: Issuer::unique() })
     }
 
     fn copy(&self, py: Python) -> Self {
-        py.detach(|| Self { model: self.model.clone(), notes: self.notes.clone() })
+        py.detach(|| Self { model: self.model.clone(), notes: self.notes.clone(), issuer: self.issuer })
     }
 
     fn footprint(&self) -> usize {
@@ -120,11 +124,12 @@ impl Committee {
     ) -> PyResult<Option<(Vec<f64>, Ticket)>> {
         let ((inputs, complete), mut answer) = (row(places, features)?, Vec::new());
         let record = complete.then(|| self.model.issue(&inputs, &mut answer));
-        Ok(record.map(|record| (answer, Ticket(Some(record.into())))))
+        Ok(record.map(|record| (answer, Ticket { record: Some(record.into()), issuer: self.issuer })))
     }
 
     fn settle(&mut self, ticket: &mut Ticket, label: f64) -> PyResult<()> {
-        let record = ticket.0.take().ok_or_else(|| refusal("this ticket has been settled already"))?;
+        self.issuer.accept(ticket.issuer)?;
+        let record = ticket.record.take().ok_or_else(|| refusal("this ticket has been settled already"))?;
         self.model.settle(*record, label)
     }
 

@@ -4,7 +4,7 @@ use pyo3::{prelude::*, types::PyDict};
 use sensemble::control::{self, Action, Actions, ControlOptions, Proposal};
 use serde::{Deserialize, Serialize};
 
-use crate::{errors::refusal, rows::row};
+use crate::{errors::refusal, issuer::Issuer, rows::row};
 
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
@@ -13,11 +13,17 @@ pub struct Controller {
     /// What the package needs saved beside it, as JSON.
     #[pyo3(get, set)]
     notes: String,
+    #[serde(skip)]
+    issuer: Issuer,
 }
 
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
-pub struct ControlTicket(Option<Box<control::ControlTicket>>);
+pub struct ControlTicket {
+    record: Option<Box<control::ControlTicket>>,
+    #[serde(skip)]
+    issuer: Issuer,
+}
 
 #[pymethods]
 impl Controller {
@@ -28,7 +34,7 @@ impl Controller {
         let actions = Actions { choices, ranges: ranges.into_iter().map(|[low, high]| low..=high).collect() };
         let model =
             control::Controller::new(actions, &ControlOptions { memory, seed: given.seed.unwrap_or(0) });
-        Ok(Self { model: model.map_err(refusal)?.into(), notes: String::new() })
+        Ok(Self { model: model.map_err(refusal)?.into(), notes: String::new(), issuer: Issuer::unique() })
     }
 
     /// The choice, the settings, the expected reward, whether it is scouting, and the ticket.
@@ -38,11 +44,19 @@ impl Controller {
         context: &Bound<PyDict>,
     ) -> PyResult<(usize, Vec<f64>, f64, bool, ControlTicket)> {
         let (Proposal { action, expected, scouting }, ticket) = self.model.propose(&row(places, context)?.0);
-        Ok((action.choice, action.settings, expected, scouting, ControlTicket(Some(ticket.into()))))
+        Ok((
+            action.choice,
+            action.settings,
+            expected,
+            scouting,
+            ControlTicket { record: Some(ticket.into()), issuer: self.issuer },
+        ))
     }
 
     fn settle(&mut self, ticket: &mut ControlTicket, reward: f64) -> PyResult<()> {
-        let ticket = ticket.0.take().ok_or_else(|| refusal("this proposal has had its reward already"))?;
+        self.issuer.accept(ticket.issuer)?;
+        let ticket =
+            ticket.record.take().ok_or_else(|| refusal("this proposal has had its reward already"))?;
         self.model.settle(*ticket, reward);
         Ok(())
     }

@@ -5,7 +5,10 @@ use pyo3::prelude::*;
 use sensemble::{
     Block, Clock, Time,
     engine::{EngineError, network::Episode, targets::Answer},
-    io::read::{Kind, Notation},
+    io::read::{
+        Kind, Notation,
+        parts::{Grid, Role, unit_in_name},
+    },
     learn::{MOST_CLASSES, Task},
     run::{Globs, Model, cleaned_value, groups, kind_name},
 };
@@ -58,6 +61,16 @@ impl Engine {
         self.0.engine.last_time()
     }
 
+    /// If its times have a zone: the zone's name where that is known, and an offset from UTC in seconds.
+    fn zone(&self) -> Option<(Option<String>, i32)> {
+        let Some(Notation::Zoned { offset }) = self.0.decisions.notation else { return None };
+        Some((self.0.decisions.time_zone.clone(), offset))
+    }
+
+    fn set_zone(&mut self, name: Option<String>, offset: i32) {
+        (self.0.decisions.time_zone, self.0.decisions.notation) = (name, Some(Notation::Zoned { offset }));
+    }
+
     /// Each channel's name, and its classes if it has any.
     fn channels(&self) -> Vec<(&str, Option<Vec<String>>)> {
         self.0
@@ -99,6 +112,7 @@ impl Engine {
         let times: Vec<Time> = times.iter().map(|&time| self.on_step(time, times[0])).collect();
         self.check_order(&times)?;
         let (columns, rows) = (self.columns(given, times.len())?, times.len());
+        self.fix_grid(&times)?;
         let block = Block { times: &times, columns: columns.iter().map(Vec::as_slice).collect() };
         let (pool, engine, piece) =
             (threads::pool(py)?, &mut self.0.engine, (PIECE / columns.len().max(1)).max(256));
@@ -150,6 +164,15 @@ impl Engine {
         )
     }
 
+    /// Tells `run` and `serve`, which may go on from its state, where its steps lie.
+    fn fix_grid(&mut self, times: &[Time]) -> PyResult<()> {
+        if let (None, Some(step), Some(&first)) = (self.0.decisions.grid, self.step(), times.first()) {
+            self.0.decisions.grid = Some(Grid::for_times([vec![first]], Some(step)).map_err(exception)?);
+            self.0.decisions.notation.get_or_insert(Notation::Local);
+        }
+        Ok(())
+    }
+
     fn check_order(&self, times: &[Time]) -> PyResult<()> {
         let all = || self.last_time().into_iter().chain(times.iter().copied());
         let Some((before, time)) = all().zip(all().skip(1)).find(|(before, time)| time <= before) else {
@@ -177,7 +200,10 @@ impl Engine {
                 (Some(channel), _) => channel,
                 _ if !is_target && ignored.matches(&name) => continue,
                 (None, Values::Times(_) | Values::Texts(_)) if !is_class => return Err(no_numbers(&name)),
-                (None, _) => self.0.add_channel(&name, None, &Kind::Number),
+                (None, Values::Numbers(numbers)) if !is_class && is_direction(&name, numbers) => {
+                    self.0.add_channel(&name, None, &Kind::Direction)
+                }
+                (None, _) => self.0.add_channel(&name, unit_in_name(&name).as_deref(), &Kind::Number),
             };
             columns.resize(columns.len().max(channel + 1), Vec::new());
             columns[channel] = self.numbers(channel, values)?;
@@ -224,6 +250,11 @@ impl Engine {
             witnesses.iter().map(name).collect(),
         )
     }
+}
+
+fn is_direction(name: &str, first: &PyReadonlyArray1<f64>) -> bool {
+    let is_degrees = |value: &f64| value.is_nan() || (-180.0..=360.0).contains(value);
+    Role::of(name) == Role::Direction && first.as_array().iter().take(32).all(is_degrees)
 }
 
 fn no_numbers(channel: &str) -> PyErr {

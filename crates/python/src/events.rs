@@ -1,17 +1,19 @@
 //! A network that learns and recognises events. Its state is that of `sensemble events`.
 
-use std::{
-    collections::BTreeMap,
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    path::PathBuf,
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use sensemble::{
-    Error, Progress,
+    Error,
     events::{self, Design, Layout, Recording, Trace},
-    io::read::waves::{read_layout, read_recording},
+    io::{
+        Stop,
+        read::{
+            ReadOptions,
+            waves::{read_layout, read_recording},
+        },
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,23 +51,22 @@ fn owned(given: Vec<(String, Given)>) -> Vec<Named> {
     given.into_iter().map(own).collect()
 }
 
-/// Feeds `work` the recordings. An interruption or a bad file ends them early, so that the network is left whole.
-fn feed<T>(
+/// Feeds `work` the recordings. Ctrl-C or a bad file ends them early, so that the network is left whole.
+fn feed<T: Send>(
+    py: Python,
     recordings: Vec<Named>,
-    progress: &mut dyn FnMut(Progress),
-    work: impl FnOnce(&mut dyn Iterator<Item = (String, Recording)>) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let (mut interruption, mut fault) = (None, None);
-    let done = work(&mut recordings.into_iter().map_while(|(name, recording)| {
-        let report = AssertUnwindSafe(|| progress(Progress { stage: "Reading", done: None }));
-        catch_unwind(report).map_err(|payload| interruption = Some(payload)).ok()?;
-        let read = recording.or_else(|path| read_recording(&path, &Default::default()));
-        Some((name, read.map_err(|error| fault = Some(error)).ok()?))
-    }));
-    if let Some(payload) = interruption {
-        resume_unwind(payload);
-    }
-    fault.map_or(done, |fault| Err(fault.into()))
+    work: impl FnOnce(&mut dyn Iterator<Item = (String, Recording)>) -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    let stop = Stop::default();
+    let reading = ReadOptions { stop: stop.clone(), ..ReadOptions::default() };
+    job(py, &stop, None, |_| {
+        let mut fault = None;
+        let done = work(&mut recordings.into_iter().map_while(|(name, recording)| {
+            let read = stop.check().and_then(|()| recording.or_else(|path| read_recording(&path, &reading)));
+            Some((name, read.map_err(|error| fault = Some(error)).ok()?))
+        }));
+        fault.map_or(done, |fault| Err(fault.into()))
+    })
 }
 
 #[pymethods]
@@ -105,7 +106,7 @@ impl Network {
     /// What came of the examples, as JSON, and any doubt about the layout.
     fn learn(&mut self, py: Python, examples: Vec<(String, Given)>) -> PyResult<(String, Option<String>)> {
         let examples = owned(examples);
-        let learned = job(py, None, |progress| feed(examples, progress, |examples| self.0.learn(examples)))?;
+        let learned = feed(py, examples, |examples| self.0.learn(examples))?;
         Ok((json(&learned), self.0.doubts()))
     }
 
@@ -118,8 +119,6 @@ impl Network {
     ) -> PyResult<String> {
         let (recordings, deciding) =
             (owned(recordings), sensemble_cli::options::deciding(&words).map_err(refusal)?);
-        job(py, None, |progress| {
-            Ok(json(&feed(recordings, progress, |named| self.0.classify(named, &deciding))?))
-        })
+        Ok(json(&feed(py, recordings, |named| self.0.classify(named, &deciding))?))
     }
 }

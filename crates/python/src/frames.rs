@@ -7,7 +7,11 @@ use numpy::{
     datetime::{Datetime, units::Microseconds},
 };
 use pyo3::{IntoPyObjectExt, prelude::*, types::PyString};
-use sensemble::io::{Frame, read::Notation, results::Column};
+use sensemble::io::{
+    Frame,
+    read::{Notation, parts::widened},
+    results::Column,
+};
 
 type Stamp = Datetime<Microseconds>;
 
@@ -42,6 +46,12 @@ impl From<Given<'_>> for Arc<Frame> {
         let columns = columns.into_iter().map(|(name, values)| (name, column(values))).collect();
         Self::new(Frame { name, notation, columns })
     }
+}
+
+/// Single-precision numbers as they would be read from a file.
+#[pyfunction]
+pub fn widen<'py>(singles: PyReadonlyArray1<'py, f32>) -> Bound<'py, PyArray1<f64>> {
+    PyArray1::from_iter(singles.py(), singles.as_array().iter().copied().map(widened))
 }
 
 /// The seconds east of UTC if its times are in UTC, and named arrays.

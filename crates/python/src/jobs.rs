@@ -16,8 +16,8 @@ use crate::{
     threads::job,
 };
 
-/// The summary as JSON, the files written, and the findings as lines.
-type Said = (String, Vec<String>, Vec<String>);
+/// The summary as JSON, the files written, the findings as lines, and the warnings.
+type Said = (String, Vec<String>, Vec<String>, Vec<String>);
 type Listener = Option<Py<PyAny>>;
 
 fn with(frames: Vec<Given>, reading: ReadOptions) -> ReadOptions {
@@ -37,7 +37,7 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pyfunction]
 pub fn inspect(py: Python, files: Vec<PathBuf>, frames: Vec<Given>, words: Vec<String>) -> PyResult<String> {
     let reading = with(frames, options::reading(&words).map_err(refusal)?);
-    job(py, None, |_| Ok(sensemble::inspect(&files, &reading)?.to_json()))
+    job(py, &reading.stop, None, |_| Ok(sensemble::inspect(&files, &reading)?.to_json()))
 }
 
 /// The table, and the warnings about it.
@@ -49,7 +49,7 @@ pub fn read(
     words: Vec<String>,
 ) -> PyResult<(Table, Vec<String>)> {
     let reading = with(frames, options::reading(&words).map_err(refusal)?);
-    let read = job(py, None, |_| Ok(sensemble::io::read::read(&files, &reading)?))?;
+    let read = job(py, &reading.stop, None, |_| Ok(sensemble::io::read::read(&files, &reading)?))?;
     let column = |Channel { name, kind, values, .. }| match kind {
         Kind::Classes(names) => {
             let name_of =
@@ -60,8 +60,7 @@ pub fn read(
     };
     let times = ("time".into(), Column::Time(read.times.into_iter().map(Some).collect()));
     let columns = [times].into_iter().chain(read.channels.into_iter().map(column)).collect();
-    let warnings = read.account.notes.into_iter().filter(|note| note.warning).map(|note| note.text).collect();
-    Ok((table(py, Frame { name: String::new(), notation: read.notation, columns })?, warnings))
+    Ok((table(py, Frame { name: String::new(), notation: read.notation, columns })?, read.account.warnings()))
 }
 
 #[pyfunction]
@@ -74,10 +73,14 @@ pub fn run(
 ) -> PyResult<Said> {
     let mut options = options::run(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
-    let summary = job(py, progress, |progress| sensemble::run(&options, progress))?;
+    let summary = job(py, &options.reading.stop, progress, |progress| sensemble::run(&options, progress))?;
     let findings = summary.findings().into_iter().filter(|_| !summary.files.is_empty());
     let lines = summary.notes.iter().cloned().chain(findings.map(|(label, text)| format!("{label}: {text}")));
-    Ok((json(&summary), summary.files.clone(), lines.collect()))
+    let mut warnings = [summary.reading.warnings(), summary.clock_offsets.clone()].concat();
+    if summary.files.is_empty() {
+        warnings.push("the state has already learned every step, so there are no results".into());
+    }
+    Ok((json(&summary), summary.files.clone(), lines.collect(), warnings))
 }
 
 #[pyfunction]
@@ -90,9 +93,14 @@ pub fn calibrate(
 ) -> PyResult<Said> {
     let mut options = options::calibrate(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
-    let done = job(py, progress, |progress| sensemble::calibrate(&options, progress))?;
+    let done = job(py, &options.reading.stop, progress, |progress| sensemble::calibrate(&options, progress))?;
     let equations = done.sensors.iter().map(|sensor| format!("corrected = {}", sensor.equation_text));
-    Ok((json(&done), done.files.clone(), done.notes.iter().cloned().chain(equations).collect()))
+    Ok((
+        json(&done),
+        done.files.clone(),
+        done.notes.iter().cloned().chain(equations).collect(),
+        done.notes.clone(),
+    ))
 }
 
 /// Writes `calibrated.parquet` in `out`, and gives the notes that say more than how the input was read.
@@ -106,7 +114,7 @@ pub fn apply(
     out: PathBuf,
 ) -> PyResult<Vec<String>> {
     let reading = with(frames, options::reading(&words).map_err(refusal)?);
-    job(py, None, |_| {
+    job(py, &reading.stop, None, |_| {
         Ok(sensemble::calibrate::apply(&files, &reading, &state, &out, Format::Parquet)?.warnings)
     })
 }

@@ -9,6 +9,7 @@ mod engine;
 mod errors;
 mod events;
 mod frames;
+mod issuer;
 mod jobs;
 mod rows;
 mod state;
@@ -22,9 +23,17 @@ mod _native {
         control::{ControlTicket, Controller},
         engine::Engine,
         events::Network,
+        frames::widen,
         jobs::{apply, calibrate, inspect, load_table, main, read, run},
         state::{dumps, load, loads, save},
     };
+
+    /// The module has a panic hook to itself, as it links its own standard library.
+    #[pymodule_init]
+    fn start(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        sensemble::io::hush_caught_panics();
+        Ok(())
+    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,14 +1,16 @@
 //! Long work without the GIL, which Ctrl-C can stop.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{Mutex, PoisonError, mpsc},
+    sync::{
+        Mutex, PoisonError,
+        mpsc::{self, RecvTimeoutError},
+    },
     time::{Duration, Instant},
 };
 
 use pyo3::{exceptions::PyOSError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sensemble::Progress;
+use sensemble::{Progress, io::Stop};
 
 /// How long a loop may go without looking for a signal. Looking takes the GIL.
 const DEAF: Duration = Duration::from_millis(100);
@@ -42,39 +44,46 @@ pub fn each(py: Python, count: usize, mut step: impl FnMut(usize) -> PyResult<()
     })
 }
 
-/// Runs a job on the pool. At each report of progress it waits for this thread, which alone hears signals.
+/// Runs a job on the pool, while this thread, which alone hears signals, waits and passes on its progress.
 ///
-/// On Ctrl-C, or an exception from `listener`, the job is unwound, which leaves its files as they were.
+/// On Ctrl-C, or an exception from `listener`, it requests the `stop` that the job must heed.
 pub fn job<T: Send>(
     py: Python,
+    stop: &Stop,
     listener: Option<Py<PyAny>>,
     work: impl FnOnce(&mut dyn FnMut(Progress)) -> Result<T, sensemble::Error> + Send,
 ) -> PyResult<T> {
     let pool = pool(py)?;
-    let hear = |Progress { stage, done }| {
+    let hear = |progress: Option<Progress>| {
         Python::attach(|py| {
             py.check_signals()?;
-            listener.iter().try_for_each(|listener| listener.call1(py, (stage, done)).map(drop))
+            let mut calls = listener.iter().zip(progress);
+            calls.try_for_each(|(listener, Progress { stage, done })| {
+                listener.call1(py, (stage, done)).map(drop)
+            })
         })
     };
-    let mut outcome = None;
+    let (mut outcome, mut heard) = (None, Ok(()));
     py.detach(|| {
-        let ((report, reports), (answer, answers)) = (mpsc::channel(), mpsc::channel::<PyResult<()>>());
+        let ((report, reports), (answer, answers)) = (mpsc::channel(), mpsc::channel());
         pool.in_place_scope(|scope| {
             let outcome = &mut outcome;
+            // The job waits for each answer, so a listener stops it just where it raises.
             scope.spawn(move |_| {
-                let mut progress = |progress| {
-                    if let Ok(Ok(Err(error))) = report.send(progress).map(|()| answers.recv()) {
-                        resume_unwind(Box::new(error));
-                    }
-                };
-                *outcome = Some(catch_unwind(AssertUnwindSafe(|| work(&mut progress))));
+                *outcome = Some(work(&mut |progress| _ = report.send(progress).map(|()| answers.recv())))
             });
-            reports.iter().for_each(|progress| drop(answer.send(hear(progress))));
+            loop {
+                let progress = match reports.recv_timeout(DEAF) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    progress => progress.ok(),
+                };
+                if heard.is_ok() {
+                    heard = hear(progress).inspect_err(|_| stop.request());
+                }
+                progress.into_iter().for_each(|_| _ = answer.send(()));
+            }
         });
     });
-    match outcome.expect("the scope waits for the job") {
-        Ok(done) => done.map_err(crate::errors::exception),
-        Err(payload) => Err(*payload.downcast().unwrap_or_else(|panic| resume_unwind(panic))),
-    }
+    heard?;
+    outcome.expect("the scope waits for the job").map_err(crate::errors::exception)
 }
