@@ -2,6 +2,7 @@
 #![no_main]
 
 mod messages;
+mod state;
 
 use std::sync::LazyLock;
 
@@ -14,11 +15,14 @@ static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwra
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a scratch folder"));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if *PARSER == "messages" {
-        return messages::fuzz(bytes);
+    match PARSER.as_str() {
+        "messages" => return messages::fuzz(bytes),
+        "state" => return state::fuzz(bytes),
+        _ => {}
     }
     let text = String::from_utf8_lossy(bytes);
     let content = match PARSER.as_str() {
+        "json" if bytes.len() % 2 == 0 => format!("[{{\"time\":1706695200,\"a\":1}},{text}").into_bytes(),
         "json" => format!("{}{text}", "{\"time\":1706695200,\"a\":1}\n".repeat(2)).into_bytes(),
         "line-protocol" => format!("{}{text}", "air a=1 1706695200\n".repeat(11)).into_bytes(),
         // Each line is tried as a stamp and as a number.
