@@ -15,6 +15,8 @@ from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from threadpoolctl import threadpool_limits
 
+import datasets
+
 TIMER = Path(__file__).resolve().parent.parent / "target/release/examples/time_trees"
 Rows = list[tuple[list[float], int]]
 
@@ -29,19 +31,8 @@ def labelled(inputs: pd.DataFrame, labels: pd.Series) -> Rows:
 
 
 def streams(folder: Path) -> Iterator[tuple[str, Rows]]:
-    """Public streams, found by file name anywhere under the folder."""
-    for path in folder.rglob("elec.csv"):
-        table = pd.read_csv(path)
-        yield "Electricity", labelled(table.drop(columns="class"), table["class"])
-    for path in folder.rglob("NEweather_data.csv"):
-        labels = pd.read_csv(path.with_name("NEweather_class.csv"), header=None)[0]
-        yield "Rain", labelled(pd.read_csv(path, header=None), labels)
-    for path in folder.rglob("datatraining.txt"):
-        table = pd.concat(pd.read_csv(part) for part in path.parent.glob("data*.txt")).sort_values("date")
-        yield "Occupancy", labelled(table.loc[:, "Temperature":"HumidityRatio"], table["Occupancy"])
-    for path in folder.rglob("outdoorStream.data"):
-        labels = pd.read_csv(path.with_suffix(".labels"), header=None)[0]
-        yield "Outdoor objects", labelled(pd.read_csv(path, sep=" ", header=None), labels)
+    for name, table in datasets.find(folder, datasets.CLASSES):
+        yield name, labelled(table.drop(columns="label"), table["label"])
 
 
 class InPython(HoeffdingTreeClassifier):
