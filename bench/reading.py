@@ -61,7 +61,7 @@ def fastest(job: Callable[[], object], repeats: int) -> float:
 
 
 def ours(build: Path, *arguments: object) -> float:
-    timer = [build / "examples/time_reading", *map(str, arguments)]
+    timer = list(map(str, [build / "examples/time_reading", *arguments]))
     return float(subprocess.run(timer, check=True, capture_output=True).stdout)
 
 

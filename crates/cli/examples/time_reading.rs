@@ -36,7 +36,7 @@ fn write(table: &Table, format: &str, out: &str) -> Result<(), Box<dyn Error>> {
     let fields = [("time", Kind::Time)].into_iter().chain(channels);
     let mut writer = TableWriter::create(&mut folder, "table", format.parse()?, table.notation, fields)?;
     writer.write(table.times.len(), |column: usize, rows: Range<usize>| match column.checked_sub(1) {
-        None => Column::Time(table.times[rows].iter().copied().map(Some).collect()),
+        None => Column::of_times(&table.times[rows]),
         Some(channel) => Column::Number(table.channels[channel].values[rows].to_vec()),
     })?;
     writer.finish()?;

@@ -58,7 +58,7 @@ pub fn read(
         }
         _ => (name, Column::Number(values)),
     };
-    let times = ("time".into(), Column::Time(read.times.into_iter().map(Some).collect()));
+    let times = ("time".into(), Column::of_times(&read.times));
     let columns = [times].into_iter().chain(read.channels.into_iter().map(column)).collect();
     Ok((table(py, Frame { name: String::new(), notation: read.notation, columns })?, read.account.warnings()))
 }

@@ -112,7 +112,7 @@ mod tests {
                 let mut trace = Trace::new(format!("a station with a long name.{channel}"), 1, channels);
                 let point = |row: usize| {
                     let noise = (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64;
-                    let flag = if row % 3 == 0 { Flag::Failed } else { Flag::Good };
+                    let flag = if row.is_multiple_of(3) { Flag::Failed } else { Flag::Good };
                     Point { time: row as i64, reading: noise, estimate: -noise, below: 1.0, above: 9e6, flag }
                 };
                 trace.extend(rows, point);

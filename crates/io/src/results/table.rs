@@ -56,6 +56,11 @@ pub enum Column {
 }
 
 impl Column {
+    /// A column of moments with no empty cell.
+    pub fn of_times(times: &[Time]) -> Self {
+        Self::Time(times.iter().copied().map(Some).collect())
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Time(times) => times.len(),

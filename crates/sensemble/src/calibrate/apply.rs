@@ -36,21 +36,22 @@ pub fn apply(
     out: &Path,
     format: Format,
 ) -> Result<Applied, Error> {
-    resuming(Some(state), || correct(files, reading, state, out, format))
+    let missing = || {
+        Error::Option(format!("there is no calibration in {}. Make one with --reference", state.display()))
+    };
+    let saved: Saved = if state.exists() { StateFile::open(state, STATE_KIND)?.load()? } else { None }
+        .ok_or_else(missing)?;
+    resuming(Some(state), || correct(saved, files, reading, state, out, format))
 }
 
 fn correct(
+    saved: Saved,
     files: &[PathBuf],
     reading: &ReadOptions,
     state: &Path,
     out: &Path,
     format: Format,
 ) -> Result<Applied, Error> {
-    let missing = || {
-        Error::Option(format!("there is no calibration in {}. Make one with --reference", state.display()))
-    };
-    let saved: Saved = if state.exists() { StateFile::open(state, STATE_KIND)?.load()? } else { None }
-        .ok_or_else(missing)?;
     let mut reading =
         ReadOptions { earlier: Some(saved.decisions), completeness: Some(COMPLETENESS), ..reading.clone() };
     reading.keep.extend(saved.models.iter().flat_map(|model| model.names.clone()));

@@ -172,7 +172,7 @@ fn write_table<'a>(
     let mut writer = TableWriter::create(folder, "calibrated", format, table.notation, fields)?;
     writer.write(table.times.len(), |column: usize, rows: std::ops::Range<usize>| {
         match column.checked_sub(1) {
-            None => Column::Time(table.times[rows].iter().copied().map(Some).collect()),
+            None => Column::of_times(&table.times[rows]),
             Some(column) => Column::Number(
                 columns[column].1[rows].iter().map(|&value| equation::significant(value, 7)).collect(),
             ),

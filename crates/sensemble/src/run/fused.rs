@@ -10,7 +10,7 @@ use std::{
 use sensemble_engine::{Channel, Time, network::Checked};
 use sensemble_io::results::{Column, Kind, WriteError, round_within};
 
-use super::tables::{Destination, reach, time_column};
+use super::tables::{Destination, reach};
 
 pub(super) struct FusedSpool {
     file: File,
@@ -52,7 +52,7 @@ impl FusedSpool {
             let series: BTreeMap<_, Vec<f64>> =
                 series.collect::<io::Result<_>>().map_err(WriteError::at(path))?;
             table.write(*rows, |column: usize, rows: Range<usize>| match column.checked_sub(1) {
-                None => time_column(&times[rows]),
+                None => Column::of_times(&times[rows]),
                 Some(column) => Column::Number(match series.get(&firsts[column]) {
                     Some(values) => values[rows].to_vec(),
                     None => vec![f64::NAN; rows.len()],

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sensemble_engine::{
-    Block, Channel, Engine, Outcome, Time,
+    Block, Channel, Engine, Outcome,
     network::{CheckedChannel, Episode},
     targets::Target,
 };
@@ -77,7 +77,7 @@ impl Tables {
     pub fn write(&mut self, block: &Block, outcome: &Outcome) -> Result<(), WriteError> {
         let (rows, checked) = (block.times.len(), &outcome.checked);
         self.cleaned.write(rows, |column: usize, rows: Range<usize>| match column.checked_sub(1) {
-            None => time_column(&block.times[rows]),
+            None => Column::of_times(&block.times[rows]),
             Some(channel) if self.channels[channel].classes.is_some() => {
                 let name = |&class: &f64| self.channels[channel].class(class).unwrap_or_default().into();
                 Column::Text(block.columns[channel][rows].iter().map(name).collect())
@@ -87,7 +87,7 @@ impl Tables {
             }
         })?;
         self.flags.write(rows, |column: usize, rows: Range<usize>| match column.checked_sub(1) {
-            None => time_column(&block.times[rows]),
+            None => Column::of_times(&block.times[rows]),
             Some(channel) => {
                 Column::Code(checked.channels[channel].flags[rows].iter().map(|&f| f as u8).collect())
             }
@@ -125,10 +125,6 @@ impl Tables {
         [self.cleaned, self.flags, self.episodes].into_iter().try_for_each(TableWriter::finish)?;
         Ok(self.destination.folder)
     }
-}
-
-pub(super) fn time_column(times: &[Time]) -> Column {
-    Column::Time(times.iter().copied().map(Some).collect())
 }
 
 /// Half the width of a step's 90% interval.
