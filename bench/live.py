@@ -1,6 +1,7 @@
 """Measure `serve` on real brokers, which this starts on loopback. All readings are simulated.
 
 rate      messages taken in per second, beside `mosquitto_sub` on the same broker with the same messages
+nats      how fast a worker takes a replay and plain messages, beside `run --causal` and the server's own rate
 takeover  how long a site stands still in a NATS cluster, with the default settings
 steps     microseconds per step of the engine and of a whole site, with no broker
 """
@@ -63,16 +64,21 @@ def metrics(port: int) -> dict[str, float]:
         return {}
 
 
-def packets(kind: str, count: int, qos: int) -> bytes:
+def payloads(kind: str, count: int) -> Iterator[bytes]:
     """`bare` and `json` are readings of the present. `history` closes a step with every round of the sensors."""
-    now, parts = time.time() - 1, []
+    now = time.time() - 1
     for at in range(count):
         value = round(20 + (at // SENSORS * 7919 % 101) / 10 + (at * 31 % 7) / 100, 2)
         stamp = round(now + at / count, 6) if kind == "json" else 1_700_000_000 + at // SENSORS
         fields = {"temperature": value} | (
             {"humidity": round(90 - value, 2), "co2": at % 900} if kind == "json" else {}
         )
-        payload = json.dumps(value if kind == "bare" else {"ts": stamp, **fields}, separators=(",", ":")).encode()
+        yield json.dumps(value if kind == "bare" else {"ts": stamp, **fields}, separators=(",", ":")).encode()
+
+
+def packets(kind: str, count: int, qos: int) -> bytes:
+    parts = []
+    for at, payload in enumerate(payloads(kind, count)):
         topic = f"plant/{at % SENSORS}".encode()
         body = struct.pack(">H", len(topic)) + topic + struct.pack(">H", at % 65535 + 1) * qos + payload
         parts.append(bytes([0x30 | qos << 1, len(body)]) + body)
@@ -157,6 +163,60 @@ def rate(binary: Path, options: argparse.Namespace) -> None:
             )
 
 
+@contextmanager
+def nats_worker(binary: Path, *options: object) -> Iterator[tuple[int, Callable[[str], float]]]:
+    """One server and a worker that holds the default site. Gives the server's port, and the site's metrics."""
+    port, dashboard = free_ports(2)
+    with tempfile.TemporaryDirectory(dir=binary.parent) as folder, ExitStack() as stack:
+        stack.enter_context(running("nats-server", "-a", "127.0.0.1", "-p", port, "-js", "-sd", folder))
+        time.sleep(0.1)
+        place = ["--nats", f"127.0.0.1:{port}", "--site", "default", "--listen", dashboard, "--lease", "2s"]
+        stack.enter_context(running(binary, "serve", *place, *options))
+        wait(lambda: 'steps_total{site="default"}' in metrics(dashboard))
+        yield port, lambda name: metrics(dashboard).get(f'{name}{{site="default"}}', 0)
+
+
+def nats_messages(binary: Path, kind: str, count: int) -> str:
+    """The publisher waits for nothing, and its last message alone asks to be acknowledged."""
+    line = b"PUB sensemble.in.default.plant.%d %d\r\n%s\r\n"
+    data = b"".join(line % (at % SENSORS, len(text), text) for at, text in enumerate(payloads(kind, count)))
+    seconds = []
+    for site in (b"in.other", b"in.default"):
+        with nats_worker(binary, "--step", "1s") as (port, metric), socket.create_connection(("127.0.0.1", port)) as client:
+            sent, start = data.replace(b"in.default", site), time.perf_counter()
+            client.sendall(b'CONNECT {"verbose":false}\r\nSUB r 1\r\n' + sent + b"PUB sensemble.in.other.end r 0\r\n\r\n")
+            next(line for line in client.makefile() if line.startswith("MSG"))
+            if site == b"in.default":
+                wait(lambda: metric("messages_total") >= count, 0.02)
+            seconds.append(time.perf_counter() - start)
+    return f"| {kind} | {count / seconds[1]:,.0f}/s | {count / seconds[0]:,.0f}/s, stored and not read |"
+
+
+def nats_replay(binary: Path, rows: int, channels: int) -> str:
+    with tempfile.TemporaryDirectory() as folder, nats_worker(binary) as (port, metric):
+        table, columns = Path(folder, "table.csv"), range(channels)
+        cells = [",".join(f"{(row * 7919 % 101 + row * at % 7) / 10}" for at in columns) for row in range(707)]
+        lines = (f"{1_600_000_000 + 60 * row},{cells[row % 707]}\n" for row in range(rows))
+        table.write_text(",".join(["time", *(f"s{at}" for at in columns)]) + "\n" + "".join(lines))
+        call = partial(subprocess.run, check=True, capture_output=True)
+        start = time.perf_counter()
+        call([binary, "replay", table, "--nats", f"127.0.0.1:{port}"])
+        sent = time.perf_counter() - start
+        wait(lambda: metric("steps_total") >= rows, 0.02)
+        served = time.perf_counter() - start
+        call([binary, "run", table, "--causal", "--out", Path(folder, "out")])
+        peer = time.perf_counter() - start - served
+    return f"| Replay of {rows:,} rows by {channels} | {served:.2f} s, sent in {sent:.2f} s | {peer:.2f} s, `run --causal` |"
+
+
+def nats(binary: Path, options: argparse.Namespace) -> None:
+    print("| Input | Through a worker | Beside |\n|---|---|---|")
+    for kind in ("bare", "json", "history"):
+        print(nats_messages(binary, kind, options.messages), flush=True)
+    for rows, channels in [(50_000, 8), (5000, 100)]:
+        print(nats_replay(binary, rows, channels), flush=True)
+
+
 def takeover_once(binary: Path, mishap: str) -> float:
     """The longest that any of three sites goes without a step, from the mishap until all have moved on again."""
     ports = free_ports(9)
@@ -228,7 +288,7 @@ def steps(binary: Path, _: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {"rate": rate, "takeover": takeover, "steps": steps}
+    parts = {"rate": rate, "nats": nats, "takeover": takeover, "steps": steps}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
     parser.add_argument("--build", type=Path, default=Path("target/release"))
