@@ -5,7 +5,7 @@ use thiserror::Error;
 
 use crate::{Millis, NodeId, auction::Rules};
 
-/// How often a frame is sent before its link is given up.
+/// How often a frame is sent to a neighbour that says nothing, before the link is taken for dead.
 pub(crate) const SENDINGS: u8 = 5;
 /// How often a node votes, or asks for an auction, before it gives up on hearing the outcome.
 pub(crate) const ROUNDS: u8 = 3;
@@ -144,12 +144,12 @@ impl Config {
         Self { hop, ..self }
     }
 
-    /// The wait for an acknowledgement.
+    /// The wait for an acknowledgement on a sound link.
     pub(crate) fn resend(&self) -> Millis {
         2 * self.hop + self.hop.div_ceil(2)
     }
 
-    /// The longest that an agent takes to cross a link, or to find it dead.
+    /// The time that an agent takes to find a link dead.
     pub(crate) fn crossing(&self) -> Millis {
         self.resend() * Millis::from(SENDINGS)
     }

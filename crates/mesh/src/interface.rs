@@ -39,6 +39,8 @@ pub struct Interface {
     conclude: fn(&Tally) -> Option<Verdict>,
     links: Links,
     counts: BTreeMap<Event, Count>,
+    /// The latest events whose counts it has let go. A straggler must not decide one anew, all alone.
+    closed: VecDeque<Event>,
     decisions: VecDeque<Decision>,
 }
 
@@ -57,7 +59,8 @@ impl Interface {
         conclude: fn(&Tally) -> Option<Verdict>,
     ) -> Self {
         let links = Links::new(topology.interface(), &config);
-        Self { topology, config, conclude, links, counts: BTreeMap::new(), decisions: VecDeque::new() }
+        let (counts, closed, decisions) = Default::default();
+        Self { topology, config, conclude, links, counts, closed, decisions }
     }
 
     /// Tells every node the true label of `event`, shortly before or after it.
@@ -121,10 +124,10 @@ impl Endpoint for Interface {
         let room = self.config.quotas.agents;
         if let Some(Agent { event, origin, cargo: Cargo::Vote { tally, copy }, .. }) =
             self.links.receive(now, frame)
-            && (self.counts.len() < room || self.counts.contains_key(&event))
+            && (self.counts.contains_key(&event) || self.counts.len() < room && !self.closed.contains(&event))
         {
             let election = &mut self.counts.entry(event).or_default().election;
-            if election.load() < room + self.topology.nodes().len() {
+            if election.load() < room.saturating_add(self.topology.nodes().len()) {
                 election.add(origin, tally, copy);
                 election.deadline = now + self.config.window();
             }
@@ -141,7 +144,10 @@ impl Endpoint for Interface {
         }
         let due: Vec<_> = self.counts.extract_if(.., |_, count| count.election.deadline <= now).collect();
         for (event, count) in due {
-            if !count.election.senders.is_empty() {
+            if count.election.senders.is_empty() {
+                self.closed.truncate(self.config.quotas.agents);
+                self.closed.push_front(event);
+            } else {
                 self.decide(now, event, count);
             }
         }

@@ -75,6 +75,7 @@ fn a_bad_scenario_is_refused_with_its_cause() {
         ("size = [1000, 1000]", "100000"),
         ("[radio]\nloss = 20", "loss must be from 0 to 1, not 20"),
         ("[radio]\ndelay = [9, 2]", "the longest delay"),
+        ("[radio]\ndelay = [0, 1001]", "Raise mesh.hop"),
         ("[mesh]\nhop = 0", "hop must be from 1"),
         ("[mesh]\ndeliver = { peer = 64 }", "from 0 to 63"),
         ("[[fault]]\nkind = \"crash\"", "needs `nodes`, `share` or `heads`"),

@@ -82,8 +82,8 @@ impl<E: Expert> Node<E> {
         }
     }
 
-    /// Whether an agent on a detour may pass. One that was turned back from a link that is only slow has
-    /// arrived as well, and would double at every step if nodes did not count its passages.
+    /// Whether an agent on a detour may pass. One that was turned back when only its acknowledgements
+    /// were lost has arrived as well, and would double at every step if nodes did not count its passages.
     fn lets_pass(&mut self, agent: &Agent) -> bool {
         let (event, errand, end) = (agent.event, agent.errand(), self.now + self.config.patience() / 2);
         let mut passages = (0..PASSAGES).map(|passage| Key::Passage(errand, passage));
@@ -124,7 +124,9 @@ impl<E: Expert> Node<E> {
         if nearer.is_some() && trail.is_empty() {
             return nearer;
         }
-        if trail.len() >= if bounds == Some(Tier::Cluster) { CLUSTER_TRAIL } else { MAX_TRAIL } {
+        // On slow links, a long detour would end after its event had been forgotten.
+        let longest = if bounds == Some(Tier::Cluster) { CLUSTER_TRAIL } else { MAX_TRAIL };
+        if trail.len() * self.links.slowness().div_ceil(4) >= longest {
             return None;
         }
         trail.push(self.id);

@@ -96,6 +96,11 @@ impl Run {
         }
     }
 
+    /// The account of an event that nobody decided in this run, and that was played `again`.
+    pub fn followed_by(self, again: Self) -> Self {
+        Self { bytes: self.bytes.saturating_add(again.bytes), lone: self.lone, ..again }
+    }
+
     /// Marks the votes that the decision counted.
     pub fn finish(mut self) -> Self {
         let voters = self.decision.as_ref().map_or(&[][..], |decision| &decision.tally.voters);

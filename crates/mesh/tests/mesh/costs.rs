@@ -1,6 +1,6 @@
-use sensemble_mesh::{Ballot, Config, Expert, Finding, Label, Sample, Simulator, Topology};
+use sensemble_mesh::{Ballot, Config, Expert, Finding, Label, Radio, Sample, Simulator, Topology};
 
-use crate::support::{grid, sample};
+use crate::support::{all, grid, sample};
 
 /// Shares 100 bytes, and gives a score to each of 48 labels.
 struct Talker;
@@ -48,4 +48,18 @@ fn a_local_event_costs_much_the_same_in_a_mesh_ten_times_as_large() {
     };
     let (small, large) = (cost(40, 25), cost(100, 100));
     assert!(large[0] * 4 <= small[0] * 5 && large[1] * 4 <= small[1] * 5, "{small:?} and {large:?}");
+}
+
+#[test]
+fn links_that_are_forty_times_too_slow_and_lossy_cause_no_storm() {
+    let cost = |radio| {
+        let mut mesh = grid(8, 8, Config::default());
+        mesh.radio = radio;
+        let run = mesh.classify(all(64, |_| 1));
+        assert_eq!(run.decision.unwrap().tally.voters.len(), 64);
+        run.messages
+    };
+    let (sound, poor) =
+        (cost(Radio::default()), cost(Radio { delay: [0, 400], loss: 0.3, duplication: 0.1 }));
+    assert!(poor <= 6 * sound, "{poor} against {sound}");
 }

@@ -1,6 +1,9 @@
-use sensemble_mesh::{Config, Fault, Run, Tier, Topology, Weighting};
+use sensemble_mesh::{
+    Agent, Cargo, Config, Endpoint, Expert, Fault, Interface, Route, Run, Tally, Tier, Topology, Weighting,
+    wire::Frame,
+};
 
-use crate::support::{all, grid, mesh, sample};
+use crate::support::{Parrot, all, grid, mesh, sample};
 
 fn voters(run: &Run) -> usize {
     run.decision.as_ref().map_or(0, |decision| decision.tally.voters.len())
@@ -110,4 +113,24 @@ fn a_lesson_reaches_a_region_whose_head_is_dead() {
     assert_eq!(mesh.learn(1, all(16, |_| 1)).learned.len(), 15);
     mesh.inject(Fault::Restart(head));
     assert_eq!(mesh.learn(1, all(16, |_| 1)).learned.len(), 16);
+}
+
+#[test]
+fn a_vote_that_comes_after_its_event_is_over_decides_nothing() {
+    let mut interface =
+        Interface::new(Topology::grid(2, 2).into(), Config::default().into(), Parrot::conclude);
+    let mut now = 0;
+    for (voters, label) in [(vec![0, 1, 2], 5), (vec![3], 6)] {
+        let tally = Tally { voters, scores: vec![(label, 1.0)], novelty: 0.0, log_weight: 0.0 };
+        let cargo = Cargo::Vote { tally, copy: false };
+        let agent = Agent { event: 0, origin: 0, hops: 1, route: Route::Next, cargo };
+        let frame = Frame { from: 0, serial: label as u16, agent: Some(agent) };
+        interface.handle_datagram(now, &frame.encode()).unwrap();
+        while let Some(due) = interface.poll_timeout() {
+            now = due;
+            interface.handle_timeout(now);
+        }
+    }
+    let labels = std::iter::from_fn(|| interface.poll_decision()).map(|decision| decision.verdict.label);
+    assert_eq!(labels.collect::<Vec<_>>(), [5]);
 }

@@ -73,18 +73,16 @@ fn ordeal(nodes: u32, seed: u64) -> (Config, Simulator<Parrot>, Vec<Run>) {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn every_protocol_ends_and_leaves_nothing_behind(nodes in 1..70u32, seed: u64) {
         let (config, mesh, runs) = ordeal(nodes, seed);
         prop_assert_eq!(mesh.residue(), 0);
         for run in runs {
-            // An agent may use its whole quota of hops, and a slow link is tried for a second.
-            let limit = 5 * config.lifetime() + 1000 * u64::from(config.quotas.hops);
-            prop_assert!(run.lasted <= limit, "{} ms", run.lasted);
-            // Links that are slow and lossy at once cost thousands a node. Agents that multiply cost far more.
-            let storm = run.messages > 50_000 * u64::from(nodes);
+            prop_assert!(run.lasted <= 6 * config.lifetime(), "{} ms", run.lasted);
+            // The worst links cost hundreds a node. Agents that multiply cost many thousands.
+            let storm = run.messages > 1000 * u64::from(nodes);
             prop_assert!(!storm, "{:?} {config:?} {:?}", run.bytes_by_role, mesh.radio);
             let voters = run.decision.map_or(Vec::new(), |decision| decision.tally.voters);
             prop_assert!(voters.is_sorted_by(|a, b| a < b));

@@ -17,6 +17,7 @@ pub const EXAMPLES: [(&str, &str); 5] = examples!("plate", "storm", "auction", "
 /// The least side and the most nodes of a plate, and of seismic stations, whose models are far larger.
 const PLATES: [f64; 2] = [8.0, 100_000.0];
 const STATIONS: [f64; 2] = [1.0, 2500.0];
+const SLOWEST_LINK: Millis = 100;
 
 /// A simulated world, a mesh in it, and what goes wrong.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,6 +200,12 @@ impl Scenario {
         check("events", self.events as f64, 1.0, 100_000.0)?;
         check("quiet", self.quiet, 0.0, 1.0)?;
         self.mesh.check(nodes).and(self.radio.check()).and(self.energy.check())?;
+        // Any slower, and a flood would come round again after the nodes had forgotten it.
+        if self.radio.delay[1] > SLOWEST_LINK * self.mesh.hop {
+            let cause =
+                format!("radio.delay is over {SLOWEST_LINK} times mesh.hop, which sets every timeout");
+            return Err(Error::Option(format!("{cause}. Raise mesh.hop towards the longest delay")));
+        }
         for fault in &self.faults {
             check("a fault's share", fault.share, 0.0, 1.0)?;
             check("a fault's event", fault.event.unwrap_or(1) as f64, 1.0, self.events as f64)?;
