@@ -11,7 +11,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -124,6 +124,28 @@ def accuracy(data: Path, build: Path) -> None:
             print(f"| {case.name} | Central {type(model).__name__} | {case.loss(labels):.3g} | | {size:.0f} | |")
 
 
+def few(data: Path, build: Path) -> None:
+    """The bridge with each label's first, second or third run as its only example, and then with each label unknown."""
+    case = list(cases(data))[1]
+    catalog, binary = case.catalog, build / "sensemble"
+    rows, rank = pd.DataFrame(map(case.summary, catalog.path)), catalog.groupby("label").cumcount()
+    rows = rows.fillna(rows.mean())
+    wrong, central = [], []
+    for known in (rank == nth for nth in range(3)):
+        found = ours(replace(case, catalog=catalog.assign(fold=np.where(known, -1, 0))), binary, [], [])
+        wrong += list(found.label.to_numpy() != catalog.label[~known])
+        nearest = KNeighborsClassifier(1).fit(rows[known], catalog.label[known])
+        central += list(nearest.predict(rows[~known]) != catalog.label[~known])
+    print(f"One example a label: {np.mean(wrong):.1%} wrong, and the central model {np.mean(central):.1%}")
+    caught, alarms = [], []
+    for at, label in enumerate(catalog.label.unique()):
+        is_new, unseen = catalog.label == label, (catalog.label == label) | (catalog.fold == at % 3)
+        novel = ours(replace(case, catalog=catalog.assign(fold=np.where(unseen, 0, -1))), binary, [], []).novel
+        caught += list(novel[is_new[unseen].to_numpy()])
+        alarms += list(novel[~is_new[unseen].to_numpy()])
+    print(f"Called novel: {np.mean(caught):.0%} of an unknown label's runs, and {np.mean(alarms):.0%} of the others")
+
+
 def since(start: float) -> str:
     return f"{time.perf_counter() - start:.1f}"
 
@@ -202,7 +224,7 @@ def speed(data: Path, build: Path) -> None:
 
 
 def main() -> None:
-    parts = {"accuracy": accuracy, "traffic": traffic, "speed": speed}
+    parts = {"accuracy": accuracy, "few": few, "traffic": traffic, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts)

@@ -1,6 +1,7 @@
 //! Bosse's envelope code: a seismogram as a short string of peak heights.
 
-use super::sums::{peak, quantile, rest};
+use super::sums::{peak, rest};
+use crate::math::quantile;
 
 /// The 54 heights, from silence to overflow. With [`PAUSE`] they make 55 symbols.
 const HEIGHTS: &[u8; 54] = b"0abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::sums::quantile;
 use super::{Recording, Trace};
+use crate::math::quantile;
 
 /// The blocks in an event of the usual length.
 const BLOCKS: usize = 64;

@@ -25,6 +25,7 @@ pub use lens::{Clip, Lens};
 pub use matcher::{MOST_EXAMPLES, Match, Matcher};
 pub use recording::{Recording, Trace};
 pub use spectrum::{BANDS, FRAME, band_powers};
-pub use sums::quantile;
 pub use trigger::{Burst, Trigger};
 pub use views::View;
+
+pub use crate::math::quantile;

@@ -1,5 +1,7 @@
 //! Small statistics of lists of numbers.
 
+use crate::math::quantile;
+
 /// Sums in eight fixed lanes, which become vector instructions and give the same bits at any width.
 #[inline]
 pub fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
@@ -36,13 +38,6 @@ pub fn deviation(values: &[f32]) -> f32 {
 
 pub fn highest(values: &[f32]) -> f32 {
     values.iter().copied().fold(f32::NEG_INFINITY, f32::max)
-}
-
-/// The value that this share of `values` lies below, or zero if there are none. None may be NaN.
-pub fn quantile<T: Copy + Default + PartialOrd>(mut values: Vec<T>, share: f64) -> T {
-    let Some(last) = values.len().checked_sub(1) else { return T::default() };
-    let order = |a: &T, b: &T| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal);
-    *values.select_nth_unstable_by((last as f64 * share).round() as usize, order).1
 }
 
 /// Where a signal rests: the median of a hundred or so of its samples, leaving out those that are missing.

@@ -4,7 +4,7 @@ use sensemble::events::{
 use sensemble::learn::{Random, signal::View};
 use sensemble::mesh::{Config, Method};
 
-use super::simulated::{continuous, grid, machine, quake, rounds, truck};
+use super::simulated::{continuous, grid, lorry, machine, quake, rounds, truck};
 
 type Events = Vec<(String, Recording)>;
 
@@ -69,6 +69,21 @@ fn a_new_kind_is_novel_and_only_sure_events_are_fed_back() {
     assert!(by(&mut network, &events, feedback).iter().all(|event| !event.fed_back));
     let learned = network.learn(events).unwrap();
     assert_eq!((learned.repeated, learned.new), (4, 2));
+}
+
+#[test]
+fn one_example_of_each_lane_and_speed_is_enough_in_either_direction() {
+    let mut bridge = taught(Network::default(), &rounds(1, 6, 1, lorry));
+    assert_eq!(right(&classified(&mut bridge, &rounds(4, 6, 2, lorry))), 24);
+}
+
+#[test]
+fn a_mislabelled_example_does_not_mislead_its_nearest_event() {
+    let (mut examples, events) = (rounds(4, 4, 1, truck), rounds(1, 4, 2, truck));
+    let mut copy = events[1].1.clone();
+    copy.traces[0].samples[0] += 0.01;
+    examples.push(("0".into(), copy));
+    assert_eq!(right(&classified(&mut taught(Network::default(), &examples), &events)), 4);
 }
 
 #[test]

@@ -45,6 +45,26 @@ pub fn truck(class: usize, random: &mut Random) -> Recording {
     (0..4).map(gauge).collect::<Vec<_>>().into()
 }
 
+/// A truck with two unequal axles that comes from either end, in one of three lanes at one of two speeds, over
+/// gauges in two rows.
+pub fn lorry(class: usize, random: &mut Random) -> Recording {
+    let (lane, seconds) = (0.5 + (class % 3) as f64, [1.5, 0.9][class / 3] * (1.0 + 0.03 * random.normal()));
+    let (weight, middle) = (20.0 * (0.3 * random.uniform()).exp(), 7.0 + 6.0 * random.uniform());
+    let way = [-1.0, 1.0][random.below(2)];
+    let gauge = |gauge: u32| {
+        let (peak, row) = (weight / (2.0 + (f64::from(gauge % 4) - lane).powi(2)), f64::from(gauge / 4));
+        // A gauge feels an axle from further on one side.
+        let feel = |at: f64| (-(at / if at > 0.0 { 0.9 } else { 0.3 }).powi(2)).exp();
+        let sample = |at: u32| {
+            let front = (f64::from(at) / RATE - middle) / seconds;
+            let axle = |behind: f64| feel(way * (front - behind) - row);
+            peak * (axle(0.0) + 2.0 * axle(0.8)) + 0.05 * random.normal()
+        };
+        Trace::new(format!("s{gauge}"), RATE, (0..1000).map(sample).collect())
+    };
+    (0..8).map(gauge).collect::<Vec<_>>().into()
+}
+
 /// A second of a machine that knocks at its class's pace, through a microphone of any gain and dullness.
 pub fn machine(class: usize, random: &mut Random) -> Recording {
     let (gain, dullness, phase, mut heard) =

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::panels::{PANEL, Strip, Triangle};
 use crate::{
     classes::{Samples, cell},
+    math::quantile,
     packed,
 };
 
@@ -111,17 +112,12 @@ impl Space {
             let mut squares = self.squares_to(self.point(row));
             squares.retain(|&square| square > 0.0);
             nearest.extend(squares.iter().copied().reduce(f64::min));
-            medians.extend(quantile(&mut squares, 0.5));
+            medians.extend((!squares.is_empty()).then(|| quantile(squares, 0.5)));
         }
-        (quantile(&mut medians, 0.5).unwrap_or(1.0), quantile(&mut nearest, 0.97).unwrap_or(f64::MAX))
+        if medians.is_empty() { (1.0, f64::MAX) } else { (quantile(medians, 0.5), quantile(nearest, 0.97)) }
     }
 
     pub fn footprint(&self) -> usize {
         size_of_val(&self.units[..]) + size_of_val(&self.points[..])
     }
-}
-
-fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    let at = (share * values.len() as f64) as usize;
-    (at < values.len()).then(|| *values.select_nth_unstable_by(at, f64::total_cmp).1)
 }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fit::Scale;
+use super::{scale::Scale, table::Table};
 use crate::classes::gaussian::panels::{PANEL, Triangle};
 use crate::packed;
 use crate::signal::View::{self, *};
@@ -47,14 +47,10 @@ fn kernel(group: &[View], scales: &[Scale], distances: &Distances) -> f32 {
 
 impl Discriminant {
     /// Also gives, for each example, the score that each example's class would get if the first were left out.
-    pub fn fit(
-        group: &[View],
-        scales: &[Scale],
-        table: &[Vec<Distances>],
-        labels: &[usize],
-    ) -> Option<(Self, Vec<Vec<f32>>)> {
-        let count = labels.len();
-        let entry = |row: usize, column: usize| match table.get(row).and_then(|row| row.get(column)) {
+    pub fn fit(group: &[View], scales: &[Scale], table: &Table) -> Option<(Self, Vec<Vec<f32>>)> {
+        let (labels, count) = (&table.classes, table.classes.len());
+        let entry = |row: usize, column: usize| match table.distances.get(row).and_then(|row| row.get(column))
+        {
             _ if row == column => 1.0 + RIDGE,
             Some(distances) => kernel(group, scales, distances).into(),
             None => 0.0,

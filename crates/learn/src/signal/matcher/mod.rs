@@ -3,13 +3,17 @@
 mod discriminant;
 mod fit;
 mod novelty;
+mod prior;
+mod scale;
+mod table;
 mod trust;
 
 use serde::{Deserialize, Serialize};
 
 use self::fit::Fit;
 use super::impression::Scene;
-use super::{Digest, Impression, View, sums::quantile};
+use super::{Digest, Impression, View};
+use crate::math::quantile;
 
 /// The examples that a node keeps.
 pub const MOST_EXAMPLES: usize = 500;
@@ -72,7 +76,10 @@ impl Matcher {
     pub fn judge(&self, own: &Impression, around: &[(u32, Digest)]) -> Option<Match> {
         let (fit, scene) = (self.fit.as_ref()?, Scene::new(own.clone(), around));
         let distances: Vec<_> = self.examples.iter().map(|example| scene.distances(&example.scene)).collect();
-        distances.iter().any(|views| !views[0].is_nan()).then(|| fit.judge(&distances, &self.examples))
+        distances
+            .iter()
+            .any(|views| !views[0].is_nan())
+            .then(|| fit.judge(&distances, &self.examples, around.len()))
     }
 
     /// How many times an event doubles the background's amplitude. Once wakes the node. The scale is that of a

@@ -5,12 +5,20 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::quantile;
 use crate::signal::View;
 use crate::signal::impression::Distances;
-use crate::signal::sums::{quantile, sum_over};
+use crate::signal::sums::sum_over;
 
-/// The deviations beyond the usual at which an event is novel.
-const NOVEL: f32 = 2.5;
+/// The deviations beyond the usual match from which an event is novel, apart from the node's own chance errors.
+const BEYOND_TWINS: f32 = 0.95;
+const BEYOND_STRANGERS: f32 = 0.6;
+/// The deviations that are added for those errors on a lone node. They shrink in a mean over several.
+const ALONE: f32 = 0.5;
+/// However far apart the known classes are, a new one may be this near.
+const FURTHEST: f32 = 2.5;
+/// Fewer matches than this do not show how well examples usually match.
+const FEW: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Novelty {
@@ -18,6 +26,9 @@ pub struct Novelty {
     overall: Usual,
     /// Whether the matches were few, or with other classes. Doing better than they did then counts in favour.
     lenient: bool,
+    /// The deviations from which an event is novel, and the least that the gap between classes allows.
+    limit: f32,
+    least: f32,
 }
 
 /// The middle and spread of some values, unmoved by a few wild ones.
@@ -32,7 +43,7 @@ impl Usual {
         let values: Vec<f32> = values.filter(|value| value.is_finite()).collect();
         let [low, middle, high] = [0.16, 0.5, 0.84].map(|share| quantile(values.clone(), share));
         // A few values show little spread by chance, and none show nothing.
-        Self { middle, spread: (high - low) / 2.0 + 0.03 + 1.0 / values.len() as f32 }
+        Self { middle, spread: (high - low) / 2.0 + 0.03 + 0.7 / values.len() as f32 }
     }
 
     fn deviations(self, value: f32) -> f32 {
@@ -41,17 +52,34 @@ impl Usual {
 }
 
 impl Novelty {
+    /// From the matches that examples find, and those that they would find if their classes were new.
+    pub fn among_twins(twins: &[Distances], strangers: &[Distances], trust: &Distances) -> Self {
+        let novelty = Self::of(twins, trust, twins.len() < FEW);
+        let gaps = strangers.iter().map(|found| novelty.deviations(found, trust)).collect();
+        let least = (quantile(gaps, 0.16) / 2.0).min(FURTHEST);
+        Self { limit: BEYOND_TWINS + doubt(twins), least, ..novelty }
+    }
+
+    /// For a class of one example, which has only shown how well it matches other classes.
+    pub fn among_strangers(strangers: &[Distances], trust: &Distances) -> Self {
+        Self { limit: BEYOND_STRANGERS + doubt(strangers), ..Self::of(strangers, trust, true) }
+    }
+
     /// A match is the logarithm of the distance, in each view, to the nearest example of the likeliest class.
-    pub fn of(matches: &[Distances], trust: &Distances, lenient: bool) -> Self {
+    fn of(matches: &[Distances], trust: &Distances, lenient: bool) -> Self {
         let views = std::array::from_fn(|view| Usual::of(matches.iter().map(|found| found[view])));
         let novelty = Self { views, lenient, ..Self::default() };
         Self { overall: Usual::of(matches.iter().map(|found| novelty.strangeness(found, trust))), ..novelty }
     }
 
     /// From 0 to 1, where above a half is novel. It levels off, so that one wild node cannot sway a mean.
-    pub fn judge(&self, found: &Distances, trust: &Distances) -> f32 {
-        let deviations = self.overall.deviations(self.strangeness(found, trust));
-        0.5 + 0.5 * ((deviations - NOVEL) / 4.0).tanh()
+    pub fn judge(&self, found: &Distances, trust: &Distances, neighbours: usize) -> f32 {
+        let limit = (self.limit + ALONE / (1.0 + neighbours as f32).sqrt()).max(self.least);
+        0.5 + 0.5 * ((self.deviations(found, trust) - limit) / 4.0).tanh()
+    }
+
+    fn deviations(&self, found: &Distances, trust: &Distances) -> f32 {
+        self.overall.deviations(self.strangeness(found, trust))
     }
 
     fn strangeness(&self, found: &Distances, trust: &Distances) -> f32 {
@@ -61,4 +89,9 @@ impl Novelty {
         let better = sum_over(&deviations, trust, |deviation, trust| trust * (-deviation).max(0.0));
         if self.lenient { worse - better } else { worse }
     }
+}
+
+/// The deviations by which the usual match may be misjudged from so few.
+fn doubt(matches: &[Distances]) -> f32 {
+    2.0 / matches.len() as f32
 }

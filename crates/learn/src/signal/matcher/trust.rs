@@ -1,5 +1,7 @@
 //! Earns trust on examples that are left out in turn, as neighbourhood components analysis does.
 
+use std::collections::BTreeMap;
+
 use super::fit::AGENTS;
 use crate::signal::sums::{dot, highest, squared_distance};
 
@@ -8,17 +10,20 @@ pub const MOST_TRIALS: usize = 200;
 /// How firmly trust is held to where it starts.
 const CAUTION: f32 = 0.5;
 /// The chance that a label is wrong, so that one such label cannot turn trust upside down.
-const MISLABELLED: f32 = 1e-3;
+const MISLABELLED: f32 = 0.01;
+/// The odds that an example is mislabelled rather than unusual, when the others have a perfect record.
+const SUSPICION: f32 = 0.3;
 const STEPS: usize = 50;
 
 type Trust = [f32; AGENTS];
 
 /// One example, matched against the others.
 pub struct Trial {
+    pub class: usize,
     /// How unlike it each agent finds each of the others.
     pub said: Vec<[f32; AGENTS]>,
-    /// Which of them are of its class.
-    pub right: Vec<bool>,
+    /// Their classes.
+    pub classes: Vec<usize>,
 }
 
 impl Trial {
@@ -29,12 +34,30 @@ impl Trial {
         weights.iter_mut().for_each(|weight| *weight = (*weight - best).max(-30.0).exp());
         let total: f32 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
-        let right = weights.iter().zip(&self.right).filter(|pair| *pair.1).map(|pair| pair.0).sum();
+        let right = weights.iter().zip(self.right()).filter(|pair| pair.1).map(|pair| pair.0).sum();
         (weights, right)
+    }
+
+    fn right(&self) -> impl Iterator<Item = bool> {
+        self.classes.iter().map(|&class| class == self.class)
     }
 
     pub fn is_won(&self, trust: &Trust) -> bool {
         self.weights(trust).1 > 0.5
+    }
+
+    /// The chance of each class that the example may really be of. Where nearly all trials are won, one that is
+    /// clearly lost has a wrong label. Where many are lost, it is only hard.
+    pub fn second_opinion(&self, trust: &Trust, [won, trials]: [usize; 2]) -> Vec<(usize, f32)> {
+        // Trust was earned on these very examples, and is too sure of them.
+        let (weights, _) = self.weights(&trust.map(|trust| trust / 2.0));
+        let suspicion = SUSPICION * (won as f32 / trials as f32).powi(5);
+        let mut odds = BTreeMap::<usize, f32>::new();
+        for (&class, weight) in self.classes.iter().zip(weights) {
+            *odds.entry(class).or_default() += if class == self.class { weight } else { suspicion * weight };
+        }
+        let total: f32 = odds.values().sum();
+        odds.into_iter().map(|(class, odds)| (class, odds / total)).filter(|chance| chance.1 > 1e-6).collect()
     }
 }
 
@@ -46,7 +69,7 @@ pub fn earned(start: Trust, trials: &[Trial]) -> Trust {
         for trial in trials {
             let (weights, right) = trial.weights(trust);
             loss -= (right + MISLABELLED).ln();
-            for ((said, weight), &is_right) in trial.said.iter().zip(weights).zip(&trial.right) {
+            for ((said, weight), is_right) in trial.said.iter().zip(weights).zip(trial.right()) {
                 let pull = weight * (f32::from(is_right) - right) / (right + MISLABELLED);
                 slope.iter_mut().zip(said).for_each(|(slope, said)| *slope += pull * said);
             }

@@ -1,6 +1,7 @@
 //! When a signal is active, and the views that follow from that.
 
-use crate::signal::sums::{dot, highest, mean, quantile, smoothed, squared_distance, stretched};
+use crate::math::quantile;
+use crate::signal::sums::{dot, highest, mean, smoothed, squared_distance, stretched};
 
 /// The blocks that a usual recording is cut into.
 const BLOCKS: usize = 256;

@@ -7,9 +7,10 @@ use realfft::num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
 use super::course::block;
+use crate::math::quantile;
 use crate::packed;
 use crate::signal::spectrum::{inverse, transform};
-use crate::signal::sums::{dot, highest, quantile};
+use crate::signal::sums::{dot, highest};
 
 /// The points that are kept of a usual recording's waveform.
 const POINTS: usize = 640;
