@@ -9,6 +9,7 @@ pub(super) struct Fields<'a> {
 
 impl Fields<'_> {
     /// The unsigned integer of `WIDTH` bytes at `at`, if the bytes reach so far.
+    #[inline]
     pub fn unsigned<const WIDTH: usize>(self, at: usize) -> Option<u64> {
         Some(word::<WIDTH>(self.bytes.get(at..)?.first_chunk()?, self.big_endian) >> (64 - 8 * WIDTH))
     }

@@ -155,6 +155,7 @@ impl<'a> Header<'a> {
     }
 }
 
+#[inline]
 fn get<const WIDTH: usize>(fields: Fields, at: usize) -> Result<usize, Fault> {
     fields.unsigned::<WIDTH>(at).map(|value| value as usize).ok_or(CutShort)
 }
