@@ -111,8 +111,7 @@ impl Caller<'_> {
         if !silent.is_empty() {
             let again = self.play(silent.iter().map(|&event| names[event].clone()).collect(), true).await?;
             for (event, (run, _)) in silent.into_iter().zip(again) {
-                let first = std::mem::take(&mut runs[event].0);
-                runs[event].0 = Run { bytes: first.bytes + run.bytes, lone: first.lone, ..run };
+                runs[event].0 = std::mem::take(&mut runs[event].0).followed_by(run);
             }
         }
         Ok(names
@@ -153,7 +152,7 @@ impl Caller<'_> {
             let mut run =
                 Run { decision: decisions.get(&event).cloned(), bytes: port.bytes[event], ..Run::default() };
             for (&node, Status { bytes, notes, .. }) in &statuses {
-                run.bytes += bytes[event];
+                run.bytes = run.bytes.saturating_add(bytes[event]);
                 notes
                     .iter()
                     .filter(|note| note.0 as usize == event)

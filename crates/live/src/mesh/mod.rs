@@ -12,22 +12,15 @@ mod station;
 use std::path::Path;
 
 pub use caller::{ElectOptions, elect};
-use sensemble::{
-    events::Network,
-    io::state::{Problem, StateError, decode},
-};
+use sensemble::events::{Network, read_state};
 pub use station::{NodeOptions, serve};
 
 use crate::{Error, Result};
 
 /// What `events learn` saved, and the subject under which those that have this very file meet.
 fn load(state: &Path) -> Result<(Network, String)> {
-    // Any number of nodes may read one file, so it is not locked.
-    let read = |bytes: Vec<u8>| {
-        Ok((decode(&bytes[..], Network::KIND)?, format!("sensemble.mesh.{:08x}", crc32fast::hash(&bytes))))
-    };
-    let loaded = std::fs::read(state).map_err(Problem::Io).and_then(read);
-    Ok(loaded.map_err(|problem| StateError { path: state.into(), problem })?)
+    let (network, checksum) = read_state(state)?;
+    Ok((network, format!("sensemble.mesh.{checksum:08x}")))
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

@@ -60,7 +60,10 @@ pub fn serve(options: &NodeOptions) -> Result<()> {
     let network = Arc::new(network);
     let (members, topology) = (network.members(), Arc::new(network.topology()));
     let find = |name: &String| {
-        members.iter().position(|member| member.name() == name).ok_or_else(|| {
+        let exact = members.iter().position(|member| member.name() == name);
+        let any_case =
+            || members.iter().position(|member| member.name().to_lowercase() == name.to_lowercase());
+        exact.or_else(any_case).ok_or_else(|| {
             let known: Vec<_> = members.iter().take(8).map(Member::name).collect();
             Error::Refused(format!("the state has no node `{name}`. Name one such as {}", known.join(", ")))
         })

@@ -5,12 +5,11 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 use sensemble_learn::signal::Finder;
-use sensemble_mesh::{Config, Expert, Label, NodeId, Run, Tally, Topology, Verdict};
-use serde::Serialize;
+use sensemble_mesh::{Config, Expert, NodeId, Topology};
 
 use super::network::{Lesson, check, checksum, wakened};
 use super::spelling::Spellings;
-use super::{Member, Network, Recording, batches, design::choose};
+use super::{Network, Recognition, Recording, batches, design::choose};
 use crate::Error;
 
 /// A recording that is this many times as long as the longest example is taken to be continuous.
@@ -43,48 +42,6 @@ impl FromStr for Search {
     fn from_str(text: &str) -> Result<Self, Error> {
         choose(text, &[Self::Auto, Self::Always, Self::Never])
     }
-}
-
-/// What the network made of one event.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Recognition {
-    /// The recording's name, with `#1`, `#2` and so on if several events were found in it.
-    pub event: String,
-    /// The best match.
-    pub label: String,
-    /// From 0 to 1.
-    pub confidence: f32,
-    /// Whether even the best match is a poor one.
-    pub novel: bool,
-    /// The nodes whose votes were counted.
-    pub voters: usize,
-    /// The encoded bytes of all messages, counted on each link.
-    pub bytes: u64,
-    /// If it was found by searching, the seconds from the recording's start to its window's start and end.
-    pub window: Option<[f64; 2]>,
-    /// When the recording starts, in microseconds since 1970, if that is known.
-    pub origin: Option<i64>,
-    /// Whether the voters learned it as a new example.
-    pub fed_back: bool,
-    /// Each opinion that a node formed.
-    pub votes: Vec<NodeVote>,
-    /// The nodes that had no data.
-    pub absent: Vec<NodeId>,
-    /// The nodes that woke while their neighbours were quiet, as a failing sensor does.
-    pub lone: Vec<NodeId>,
-}
-
-/// One node's opinion.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct NodeVote {
-    /// Its place among the network's members.
-    pub node: NodeId,
-    /// Its best label's place among the network's labels.
-    pub label: Label,
-    /// That label's probability among the known ones.
-    pub confidence: f32,
-    /// Whether it is in the decision.
-    pub counted: bool,
 }
 
 /// A recording or a window of one, under its name.
@@ -180,48 +137,14 @@ impl Network {
         let has_data = |node: &NodeId| samples.binary_search_by_key(node, |sample| sample.0).is_ok();
         let absent = topology.nodes().filter(|node| !has_data(node)).collect();
         let (mut run, mut lessons) = self.play(topology, config, samples.clone(), None);
-        let (mut bytes, lone) = (run.bytes, std::mem::take(&mut run.lone));
         // The user has asked about this event, so if it woke no election, every node is asked.
         if run.decision.is_none() {
-            (run, lessons) = self.play(topology, config, wakened(samples), None);
-            bytes += run.bytes;
+            let again = self.play(topology, config, wakened(samples), None);
+            (run, lessons) = (run.followed_by(again.0), again.1);
         }
-        let run = Run { bytes, lone, ..run };
         let (window, origin) = (event.window, event.recording.origin);
         let recognition = Recognition { window, origin, ..self.recognition(&event.name, &run, absent) };
         (recognition, (!run.learned.is_empty()).then(|| (checksum(recording), lessons)))
-    }
-
-    /// What a run of its mesh made of the event `name`, for which the `absent` nodes had no data.
-    pub fn recognition(&self, name: &str, run: &Run, absent: Vec<NodeId>) -> Recognition {
-        let guess = Verdict {
-            label: self.members[0].labels.first().copied().unwrap_or(0),
-            confidence: 0.0,
-            novel: true,
-        };
-        let Verdict { label, confidence, novel } =
-            run.decision.as_ref().map_or(guess, |decision| decision.verdict);
-        let vote = |vote: &sensemble_mesh::Vote| NodeVote {
-            node: vote.node,
-            label: vote.label,
-            confidence: Member::conclude(&Tally { novelty: 0.0, ..vote.ballot.clone() })
-                .map_or(0.0, |verdict| verdict.confidence),
-            counted: vote.counted,
-        };
-        Recognition {
-            event: name.into(),
-            label: self.labels[label as usize].clone(),
-            confidence,
-            novel,
-            voters: run.decision.as_ref().map_or(0, |decision| decision.tally.voters.len()),
-            bytes: run.bytes,
-            window: None,
-            origin: None,
-            fed_back: false,
-            votes: run.votes.iter().map(vote).collect(),
-            absent,
-            lone: run.lone.clone(),
-        }
     }
 
     /// Says whether the event was new, since none is learned twice.

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sensemble_io::read::waves::{Entry, read_catalog, read_layout, read_recording};
-use sensemble_io::read::{Notation, ReadError, ReadOptions};
-use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter};
-use sensemble_io::state::StateFile;
+use sensemble_io::read::{ReadError, ReadOptions};
+use sensemble_io::results::{Folder, Format};
+use sensemble_io::state::{Problem, StateError, StateFile, decode};
 
-use super::{BATCH, Deciding, Design, Learned, Network, Recognition, Recording, page::page};
+use super::results::{Classified, listed, publish};
+use super::{BATCH, Deciding, Design, Learned, Network, Recognition, Recording};
 use crate::{Error, Progress};
 
 /// Recordings are read ahead only while their files are smaller than this together.
@@ -45,17 +46,6 @@ pub struct ClassifyOptions {
     pub reading: ReadOptions,
     /// How to store the table of results.
     pub format: Format,
-}
-
-/// What [`classify`] found.
-#[derive(Clone, Debug)]
-pub struct Classified {
-    /// In the catalog's order.
-    pub events: Vec<Recognition>,
-    /// What the user should know.
-    pub notes: Vec<String>,
-    /// The names of the files that were written.
-    pub files: Vec<String>,
 }
 
 /// Learns a catalog's events, and gives the network as it now is. On an error, the state is as it was.
@@ -101,20 +91,12 @@ pub fn learn(
 /// Classifies a catalog's events. On an error, earlier results and the state are as they were.
 pub fn classify(options: &ClassifyOptions, progress: &mut dyn FnMut(Progress)) -> Result<Classified, Error> {
     let entries = read_catalog(&options.catalog)?;
-    let unlearned = || {
-        Error::Option(format!(
-            "there is no state file {}. Make it with `events learn`",
-            options.state.display()
-        ))
-    };
-    if !options.state.exists() {
-        return Err(unlearned());
-    }
-    let state = StateFile::open(&options.state, Network::KIND)?;
-    let mut network: Network = state.load()?.ok_or_else(unlearned)?;
-    let state = options.deciding.mesh.feedback.map(|_| state);
+    // Without feedback the file is only read, so any number may use it at once, even where they cannot write.
+    let claim = |_| StateFile::open(&options.state, Network::KIND);
+    let state = options.deciding.mesh.feedback.map(claim).transpose()?;
+    let (mut network, _) = read_state(&options.state)?;
     let inputs = entries.iter().map(|entry| &entry.path).chain([&options.catalog, &options.state]);
-    let mut folder = Folder::open(&options.out, &inputs.cloned().collect::<Vec<_>>())?;
+    let folder = Folder::open(&options.out, &inputs.cloned().collect::<Vec<_>>())?;
 
     let (mut events, mut nodes) = (Vec::new(), BTreeSet::new());
     for (batch, read) in batches(&entries, &options.reading, "Classifying", progress)? {
@@ -124,29 +106,24 @@ pub fn classify(options: &ClassifyOptions, progress: &mut dyn FnMut(Progress)) -
             .extend(network.classify(batch.iter().map(|entry| &entry.event).zip(&read), &options.deciding)?);
     }
     let notes = notes(&network, &entries, &events, nodes);
-    write_table(&mut folder, options.format, &events)?;
-    folder.write("report.html", page(&network, &events, &notes, &options.deciding).into_html())?;
     let state = state.filter(|_| events.iter().any(|event| event.fed_back));
     state.iter().try_for_each(|state| state.stage(&network))?;
-    let files = folder.commit()?;
+    let classified = publish(folder, options.format, &network, events, notes, &options.deciding.mesh)?;
     state.map(StateFile::commit).transpose()?;
-    Ok(Classified { events, notes, files })
+    Ok(classified)
 }
 
-/// Writes events that were decided elsewhere as [`classify`] writes its own.
-pub fn publish(
-    mut folder: Folder,
-    format: Format,
-    network: &Network,
-    events: Vec<Recognition>,
-    mut remarks: Vec<String>,
-    mesh: &sensemble_mesh::Config,
-) -> Result<Classified, Error> {
-    remarks.extend(notes(network, &[], &events, BTreeSet::new()));
-    write_table(&mut folder, format, &events)?;
-    let deciding = Deciding { mesh: mesh.clone(), ..Deciding::default() };
-    folder.write("report.html", page(network, &events, &remarks, &deciding).into_html())?;
-    Ok(Classified { events, notes: remarks, files: folder.commit()? })
+/// What [`learn`] saved, and a checksum that tells this file from others. It takes no lock.
+pub fn read_state(path: &Path) -> Result<(Network, u32), Error> {
+    if !path.exists() {
+        return Err(Error::Option(format!(
+            "there is no state file {}. Make it with `events learn`",
+            path.display()
+        )));
+    }
+    let read = |bytes: Vec<u8>| Ok((decode(&bytes[..], Network::KIND)?, crc32fast::hash(&bytes)));
+    let loaded = std::fs::read(path).map_err(Problem::Io).and_then(read);
+    Ok(loaded.map_err(|problem| StateError { path: path.into(), problem })?)
 }
 
 type Batch<'a> = (&'a [Entry], Result<Vec<Recording>, ReadError>);
@@ -180,6 +157,7 @@ fn batches<'a>(
     }))
 }
 
+/// What the catalog has that came to nothing: `nodes` that the network lacks, and recordings with no event.
 fn notes(
     network: &Network,
     entries: &[Entry],
@@ -191,60 +169,8 @@ fn notes(
     let numbered = events.iter().filter_map(|event| event.window.and(event.event.strip_suffix("#1")));
     let named: BTreeSet<&str> = events.iter().map(|event| event.event.as_str()).chain(numbered).collect();
     let empty = entries.iter().map(|entry| entry.event.as_str()).filter(|name| !named.contains(name));
-    let unheard = events.iter().filter(|event| event.voters == 0).map(|event| event.event.as_str());
-    [
-        listed("These nodes have learned nothing, and did not vote", nodes.iter().map(String::as_str)),
-        listed("No event stands out in these recordings (--search never takes each as one)", empty),
-        listed("No known sensor moves in these events, so their labels mean nothing", unheard),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
-
-/// A sentence with the first few of `names`, if there are any.
-pub(super) fn listed<'a>(sentence: &str, mut names: impl Iterator<Item = &'a str>) -> Option<String> {
-    let first: Vec<&str> = names.by_ref().take(8).collect();
-    let more = Some(names.count())
-        .filter(|&more| more > 0)
-        .map_or(String::new(), |more| format!(" and {more} more"));
-    (!first.is_empty()).then(|| format!("{sentence}: {}{more}", first.join(", ")))
-}
-
-/// `start` and `end` are added only when events were found by searching.
-fn write_table(folder: &mut Folder, format: Format, events: &[Recognition]) -> Result<(), Error> {
-    let found = || events.iter().filter(|event| event.window.is_some());
-    let are_dated = found().all(|event| event.origin.is_some());
-    let notation = if are_dated { Notation::Zoned { offset: 0 } } else { Notation::Elapsed };
-    let fields = [
-        ("event", Kind::Text),
-        ("label", Kind::Text),
-        ("confidence", Kind::Number),
-        ("novel", Kind::Code),
-        ("voters", Kind::Number),
-        ("bytes", Kind::Number),
-        ("start", Kind::Time),
-        ("end", Kind::Time),
-    ];
-    let fields = fields.into_iter().take(if found().next().is_some() { 8 } else { 6 });
-    let mut writer = TableWriter::create(folder, "events", format, notation, fields)?;
-    writer.write(events.len(), |column: usize, rows: std::ops::Range<usize>| {
-        let events = events[rows].iter();
-        let time = |event: &Recognition| {
-            let origin = event.origin.filter(|_| are_dated).unwrap_or(0);
-            Some(origin.saturating_add((event.window?[column - 6] * 1e6).round() as i64))
-        };
-        match column {
-            0 => Column::Text(events.map(|event| event.event.clone()).collect()),
-            1 => Column::Text(events.map(|event| event.label.clone()).collect()),
-            2 => Column::Number(
-                events.map(|event| (f64::from(event.confidence) * 1e4).round() / 1e4).collect(),
-            ),
-            3 => Column::Code(events.map(|event| event.novel.into()).collect()),
-            4 => Column::Number(events.map(|event| event.voters as f64).collect()),
-            5 => Column::Number(events.map(|event| event.bytes as f64).collect()),
-            _ => Column::Time(events.map(time).collect()),
-        }
-    })?;
-    Ok(writer.finish()?)
+    let strangers =
+        listed("These nodes have learned nothing, and did not vote", nodes.iter().map(String::as_str));
+    let empty = listed("No event stands out in these recordings (--search never takes each as one)", empty);
+    strangers.into_iter().chain(empty).collect()
 }

@@ -102,7 +102,7 @@ impl Network {
     pub fn doubts(&self) -> Option<String> {
         let unplaced = self.members.iter().zip(self.positions()).filter(|node| node.1.is_none());
         let sentence = "These nodes are not in the layout, and vote without a place";
-        super::files::listed(sentence, unplaced.map(|node| node.0.name()))
+        super::results::listed(sentence, unplaced.map(|node| node.0.name()))
             .filter(|_| !self.layout.places.is_empty())
     }
 

@@ -4,14 +4,14 @@ use sensemble_mesh::{Method, NodeId, Tier};
 use sensemble_report::map::{Mark, Scene, Site};
 use sensemble_report::{Cell, Map, Page, Section, Table, Tile, Tone, count, number, percent, plural};
 
-use super::{Deciding, Member, Network, Recognition};
+use super::{Member, Network, Recognition};
 
 /// The map and the table of events stop at these, to keep the page quick.
 const MOST_MARKS: usize = 100_000;
 const MOST_ROWS: usize = 2000;
 
-pub fn page(network: &Network, events: &[Recognition], notes: &[String], deciding: &Deciding) -> Page {
-    let method = if deciding.mesh.method == Method::Auction { "auction" } else { "election" };
+pub fn page(network: &Network, events: &[Recognition], notes: &[String], method: Method) -> Page {
+    let method = if method == Method::Auction { "auction" } else { "election" };
     let nodes = plural(network.members.len() as u64, "node");
     let page = Page::new("Events", format!("{nodes} with {}, deciding by {method}", network.design));
     let page = page.with(overview(network, events, notes));
@@ -72,10 +72,6 @@ fn map(network: &Network, events: &[Recognition]) -> Map {
         });
         Site { name: member.name().into(), at, head: topology.head(Tier::Cluster, node) == node }
     };
-    let links = |node: NodeId| {
-        let later = topology.neighbours(node).iter().filter(move |&&other| other > node);
-        later.map(move |&other| (node as usize, other as usize))
-    };
     let scene = |event: &Recognition| {
         let marked = |nodes: &[NodeId], mark| {
             nodes.iter().map(move |&node| (node as usize, 0, mark)).collect::<Vec<_>>()
@@ -103,7 +99,7 @@ fn map(network: &Network, events: &[Recognition]) -> Map {
     };
     Map {
         sites: topology.nodes().zip(&network.members).map(|(node, member)| site(node, member)).collect(),
-        links: topology.nodes().flat_map(links).collect(),
+        links: topology.links().map(|(from, to)| (from as usize, to as usize)).collect(),
         labels: network.labels.clone(),
         scenes: events.iter().map(scene).collect(),
         ..Map::default()
