@@ -182,9 +182,14 @@ def nats_messages(binary: Path, kind: str, count: int) -> str:
     data = b"".join(line % (at % SENSORS, len(text), text) for at, text in enumerate(payloads(kind, count)))
     seconds = []
     for site in (b"in.other", b"in.default"):
-        with nats_worker(binary, "--step", "1s") as (port, metric), socket.create_connection(("127.0.0.1", port)) as client:
+        with (
+            nats_worker(binary, "--step", "1s") as (port, metric),
+            socket.create_connection(("127.0.0.1", port)) as client,
+        ):
             sent, start = data.replace(b"in.default", site), time.perf_counter()
-            client.sendall(b'CONNECT {"verbose":false}\r\nSUB r 1\r\n' + sent + b"PUB sensemble.in.other.end r 0\r\n\r\n")
+            client.sendall(
+                b'CONNECT {"verbose":false}\r\nSUB r 1\r\n' + sent + b"PUB sensemble.in.other.end r 0\r\n\r\n"
+            )
             next(line for line in client.makefile() if line.startswith("MSG"))
             if site == b"in.default":
                 wait(lambda: metric("messages_total") >= count, 0.02)
@@ -192,7 +197,30 @@ def nats_messages(binary: Path, kind: str, count: int) -> str:
     return f"| {kind} | {count / seconds[1]:,.0f}/s | {count / seconds[0]:,.0f}/s, stored and not read |"
 
 
-def nats_replay(binary: Path, rows: int, channels: int) -> str:
+def distant(port: int, seconds: float) -> int:
+    """A port that relays one connection to `port`, and holds each answer back for `seconds`."""
+    listener = socket.create_server(("127.0.0.1", 0))
+
+    def carry(source: socket.socket, sink: socket.socket, delay: float) -> None:
+        def deliver(data: bytes, due: float) -> None:
+            time.sleep(max(0, due - time.monotonic()))
+            sink.sendall(data)
+
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with ThreadPoolExecutor(1) as queue, suppress(OSError):
+            while data := source.recv(1 << 20):
+                queue.submit(deliver, data, time.monotonic() + delay)
+
+    def relay() -> None:
+        with listener, listener.accept()[0] as near, socket.create_connection(("127.0.0.1", port)) as far:
+            threading.Thread(target=carry, args=(far, near, seconds), daemon=True).start()
+            carry(near, far, 0)
+
+    threading.Thread(target=relay, daemon=True).start()
+    return int(listener.getsockname()[1])
+
+
+def nats_replay(binary: Path, rows: int, channels: int, delay: float) -> str:
     with tempfile.TemporaryDirectory() as folder, nats_worker(binary) as (port, metric):
         table, columns = Path(folder, "table.csv"), range(channels)
         cells = [",".join(f"{(row * 7919 % 101 + row * at % 7) / 10}" for at in columns) for row in range(707)]
@@ -200,21 +228,22 @@ def nats_replay(binary: Path, rows: int, channels: int) -> str:
         table.write_text(",".join(["time", *(f"s{at}" for at in columns)]) + "\n" + "".join(lines))
         call = partial(subprocess.run, check=True, capture_output=True)
         start = time.perf_counter()
-        call([binary, "replay", table, "--nats", f"127.0.0.1:{port}"])
+        call([binary, "replay", table, "--nats", f"127.0.0.1:{distant(port, delay) if delay else port}"])
         sent = time.perf_counter() - start
         wait(lambda: metric("steps_total") >= rows, 0.02)
         served = time.perf_counter() - start
         call([binary, "run", table, "--causal", "--out", Path(folder, "out")])
         peer = time.perf_counter() - start - served
-    return f"| Replay of {rows:,} rows by {channels} | {served:.2f} s, sent in {sent:.2f} s | {peer:.2f} s, `run --causal` |"
+    name = f"Replay of {rows:,} rows by {channels}" + (f", {1000 * delay:.0f} ms away" if delay else "")
+    return f"| {name} | {served:.2f} s, sent in {sent:.2f} s | {peer:.2f} s, `run --causal` |"
 
 
 def nats(binary: Path, options: argparse.Namespace) -> None:
     print("| Input | Through a worker | Beside |\n|---|---|---|")
     for kind in ("bare", "json", "history"):
         print(nats_messages(binary, kind, options.messages), flush=True)
-    for rows, channels in [(50_000, 8), (5000, 100)]:
-        print(nats_replay(binary, rows, channels), flush=True)
+    for case in [(50_000, 8, 0), (5000, 100, 0), (50_000, 8, 0.02)]:
+        print(nats_replay(binary, *case), flush=True)
 
 
 def takeover_once(binary: Path, mishap: str) -> float:

@@ -45,6 +45,7 @@ impl Replay {
         let fate = match transport {
             Transport::Mqtt => fate(mqtt::replay(&mut replay, &access, &self.site, &mut progress)?),
             Transport::Nats { replicas } => {
+                crate::live::log_to_terminal();
                 nats::replay(&mut replay, &access, replicas, &self.site, &mut progress)?;
                 "JetStream has stored them".into()
             }

@@ -73,6 +73,8 @@ impl<'a> Mosquitto<'a> {
 pub struct Nats {
     pub servers: Vec<Process>,
     pub url: String,
+    pub ports: Vec<u16>,
+    commands: Vec<String>,
 }
 
 impl Nats {
@@ -81,19 +83,25 @@ impl Nats {
         let urls = |ports: &[u16]| {
             Vec::from_iter(ports.iter().map(|port| format!("nats://127.0.0.1:{port}"))).join(",")
         };
-        let start = |at: usize| {
+        let command = |at: usize| {
             let cluster = format!(
                 "--cluster_name test --cluster {} --routes {}",
                 urls(&routes[at..=at]),
                 urls(&routes)
             );
             let (port, cluster) = (ports[at], if servers > 1 { &cluster } else { "" });
-            desk.start(&format!(
-                "nats-server -a 127.0.0.1 -p {port} -n n{at} -js -sd nats{at} {cluster} {options}"
-            ))
+            format!("nats-server -a 127.0.0.1 -p {port} -n n{at} -js -sd nats{at} {cluster} {options}")
         };
-        let servers = (0..servers).map(start).collect();
-        ports.iter().copied().for_each(await_port);
-        Self { servers, url: urls(&ports) }
+        let commands = (0..servers).map(command).collect();
+        let mut nats = Self { servers: Vec::new(), url: urls(&ports), ports, commands };
+        nats.restart(desk);
+        nats
+    }
+
+    /// Kills every server, and starts them all.
+    pub fn restart(&mut self, desk: &Desk) {
+        self.servers.clear();
+        self.servers.extend(self.commands.iter().map(|command| desk.start(command)));
+        self.ports.iter().copied().for_each(await_port);
     }
 }

@@ -1,83 +1,17 @@
 //! Three NATS servers and three workers give the results of `run`, whatever happens to one of them.
 
-use futures_util::StreamExt;
-use sensemble_live::{
-    Access,
-    nats::{
-        async_nats::{
-            self,
-            jetstream::{self, consumer::pull::OrderedConfig},
-        },
-        connect,
-    },
-    runtime::block_on,
-};
-use serde_json::{Value, json};
+use sensemble_live::nats::async_nats::jetstream;
+use serde_json::json;
 
 use crate::{
     brokers::Nats,
-    outputs::{Lines, add, assert_same, of_run},
+    jetstream::{outputs, with_jetstream, written},
+    outputs::{assert_same, of_run},
     support::{Desk, START, Server, eventually, plant},
 };
 
 const SITES: [&str; 3] = ["mill", "dam", "roof"];
 const LEARNING: &str = "--target yield --label-delay 5";
-
-fn with_jetstream<T>(
-    nats: &Nats,
-    job: impl AsyncFn(jetstream::Context) -> Result<T, async_nats::Error>,
-) -> T {
-    let mut outcome = None;
-    eventually("JetStream", || {
-        let attempt = async {
-            let client = connect(&Access { url: nats.url.clone(), ..Access::default() }).await?;
-            Ok(tokio::time::timeout(std::time::Duration::from_secs(3), job(jetstream::new(client))).await)
-        };
-        outcome = block_on(attempt).ok().and_then(Result::ok).and_then(Result::ok);
-        outcome.is_some()
-    });
-    outcome.unwrap()
-}
-
-/// The messages of a site's output: who wrote each, and its steps.
-fn written(nats: &Nats, site: &str) -> Vec<(String, Vec<Value>)> {
-    with_jetstream(nats, async |context| {
-        let config = OrderedConfig { filter_subject: format!("sensemble.out.{site}"), ..Default::default() };
-        let consumer = context.get_stream("SENSEMBLE_OUT").await?.create_consumer(config).await?;
-        let count = consumer.cached_info().num_pending as usize;
-        let (mut messages, mut all) = (consumer.messages().await?.take(count), Vec::new());
-        while let Some(message) = messages.next().await.transpose()? {
-            let worker = message.headers.as_ref().unwrap().get("Sensemble-Worker").unwrap().to_string();
-            all.push((
-                worker,
-                str::from_utf8(&message.payload)?.lines().map(|line| line.parse().unwrap()).collect(),
-            ));
-        }
-        Ok(all)
-    })
-}
-
-/// Checks that a site's output is `rows` steps in order, each from the worker that last claimed it, and gives them.
-fn outputs(nats: &Nats, site: &str, rows: usize) -> Lines {
-    let mut messages = Vec::new();
-    eventually("the output", || {
-        messages = written(nats, site);
-        messages.iter().map(|(_, steps)| steps.len()).sum::<usize>() >= rows
-    });
-    let (mut lines, mut times, mut holder) = (Lines::new(), Vec::new(), "");
-    for (worker, steps) in &messages {
-        holder = if steps.is_empty() { worker } else { holder };
-        assert_eq!(worker, holder);
-        for step in steps {
-            times.push(step["time"].as_str().unwrap());
-            for family in ["channels", "fused", "episodes", "predictions"] {
-                step[family].as_array().unwrap().iter().for_each(|record| add(&mut lines, family, record));
-            }
-        }
-    }
-    assert!(times.len() == rows && times.is_sorted_by(|a, b| a < b));
-    lines
-}
 
 fn holds(worker: &Server) -> usize {
     worker.json("/api/sites")["sites"].as_array().map_or(0, Vec::len)
@@ -150,7 +84,7 @@ fn the_server_refuses_a_worker_that_has_been_shut_out() {
     with_jetstream(&nats, async |context| {
         let claim = jetstream::message::PublishMessage::build().header("Sensemble-Worker", "successor");
         context.send_publish("sensemble.out.mill", claim).await?.await?;
-        let terms = json!({"worker": "successor", "seconds": 3600, "checkpoint": []}).to_string();
+        let terms = json!({"worker": "successor", "seconds": 3600}).to_string();
         context.get_key_value("sensemble").await?.put("mill", terms.into()).await?;
         for row in 0..5 {
             context
@@ -186,10 +120,6 @@ fn a_site_starts_from_a_run_and_passes_to_the_next_worker_on_a_clean_stop() {
     let mut pieces = outputs(&nats, "mill", 600);
     pieces.extend(of_run(&desk, "first"));
     assert_same(&pieces, &of_run(&desk, "all"));
-    let pieces = with_jetstream(&nats, async |context| {
-        Ok(context.get_stream("SENSEMBLE_STATE").await?.cached_info().state.first_sequence)
-    });
-    assert!(pieces > 1, "the first checkpoint is still there");
 }
 
 #[test]
@@ -199,13 +129,16 @@ fn a_step_larger_than_a_message_is_written_in_parts() {
     let row =
         |minute: i64| format!("{}{}\n", START + 60 * minute, format!(",{minute}.5").repeat(names.len()));
     desk.write("wide.csv", format!("time,{}\n{}", names.join(","), String::from_iter((0..3).map(row))));
-    let nats = Nats::start(&desk, 1, "");
+    desk.write("small.conf", "max_payload: 256KB");
+    let nats = Nats::start(&desk, 1, "-c small.conf");
     desk.call(&format!("sensemble replay wide.csv --nats {}", nats.url));
-    let _worker = desk.serve(&format!("--nats {} --memory 1GB", nats.url));
+    let mut worker = desk.serve(&format!("--nats {} --memory 1GB", nats.url));
     eventually("every record", || {
         let parts = written(&nats, "default").into_iter().flat_map(|(_, parts)| parts);
         parts.filter_map(|part| Some(part["channels"].as_array()?.len())).sum::<usize>() == 3 * names.len()
     });
+    worker.process.stop();
+    assert!(worker.process.log().contains("Gave back"), "the checkpoint was not stored");
 }
 
 #[test]

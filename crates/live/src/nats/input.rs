@@ -1,102 +1,155 @@
 //! A site's messages in the input stream. Its subject is `sensemble.in.SITE.` and then a topic, with dots for slashes.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::time::Duration;
 
-use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull};
+use async_nats::{
+    HeaderMap,
+    jetstream::{ErrorCode, message::StreamMessage, response::Response, stream::RawMessage},
+};
 use bytes::Bytes;
-use futures_util::{FutureExt, StreamExt};
 use sensemble::Time;
-use tokio::time::timeout;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
 
-use super::{Fallible, connect::Cluster};
+use super::{Fallible, cluster::Cluster, consumer::Consumer};
 use crate::{Message, SiteName};
 
-const PREFIX: &str = "sensemble.in.";
-const BATCH: usize = 256;
-/// After this long without a message, the server is asked whether that is right.
-const QUIET: Duration = Duration::from_millis(500);
-const MOST_SITES: usize = 256;
+pub const PREFIX: &str = "sensemble.in.";
+/// A header with the rest of a topic. It keeps a replay from making a new subject for each message.
+pub const TOPIC_END: &str = "Sensemble-Topic-End";
+/// For this long after a consumer has failed, each message is asked for by itself.
+const WARY: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(50);
 
 pub fn subject(site: &SiteName, topic: &str) -> String {
     format!("{PREFIX}{site}.{}", topic.replace('/', "."))
 }
 
-/// The sites that have messages.
-pub async fn sites(cluster: &Cluster) -> Fallible<BTreeSet<SiteName>> {
-    let (mut subjects, mut sites) =
-        (cluster.input.info_with_subjects(format!("{PREFIX}>")).await?, BTreeSet::new());
-    while let Some((subject, _)) = subjects.next().await.transpose()? {
-        sites.extend(subject.split('.').nth(2).and_then(|site| site.parse::<SiteName>().ok()));
-        if sites.len() > MOST_SITES {
-            sites.pop_last();
-        }
-    }
-    Ok(sites)
-}
-
-/// A message, with its place in the stream.
-pub struct Logged {
+/// Tells a message from any other, even from one that takes its place in a stream that was lost or cut short.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
     pub position: u64,
     /// By the server's clock, so that every worker sees the same.
     received: Time,
+}
+
+/// A message of the stream.
+pub struct Logged {
+    mark: Mark,
     topic: String,
     payload: Bytes,
 }
 
 impl Logged {
+    pub fn new(
+        position: u64,
+        nanos: i128,
+        subject: &str,
+        headers: Option<&HeaderMap>,
+        payload: Bytes,
+    ) -> Self {
+        let mut topic = subject.splitn(4, '.').nth(3).unwrap_or_default().replace('.', "/");
+        topic.extend(headers.and_then(|headers| headers.get(TOPIC_END)).map(|end| end.as_str()));
+        Self { mark: Mark { position, received: (nanos / 1000) as Time }, topic, payload }
+    }
+
     pub fn message(&self) -> Message<'_> {
-        Message { received: self.received, topic: &self.topic, payload: &self.payload }
+        Message { received: self.mark.received, topic: &self.topic, payload: &self.payload }
     }
 }
 
-/// Reads on from a position. The checkpoint holds that, so the server need remember nothing.
+/// Reads on from a mark. The checkpoint holds that, so the server need remember nothing.
 pub struct Input {
-    consumer: PullConsumer,
-    messages: pull::Stream,
-    prefix: usize,
-    delivered: u64,
+    cluster: Cluster,
+    filter: String,
+    mark: Mark,
+    /// The last place that was read.
+    position: u64,
+    /// Whether the mark is gone, and no later message has been found yet.
+    is_seeking: bool,
+    source: Source,
+}
+
+enum Source {
+    Consumer(Box<Consumer>),
+    /// The client cannot parse a delivery whose subject or headers are not UTF-8, and would never get past it.
+    Requests {
+        until: Instant,
+    },
 }
 
 impl Input {
-    pub async fn open(cluster: &Cluster, site: &SiteName, position: u64) -> Fallible<Self> {
-        let config = pull::Config {
-            filter_subject: subject(site, ">"),
-            deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: position + 1 },
-            ack_policy: AckPolicy::None,
-            inactive_threshold: Duration::from_secs(30),
-            memory_storage: true,
-            num_replicas: 1,
-            ..Default::default()
-        };
-        let consumer = cluster.input.create_consumer(config).await?;
-        let messages = consumer.stream().max_messages_per_batch(BATCH).expires(10 * QUIET).messages().await?;
-        Ok(Self { consumer, messages, prefix: subject(site, "").len(), delivered: 0 })
+    pub async fn open(cluster: &Cluster, site: &SiteName, mark: Mark) -> Fallible<Self> {
+        let (filter, source) = (subject(site, ">"), Source::Requests { until: Instant::now() });
+        let mut input =
+            Self { cluster: cluster.clone(), filter, mark, position: 0, is_seeking: true, source };
+        input.consume().await?;
+        Ok(input)
     }
 
-    /// The next messages, or none if there have been none for a moment. It fails rather than skip one.
+    /// The last message that it has given.
+    pub fn mark(&self) -> Mark {
+        self.mark
+    }
+
+    /// The next messages, or none if there have been none for a moment.
     pub async fn read(&mut self) -> Fallible<Vec<Logged>> {
-        let (mut batch, mut next) = (Vec::new(), timeout(QUIET, self.messages.next()).await.ok());
-        if next.is_none() {
-            let info = self.consumer.info().await?;
-            if info.delivered.consumer_sequence > self.delivered || info.num_pending > 0 {
-                next = Some(timeout(4 * QUIET, self.messages.next()).await?);
-            }
+        let mut batch = Vec::new();
+        match &mut self.source {
+            Source::Consumer(consumer) => match consumer.read().await {
+                Ok(read) => batch = read,
+                Err(_) => {
+                    self.source = Source::Requests { until: Instant::now() + WARY };
+                    self.find_mark().await?;
+                }
+            },
+            Source::Requests { until } if *until <= Instant::now() => self.consume().await?,
+            Source::Requests { .. } => match self.request(self.position + 1).await? {
+                Some(logged) => batch.push(logged),
+                None => sleep(POLL).await,
+            },
         }
-        while let Some(message) = next {
-            let message = message.ok_or("the consumer has ended")??;
-            let info = message.info()?;
-            self.delivered += 1;
-            if info.consumer_sequence != self.delivered {
-                return Err("a message was lost on the way".into());
-            }
-            batch.push(Logged {
-                position: info.stream_sequence,
-                received: (info.published.unix_timestamp_nanos() / 1000) as Time,
-                topic: message.subject[self.prefix..].replace('.', "/"),
-                payload: message.payload.clone(),
-            });
-            next = (batch.len() < BATCH).then(|| self.messages.next().now_or_never()).flatten();
-        }
+        batch.retain(|&Logged { mark, .. }| {
+            self.is_seeking &= mark.received <= self.mark.received;
+            // A server that is behind starts from its own end.
+            let is_new = mark.position > self.position && !self.is_seeking;
+            self.position = self.position.max(mark.position);
+            self.mark = if is_new { mark } else { self.mark };
+            is_new
+        });
         Ok(batch)
+    }
+
+    /// Where the mark is no longer at its place, the stream is read from its start for what came later.
+    async fn find_mark(&mut self) -> Fallible<()> {
+        let is_there = self.request(self.mark.position).await?.is_some_and(|found| found.mark == self.mark);
+        (self.position, self.is_seeking) = if is_there { (self.mark.position, false) } else { (0, true) };
+        Ok(())
+    }
+
+    async fn consume(&mut self) -> Fallible<()> {
+        self.find_mark().await?;
+        self.source =
+            Source::Consumer(Consumer::open(&self.cluster, &self.filter, self.position + 1).await?.into());
+        Ok(())
+    }
+
+    /// The site's first message from `position` on.
+    async fn request(&self, position: u64) -> Fallible<Option<Logged>> {
+        #[derive(Deserialize)]
+        struct Found {
+            message: RawMessage,
+        }
+        let subject = format!("STREAM.MSG.GET.{}", self.cluster.input.cached_info().config.name);
+        let question = json!({"seq": position, "next_by_subj": self.filter});
+        let raw = match self.cluster.context.request(subject, &question).await? {
+            Response::Ok(Found { message }) => message,
+            Response::Err { error } if error.error_code() == ErrorCode::NO_MESSAGE_FOUND => return Ok(None),
+            Response::Err { error } => return Err(error.into()),
+        };
+        let StreamMessage { subject, sequence, headers, payload, time } =
+            raw.clone().try_into().or_else(|_| RawMessage { headers: None, ..raw }.try_into())?;
+        Ok(Some(Logged::new(sequence, time.unix_timestamp_nanos(), &subject, Some(&headers), payload)))
     }
 }

@@ -1,15 +1,19 @@
 //! Who serves a site: a key that is only ever changed by compare-and-set.
 //!
 //! A lease has lapsed for whoever has seen it unchanged for its whole length, by their own clock. So no two clocks
-//! need agree, and the key never expires, which lets it hold the site's checkpoint under the same protection.
+//! need agree, and the key never expires, which lets it hold the site's checkpoints under the same protection.
 
 use std::time::Duration;
 
-use async_nats::jetstream::kv::{Operation, Store};
+use async_nats::jetstream::{Context, kv::Operation, message::PublishMessage};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{Fallible, checkpoint::Pieces};
+use super::{
+    Fallible, append_after,
+    checkpoint::Checkpoints,
+    cluster::{BUCKET, Cluster},
+};
 use crate::{SiteName, replay::json};
 
 /// What the key holds.
@@ -18,14 +22,15 @@ pub struct Terms {
     /// None once it is given back.
     pub worker: Option<String>,
     pub seconds: f64,
-    pub checkpoint: Pieces,
+    #[serde(default)]
+    pub checkpoints: Checkpoints,
 }
 
 /// The key, as it was last read or written.
 #[derive(Clone)]
 pub struct Lease {
-    store: Store,
-    key: String,
+    context: Context,
+    subject: String,
     pub terms: Terms,
     pub revision: u64,
     /// For its holder, no later than when the key was written. For anyone else, no earlier.
@@ -33,13 +38,13 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub async fn read(store: &Store, site: &SiteName) -> Fallible<Self> {
-        let key = site.to_string();
-        let entry = store.entry(&key).await?;
+    pub async fn read(cluster: &Cluster, site: &SiteName) -> Fallible<Self> {
+        let entry = cluster.leases.entry(site.to_string()).await?;
         let revision = entry.as_ref().map_or(0, |entry| entry.revision);
         let value = entry.filter(|entry| entry.operation == Operation::Put).map(|entry| entry.value);
         let terms = value.map(|value| serde_json::from_slice(&value)).transpose()?.unwrap_or_default();
-        Ok(Self { store: store.clone(), key, terms, revision, since: Instant::now() })
+        let subject = format!("$KV.{BUCKET}.{site}");
+        Ok(Self { context: cluster.context.clone(), subject, terms, revision, since: Instant::now() })
     }
 
     pub fn has_lapsed(&self) -> bool {
@@ -56,8 +61,8 @@ impl Lease {
         self.write(self.terms.clone()).await
     }
 
-    pub async fn set_checkpoint(&mut self, checkpoint: Pieces) -> Fallible<()> {
-        self.write(Terms { checkpoint, ..self.terms.clone() }).await
+    pub async fn set_checkpoints(&mut self, checkpoints: Checkpoints) -> Fallible<()> {
+        self.write(Terms { checkpoints, ..self.terms.clone() }).await
     }
 
     pub async fn give_back(&mut self) -> Fallible<()> {
@@ -65,8 +70,9 @@ impl Lease {
     }
 
     async fn write(&mut self, terms: Terms) -> Fallible<()> {
-        let since = Instant::now();
-        self.revision = self.store.update(&self.key, json(&terms).into(), self.revision).await?;
+        let (since, value) = (Instant::now(), PublishMessage::build().payload(json(&terms).into()));
+        self.revision =
+            append_after(self.context.clone(), self.subject.clone(), self.revision, value).await?;
         (self.terms, self.since) = (terms, since);
         Ok(())
     }

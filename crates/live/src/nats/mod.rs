@@ -2,25 +2,30 @@
 //!
 //! | In JetStream | Holds | Module |
 //! |---|---|---|
-//! | stream `SENSEMBLE_IN` | each site's messages, in one order | `input` |
-//! | bucket `sensemble` | each site's lease, which also names its checkpoint | `lease` |
+//! | stream `SENSEMBLE_IN` | each site's messages, in one order | `input`, `consumer` |
+//! | bucket `sensemble` | each site's lease, which also names its checkpoints | `lease` |
 //! | stream `SENSEMBLE_STATE` | checkpoints, in pieces | `checkpoint` |
 //! | stream `SENSEMBLE_OUT` | each site's steps, once each | `output` |
 //!
 //! A `worker` takes its share of the leases, and runs a `tenure` for each. There is one way to recover from
 //! anything: the tenure ends, and the next one, here or elsewhere, goes on from the checkpoint.
 
+mod append;
 mod checkpoint;
+mod cluster;
 mod connect;
+mod consumer;
 mod input;
 mod lease;
 mod output;
 mod replay;
+mod sites;
 mod tenure;
 mod worker;
 
 use std::{path::PathBuf, time::Duration};
 
+pub use append::append_after;
 pub use async_nats;
 pub use connect::connect;
 pub use replay::replay;

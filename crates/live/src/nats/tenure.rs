@@ -14,9 +14,9 @@ use tokio::{runtime::Handle, sync::Mutex, task::spawn_blocking, time::sleep};
 
 use super::{
     Fallible, NatsOptions,
-    checkpoint::Pieces,
-    connect::Cluster,
-    input::{Input, subject},
+    checkpoint::Checkpoints,
+    cluster::Cluster,
+    input::{Input, Mark, subject},
     lease::Lease,
     output::Output,
 };
@@ -34,10 +34,18 @@ const MOST_WORK: Duration = Duration::from_secs(2);
 pub struct Office {
     pub worker: String,
     pub cluster: Cluster,
+    /// A second connection, for the input: a message that the client cannot parse breaks the one that it comes on.
+    pub reader: Cluster,
     pub options: NatsOptions,
     /// The state to start from where there is no checkpoint.
     pub seed: Option<Vec<u8>>,
     pub monitor: Arc<Monitor>,
+}
+
+impl Office {
+    fn seed(&self) -> Result<Option<Model>, state::Problem> {
+        self.seed.as_deref().map(|bytes| state::decode(bytes, Model::KIND)).transpose()
+    }
 }
 
 /// Takes `lease`, and serves its site until `is_leaving` is set. Nothing is written after an error.
@@ -52,20 +60,21 @@ pub async fn hold(
         // Most likely another worker was quicker. If not, the next reading of the lease tells.
         return Ok(());
     }
-    output.write().await?;
+    output.claim().await?;
     log::info!("Took the site {name}");
-    let checkpoint = lease.terms.checkpoint.clone();
+    let checkpoints = lease.terms.checkpoints.clone();
     let (lease, is_lost) = (Arc::new(Mutex::new(lease)), Arc::new(AtomicBool::new(false)));
     let tenure = Tenure {
         office: office.clone(),
         name,
         lease: lease.clone(),
+        checkpoints,
         output,
         is_leaving,
         is_lost: is_lost.clone(),
         runtime: Handle::current(),
     };
-    let mut served = spawn_blocking(move || tenure.serve(checkpoint));
+    let mut served = spawn_blocking(move || tenure.serve());
     let lost = loop {
         tokio::select! {
             outcome = &mut served => {
@@ -87,6 +96,7 @@ struct Tenure {
     office: Arc<Office>,
     name: SiteName,
     lease: Arc<Mutex<Lease>>,
+    checkpoints: Checkpoints,
     output: Output,
     is_leaving: Arc<AtomicBool>,
     is_lost: Arc<AtomicBool>,
@@ -94,18 +104,14 @@ struct Tenure {
 }
 
 impl Tenure {
-    fn serve(mut self, checkpoint: Pieces) -> Fallible<()> {
+    fn serve(mut self) -> Fallible<()> {
         let (office, runtime) = (self.office.clone(), self.runtime.clone());
-        let saved = runtime.block_on(checkpoint.fetch(&office.cluster))?;
-        let model = saved
-            .as_ref()
-            .or(office.seed.as_ref())
-            .map(|bytes| state::decode::<Model>(&bytes[..], Model::KIND));
-        let model = model.transpose().map_err(|problem| format!("its checkpoint {problem}"))?;
+        let (model, mark) = match runtime.block_on(self.checkpoints.load(&office.cluster, &self.name))? {
+            Some((model, mark)) => (Some(model), mark),
+            None => (office.seed()?, Mark::default()),
+        };
         let mut site = Site::new("sensemble/".into(), &office.options.site, model)?;
-        // A state file's position is in some other log.
-        let mut position = saved.map_or(0, |_| site.position());
-        let mut input = runtime.block_on(Input::open(&office.cluster, &self.name, position))?;
+        let mut input = runtime.block_on(Input::open(&office.reader, &self.name, mark))?;
         let view = office.monitor.show(&self.name);
         office.monitor.report(Part::Site(self.name.clone()), None);
 
@@ -116,10 +122,6 @@ impl Tenure {
             let batch = runtime.block_on(input.read())?;
             let began = Instant::now();
             for logged in &batch {
-                // A server that is behind starts from its own end.
-                if logged.position <= position {
-                    continue;
-                }
                 let mut written = Ok(());
                 site.take(logged.message(), &mut |step| {
                     if written.is_ok() && self.output.add(&step) {
@@ -128,9 +130,12 @@ impl Tenure {
                     view.record(step);
                 })?;
                 written?;
-                position = logged.position;
             }
-            self.flush()?;
+            if self.output.close() {
+                self.flush()?;
+            } else if batch.is_empty() {
+                runtime.block_on(self.output.settle())?;
+            }
             view.refresh(&site);
             work += if batch.is_empty() { Duration::ZERO } else { began.elapsed() };
             // A tick goes through the log, so that a successor closes the same steps at the same place.
@@ -145,11 +150,11 @@ impl Tenure {
             }
             if work >= allowed || (!work.is_zero() && saved.elapsed() >= office.options.checkpoint) {
                 let began = Instant::now();
-                self.save(&mut site, position)?;
+                self.save(&mut site, input.mark())?;
                 (saved, work, allowed) = (Instant::now(), Duration::ZERO, MOST_WORK.max(5 * began.elapsed()));
             }
         }
-        if work.is_zero() { Ok(()) } else { self.save(&mut site, position) }
+        if work.is_zero() { Ok(()) } else { self.save(&mut site, input.mark()) }
     }
 
     /// The server is what keeps a former holder out. This only spares it the attempt.
@@ -159,22 +164,23 @@ impl Tenure {
     }
 
     fn flush(&mut self) -> Fallible<()> {
-        if self.output.is_written() {
-            return Ok(());
-        }
         self.check_lease()?;
         self.runtime.block_on(self.output.write())
     }
 
-    /// Every step so far must have been written, as a successor will not make it again.
-    fn save(&self, site: &mut Site, position: u64) -> Fallible<()> {
-        let (Some(model), mut bytes) = (site.checkpoint(position), Vec::new()) else { return Ok(()) };
-        state::encode(model, Model::KIND, &mut bytes)?;
+    fn save(&mut self, site: &mut Site, mark: Mark) -> Fallible<()> {
+        let Some(model) = site.checkpoint(mark.position) else { return Ok(()) };
         self.check_lease()?;
+        let (cluster, name) = (&self.office.cluster, &self.name);
         self.runtime.block_on(async {
-            let pieces = Pieces::store(&self.office.cluster, &self.name, &bytes).await?;
-            self.lease.lock().await.set_checkpoint(pieces.clone()).await?;
-            pieces.drop_earlier(&self.office.cluster, &self.name).await
+            // Every step so far must have been written, as a successor will not make it again.
+            self.output.settle().await?;
+            self.checkpoints.add(cluster, name, model, mark).await?;
+            self.lease.lock().await.set_checkpoints(self.checkpoints.clone()).await?;
+            if let Err(cause) = self.checkpoints.sweep(cluster, name).await {
+                log::warn!("Old checkpoints of {name} stay until the next one: {cause}");
+            }
+            Ok(())
         })
     }
 }

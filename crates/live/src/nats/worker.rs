@@ -1,7 +1,7 @@
 //! A worker: it holds its share of the sites, and takes over those whose leases lapse.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     pin::pin,
     sync::{
         Arc,
@@ -20,9 +20,9 @@ use tokio::{
 
 use super::{
     Fallible, NatsOptions,
-    connect::Cluster,
-    input,
+    cluster::Cluster,
     lease::Lease,
+    sites::Sites,
     tenure::{Office, hold},
 };
 use crate::{
@@ -33,8 +33,6 @@ use crate::{
     runtime,
 };
 
-const RELIST_EVERY: Duration = Duration::from_secs(60);
-
 /// Works until SIGTERM or SIGINT, and then saves its sites and gives them back.
 pub fn serve(options: &NatsOptions) -> Result<()> {
     options.access.urls("nats", "tls")?;
@@ -43,12 +41,19 @@ pub fn serve(options: &NatsOptions) -> Result<()> {
         let mut stop = pin!(runtime::stop_signal()?);
         let monitor = Monitor::open(&options.dashboard, format!("Live from {}", options.access.url)).await?;
         monitor.await_broker();
-        let cluster = tokio::select! {
-            cluster = Cluster::join(&options.access, options.replicas) => cluster?,
+        let join = || Cluster::join(&options.access, options.replicas);
+        let (cluster, reader) = tokio::select! {
+            both = async { Ok::<_, Error>((join().await?, join().await?)) } => both?,
             () = &mut stop => return Ok(()),
         };
-        let office =
-            Office { worker: runtime::unique_name(), cluster, options: options.clone(), seed, monitor };
+        let office = Office {
+            worker: runtime::unique_name(),
+            cluster,
+            reader,
+            options: options.clone(),
+            seed,
+            monitor,
+        };
         log::info!("Working as {}", office.worker);
         let mut worker = Worker::new(office)
             .await
@@ -83,9 +88,7 @@ struct Worker {
     subject: String,
     greetings: Subscriber,
     peers: BTreeMap<Vec<u8>, Instant>,
-    sites: BTreeSet<SiteName>,
-    /// When the input's subjects were last listed, and how many there were.
-    listed: Option<(Instant, u64)>,
+    sites: Sites,
     /// The leases of others, as first seen at their present revision.
     watched: BTreeMap<SiteName, Lease>,
     held: BTreeMap<SiteName, Held>,
@@ -101,8 +104,8 @@ struct Held {
 
 impl Worker {
     async fn new(office: Office) -> Fallible<Self> {
-        let sites = BTreeSet::from_iter(office.options.sites.iter().cloned());
-        let subject = format!("sensemble.workers.{:08x}", crc32fast::hash(json(&sites).as_bytes()));
+        let sites = Sites::new(&office.options.sites);
+        let subject = format!("sensemble.workers.{:08x}", crc32fast::hash(json(&sites.names).as_bytes()));
         let greetings = office.cluster.context.client().subscribe(subject.clone()).await?;
         let (peers, watched, held, setbacks) = Default::default();
         Ok(Self {
@@ -112,7 +115,6 @@ impl Worker {
             greetings,
             peers,
             sites,
-            listed: None,
             watched,
             held,
             setbacks,
@@ -154,13 +156,15 @@ impl Worker {
         for (name, held) in Vec::from_iter(self.held.extract_if(.., |_, held| held.task.is_finished())) {
             self.conclude(name, held).await;
         }
-        let listed = self.list_sites().await;
-        let share = self.sites.len().div_ceil(self.count_peers());
+        let listed = self.sites.refresh(&office.cluster).await;
+        self.sites.names.extend(self.held.keys().cloned());
+        let share = self.sites.names.len().div_ceil(self.count_peers());
         for held in self.held.values().skip(share) {
             held.is_leaving.store(true, Relaxed);
         }
-        let others = Vec::from_iter(self.sites.iter().filter(|site| !self.held.contains_key(site)).cloned());
-        let leases = join_all(others.iter().map(|site| Lease::read(&office.cluster.leases, site))).await;
+        let others =
+            Vec::from_iter(self.sites.names.iter().filter(|site| !self.held.contains_key(site)).cloned());
+        let leases = join_all(others.iter().map(|site| Lease::read(&office.cluster, site))).await;
         // A worker that has just started does not know its share yet.
         let is_ready = self.began.elapsed() > 2 * self.round_length();
         for (name, lease) in others.into_iter().zip(leases) {
@@ -191,20 +195,6 @@ impl Worker {
         }
         self.peers.retain(|_, heard| heard.elapsed() < self.office.options.lease * 3 / 4);
         self.peers.len().max(1)
-    }
-
-    async fn list_sites(&mut self) -> Fallible<()> {
-        let subjects = self.office.cluster.input.get_info().await?.state.subjects_count;
-        // A long list is asked for less often.
-        let pause = Duration::from_millis(subjects).min(RELIST_EVERY);
-        let is_stale =
-            |(at, count): (Instant, u64)| at.elapsed() > if count == subjects { RELIST_EVERY } else { pause };
-        if self.office.options.sites.is_empty() && self.listed.is_none_or(is_stale) {
-            self.sites = input::sites(&self.office.cluster).await?;
-            self.sites.extend(self.held.keys().cloned());
-            self.listed = Some((Instant::now(), subjects));
-        }
-        Ok(())
     }
 
     async fn conclude(&mut self, name: SiteName, Held { task, is_leaving, since }: Held) {
