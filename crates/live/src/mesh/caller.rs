@@ -12,7 +12,10 @@ use futures_util::StreamExt;
 use indexmap::IndexSet;
 use sensemble::{
     events::{Classified, Member, Network, Recognition, publish},
-    io::results::{Folder, Format},
+    io::{
+        results::{Folder, Format},
+        state::resuming,
+    },
     mesh::{Config, Expert, Interface, NodeId, Run, Topology},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -61,6 +64,10 @@ struct Caller<'a> {
 
 /// Has the nodes that are listening decide events, and writes what `events classify` would.
 pub fn elect(options: &ElectOptions) -> Result<Classified> {
+    resuming(Some(&options.state), || call(options))
+}
+
+fn call(options: &ElectOptions) -> Result<Classified> {
     let (network, subject) = load(&options.state)?;
     let topology = Arc::new(network.topology());
     options.mesh.check(topology.nodes().len()).map_err(sensemble::Error::from)?;

@@ -2,6 +2,7 @@
 
 use sensemble_io::read::Notation;
 use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter};
+use sensemble_io::some_of;
 use sensemble_mesh::Config;
 
 use super::{Network, Recognition, page::page};
@@ -35,12 +36,9 @@ pub fn publish(
 }
 
 /// A sentence with the first few of `names`, if there are any.
-pub(super) fn listed<'a>(sentence: &str, mut names: impl Iterator<Item = &'a str>) -> Option<String> {
-    let first: Vec<&str> = names.by_ref().take(8).collect();
-    let more = Some(names.count())
-        .filter(|&more| more > 0)
-        .map_or(String::new(), |more| format!(" and {more} more"));
-    (!first.is_empty()).then(|| format!("{sentence}: {}{more}", first.join(", ")))
+pub(super) fn listed<'a>(sentence: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names = some_of(names, 8);
+    (!names.is_empty()).then(|| format!("{sentence}: {names}"))
 }
 
 /// `start` and `end` are added only when events were found by searching.
