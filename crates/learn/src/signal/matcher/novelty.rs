@@ -11,10 +11,10 @@ use crate::signal::impression::Distances;
 use crate::signal::sums::sum_over;
 
 /// The deviations beyond the usual match from which an event is novel, apart from the node's own chance errors.
-const BEYOND_TWINS: f32 = 0.95;
-const BEYOND_STRANGERS: f32 = 0.6;
+const BEYOND_TWINS: f32 = 0.55;
+const BEYOND_STRANGERS: f32 = 0.2;
 /// The deviations that are added for those errors on a lone node. They shrink in a mean over several.
-const ALONE: f32 = 0.5;
+const ALONE: f32 = 1.5;
 /// However far apart the known classes are, a new one may be this near.
 const FURTHEST: f32 = 2.5;
 /// Fewer matches than this do not show how well examples usually match.
