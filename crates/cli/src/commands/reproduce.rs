@@ -117,7 +117,6 @@ fn voting_findings(results: &voting::Results) -> String {
 }
 
 fn luda_findings(results: &luda::Luda) -> String {
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let row = |setting: &Setting| {
         [
             setting.data.to_string(),

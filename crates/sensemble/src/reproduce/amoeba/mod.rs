@@ -15,7 +15,7 @@ use sensemble_learn::control;
 use serde::Serialize;
 pub use trials::{Earnings, Exploration};
 
-use crate::{Error, Progress};
+use crate::{Error, Progress, simulate::figures::mean};
 use pilots::Traveller;
 
 /// The paper's ten runs.
@@ -91,9 +91,7 @@ fn seeds(first: u64) -> [u64; SEEDS] {
 }
 
 fn mean_curve(curves: &[Vec<f64>]) -> Vec<f64> {
-    (0..curves[0].len())
-        .map(|at| curves.iter().map(|curve| curve[at]).sum::<f64>() / curves.len() as f64)
-        .collect()
+    (0..curves[0].len()).map(|at| mean(curves.iter().map(|curve| curve[at]))).collect()
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::arena::{Arena, Block, FREE_CORNER, PHASE, Step};
 use super::pilots::{self, Pilot};
 use super::{mean_curve, seeds};
+use crate::simulate::figures::mean;
 
 /// The steps that each point of a curve is the mean of. It is a whole number of the oracle's bounces.
 pub const STRIDE: usize = 100;
@@ -69,10 +70,6 @@ pub struct Paving {
     pub blocks: [Block; 3],
 }
 
-pub fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
 /// The utility of every step. `look` is called after each phase.
 fn live<P: Pilot>(exploration: Exploration, seed: u64, mut look: impl FnMut(&P, &Arena)) -> Vec<f64> {
     let (mut arena, mut pilot) = (Arena::new(), P::new(!seed));
@@ -92,12 +89,12 @@ pub fn earnings<P: Pilot>(exploration: Exploration, first_seed: u64) -> Earnings
         seeds(first_seed).par_iter().map(|&seed| live::<P>(exploration, seed, |_, _| {})).collect();
     let utilities = mean_curve(&lives);
     Earnings {
-        exploring: mean(&utilities[..PHASE]),
-        exploiting: mean(&utilities[PHASE..2 * PHASE]),
-        by_seed: lives.iter().map(|life| mean(&life[PHASE..2 * PHASE])).collect(),
-        after_move: mean(&utilities[2 * PHASE..]),
-        recovered: mean(&utilities[2 * PHASE + PHASE / 2..]),
-        curve: utilities.chunks(STRIDE).map(mean).collect(),
+        exploring: mean(utilities[..PHASE].iter().copied()),
+        exploiting: mean(utilities[PHASE..2 * PHASE].iter().copied()),
+        by_seed: lives.iter().map(|life| mean(life[PHASE..2 * PHASE].iter().copied())).collect(),
+        after_move: mean(utilities[2 * PHASE..].iter().copied()),
+        recovered: mean(utilities[2 * PHASE + PHASE / 2..].iter().copied()),
+        curve: utilities.chunks(STRIDE).map(|stride| mean(stride.iter().copied())).collect(),
     }
 }
 
@@ -114,5 +111,5 @@ pub fn pavings<P: Pilot>(exploration: Exploration, seed: u64) -> Vec<Paving> {
 pub fn oracle() -> f64 {
     let mut arena = Arena::new();
     pilots::oracle(&mut arena);
-    mean(&pilots::oracle(&mut arena).iter().map(|step| step.utility).collect::<Vec<_>>())
+    mean(pilots::oracle(&mut arena).iter().map(|step| step.utility))
 }

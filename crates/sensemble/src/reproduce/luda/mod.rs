@@ -75,7 +75,8 @@ pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<
 
 #[cfg(test)]
 mod tests {
-    use super::{trials::mean, *};
+    use super::*;
+    use crate::simulate::figures::mean;
 
     #[test]
     fn groups_are_complete_and_gains_right_at_392_data() {

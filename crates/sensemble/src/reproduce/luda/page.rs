@@ -2,10 +2,8 @@
 
 use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table};
 
-use super::{
-    CHECKS, Formed, Luda, Setting,
-    trials::{TRIALS, mean},
-};
+use super::{CHECKS, Formed, Luda, Setting, trials::TRIALS};
+use crate::simulate::figures::mean;
 
 pub fn page(results: &Luda) -> Page {
     let subtitle = "Marcillaud, Camps, Combettes, Gleizes and Kaddoum, ICAART 2021. Simulated data.";

@@ -12,6 +12,7 @@ use super::{
     rivals::{self, Point},
     world::{Noise, PER_GROUP, World},
 };
+use crate::simulate::figures::mean;
 
 /// The cycles at which the paper's Table 1 looks at the groups.
 pub const CHECKS: [usize; 4] = [30, 90, 150, 180];
@@ -153,9 +154,4 @@ pub fn convert(noise: Noise, seed: u64) -> Vec<Curve> {
             .for_each(|(curve, error)| curve.errors.push((known, error)));
     }
     curves.into()
-}
-
-pub fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
 }
