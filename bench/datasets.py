@@ -23,9 +23,15 @@ def turbine(paths: list[Path]) -> pd.DataFrame:
     return labelled(pd.concat(years, ignore_index=True).drop(columns="CO"), "NOX")
 
 
+def dated_station(path: Path) -> pd.DataFrame:
+    """One Beijing station's pollutants and weather, by hour."""
+    table = pd.read_csv(path)
+    table.index = pd.to_datetime(table[["year", "month", "day", "hour"]])
+    return table.loc[:, "PM2.5":"WSPM"].drop(columns="wd")
+
+
 def station(path: Path) -> pd.DataFrame:
-    """One Beijing station's pollutants and weather."""
-    return pd.read_csv(path).loc[:, "PM2.5":"WSPM"].drop(columns="wd")
+    return dated_station(path).reset_index(drop=True)
 
 
 def numbered(inputs: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:

@@ -18,6 +18,8 @@ import pandas as pd
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
+from datasets import dated_station
+
 POLLUTANTS = ["PM2.5", "PM10", "SO2", "NO2", "CO", "O3"]
 FAULTS = ["stuck", "offset", "gain", "drift", "noise", "spike"]
 
@@ -44,11 +46,7 @@ class Sensemble:
 
 
 def pollutants(paths: list[Path], year: str) -> pd.DataFrame:
-    stations = []
-    for number, path in enumerate(paths):
-        table = pd.read_csv(path)
-        table.index = pd.to_datetime(table[["year", "month", "day", "hour"]])
-        stations.append(table.loc[year, POLLUTANTS].add_prefix(f"s{number}_"))
+    stations = (dated_station(path).loc[year, POLLUTANTS].add_prefix(f"s{k}_") for k, path in enumerate(paths))
     return pd.concat(stations, axis=1)
 
 
@@ -135,6 +133,14 @@ def scale(ours: Sensemble, rng: np.random.Generator) -> None:
         print(f"{width:,} simulated channels: {seconds:.2f} s, {megabytes:.0f} MB")
 
 
+def stepping(example: Path) -> None:
+    for width, steps in ((8, 100_000), (100, 20_000)):
+        command = [example, str(width), str(steps), "0"]
+        runs = [subprocess.run(command, check=True, capture_output=True).stdout.split() for _ in range(3)]
+        block, row = np.array(runs, dtype=float).min(axis=0)[:2]
+        print(f"{width} simulated channels, µs a step: {block} in one block, {row} one at a time")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -146,6 +152,7 @@ def main() -> None:
         ours = Sensemble(options.build / "sensemble", Path(scratch))
         # First, while this process is small: a child's peak memory starts from its parent's.
         scale(ours, rng)
+        stepping(options.build / "examples" / "time_steps")
         if paths := sorted(options.data.rglob("PRSA_Data_*.csv")):
             speed(ours, paths)
             table = pollutants(paths, options.year)
