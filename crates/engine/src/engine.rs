@@ -90,8 +90,8 @@ impl Settings {
         }
     }
 
-    /// The targets' models share half of the budget, and their pending labels a quarter. The network, whose
-    /// size is set by the number of channels, has whatever they have not used.
+    /// The targets' models share half of the budget, and their pending labels a quarter. The network aims
+    /// at the last quarter, and may have whatever they have not used.
     fn model(&self, target: usize) -> Result<Model, EngineError> {
         let targets = self.targets.len().max(1);
         let seed = self.seed.wrapping_add(target as u64);
@@ -122,7 +122,9 @@ impl Engine {
         if !settings.targets.is_empty() || !settings.learners.is_empty() {
             settings.model(0)?;
         }
-        let (network, feeds) = (Network::new(settings.clock, settings.seed), Feeds::new(settings.clock));
+        let share = if settings.targets.is_empty() { 1 } else { 4 };
+        let network = Network::new(settings.clock, settings.seed).within(settings.memory / share);
+        let feeds = Feeds::new(settings.clock);
         Ok(Self { settings, channels: Vec::new(), network, feeds, targets: Vec::new(), last_time: None })
     }
 

@@ -2,6 +2,7 @@
 
 mod amoeba;
 mod calibrate;
+mod checks;
 mod classes;
 mod config;
 mod demo;

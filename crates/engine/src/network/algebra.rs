@@ -16,6 +16,13 @@ struct Slot([[f32; LANES]; TILE]);
 
 /// Every weighted inner product of `columns`, as a square matrix by rows.
 pub fn gram(columns: &[&[f32]], weights: &[f32]) -> Vec<f64> {
+    // Picking out the rows that count pays only if they are few.
+    if 4 * weights.iter().map(|&weight| u32::from(weight != 0.0)).sum::<u32>() < weights.len() as u32 {
+        let rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] != 0.0).collect();
+        let pick = |column: &[f32]| rows.iter().map(|&row| column[row]).collect::<Vec<_>>();
+        let picked: Vec<_> = columns.iter().map(|column| pick(column)).collect();
+        return gram(&picked.iter().map(Vec::as_slice).collect::<Vec<_>>(), &pick(weights));
+    }
     let size = columns.len();
     let mut matrix = vec![0.0; size * size];
     let mut slots = Vec::with_capacity(size.div_ceil(TILE) * weights.len().min(BATCH).div_ceil(LANES));

@@ -1,5 +1,7 @@
 //! Channels of classes, which have no mean and so are neither judged nor filled.
 
+use std::borrow::Cow;
+
 use super::{Checked, Flag, identity::Identity};
 use crate::Block;
 
@@ -17,25 +19,23 @@ impl Spared {
     }
 
     /// `block` with nothing in those channels.
-    pub fn hide<'a>(&'a self, block: &Block<'a>) -> Block<'a> {
-        let mut block = block.clone();
-        self.channels.iter().for_each(|&channel| block.columns[channel] = &self.blank);
+    pub fn hide<'a>(&'a self, block: &'a Block<'a>) -> Cow<'a, Block<'a>> {
+        let mut block = Cow::Borrowed(block);
+        self.channels.iter().for_each(|&channel| block.to_mut().columns[channel] = &self.blank);
         block
     }
 
-    /// `checked` as it was before [`Self::restore`].
-    pub fn hide_flags(&self, mut checked: Checked) -> Checked {
+    /// Undoes [`Self::restore`].
+    pub fn hide_flags(&self, checked: &mut Checked) {
         self.channels.iter().for_each(|&channel| checked.channels[channel].flags.fill(Flag::Missing));
-        checked
     }
 
     /// Marks what was hidden as not judged, rather than missing.
-    pub fn restore(&self, block: &Block, mut checked: Checked) -> Checked {
+    pub fn restore(&self, block: &Block, checked: &mut Checked) {
         for &channel in &self.channels {
             for (flag, class) in checked.channels[channel].flags.iter_mut().zip(block.columns[channel]) {
                 *flag = if class.is_finite() { Flag::NotJudged } else { Flag::Missing };
             }
         }
-        checked
     }
 }

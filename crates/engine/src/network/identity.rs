@@ -16,27 +16,27 @@ pub struct Identity {
     /// Its unit, if that is a known one.
     pub unit: Option<Unit>,
     quantity: Option<Quantity>,
-    /// The column's name, for a channel called `source.column`.
+    /// The column's name without its unit, for a channel called `source.column`.
     column: Option<String>,
 }
 
 impl Identity {
     pub fn new(name: &str, unit: Option<&str>, testifies: bool) -> Self {
-        let name = name.to_lowercase();
+        // The dot in "PM2.5" separates nothing.
+        let column = name.split_once('.').map(|parts| parts.1).filter(|c| c.starts_with(char::is_alphabetic));
+        let (quantity, name) = (Quantity::named(column.unwrap_or(name)), name.to_lowercase());
         let word = |word: &str| matches!(word, "wd" | "dir" | "wdir" | "winddir" | "dd");
         let compass = name.split(|c: char| !c.is_alphabetic()).any(word)
             || ["direction", "heading", "azimuth"].iter().any(|part| name.contains(part))
             || matches!(unit, Some("°" | "deg" | "degrees" | super::COMPASS));
-        // The dot in "PM2.5" separates nothing.
-        let column = name.split_once('.').map(|parts| parts.1).filter(|c| c.starts_with(char::is_alphabetic));
         let classes = unit == Some(super::CLASSES);
         Self {
             testifies: testifies && !classes,
             classes,
             compass,
-            quantity: Quantity::named(column.unwrap_or(&name)),
+            quantity,
             unit: unit.and_then(Unit::named),
-            column: column.map(str::to_owned),
+            column: column.map(|column| without_unit(column, unit).to_lowercase()),
         }
     }
 
@@ -54,4 +54,10 @@ impl Identity {
     pub fn is_namesake_of(&self, other: &Self) -> bool {
         self.column.is_some() && self.column == other.column
     }
+}
+
+/// `ozone` for `ozone (ppb)`: another station may give the same column in another unit.
+fn without_unit<'a>(column: &'a str, unit: Option<&str>) -> &'a str {
+    let name = column.trim_end_matches([')', ']']).strip_suffix(unit.unwrap_or_default());
+    name.and_then(|name| name.strip_suffix(['(', '['])).map_or(column, str::trim_end)
 }

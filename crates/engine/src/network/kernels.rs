@@ -29,6 +29,16 @@ pub fn zip(a: &[f32], b: &[f32], f: impl Fn(f32, f32) -> f32 + Copy) -> Vec<f32>
     out
 }
 
+/// `f` of every triple, from series of one length.
+pub fn zip3(a: &[f32], b: &[f32], c: &[f32], f: impl Fn(f32, f32, f32) -> f32 + Copy) -> Vec<f32> {
+    let mut out = a.to_vec();
+    dispatch!(Level::new(), _ => {
+        let own = f;
+        out.iter_mut().zip(b).zip(c).for_each(|((out, &b), &c)| *out = own(*out, b, c));
+    });
+    out
+}
+
 /// The sum of `columns`, each times its factor, over their first `rows` values.
 pub fn combine(columns: &[(&[f32], f32)], rows: usize) -> Vec<f32> {
     let mut out = vec![0.0; rows];

@@ -19,15 +19,13 @@ pub mod luda;
 mod quantity;
 mod sample;
 
-use std::ops::Range;
-
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Flag, Fused, Group, Member, SelfTest};
 pub use quantity::Quantity;
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    causal::{Agent, Audience, Schedule},
+    causal::{Agent, Audience, Schedule, Table},
     classes::Spared,
     groups::{Links, Pool},
     identity::Identity,
@@ -45,6 +43,8 @@ pub const CLASSES: &str = "classes";
 pub struct Network {
     clock: Clock,
     seed: u64,
+    /// The bytes that it tries to keep within.
+    memory: usize,
     identities: Vec<Identity>,
     agents: Vec<Agent>,
     audiences: Vec<Audience>,
@@ -56,6 +56,8 @@ pub struct Network {
     #[serde(with = "packed")]
     times: Vec<Time>,
     schedule: Schedule,
+    #[serde(skip)]
+    table: Table,
 }
 
 impl Network {
@@ -65,6 +67,7 @@ impl Network {
         Self {
             clock,
             seed,
+            memory: usize::MAX,
             identities,
             agents,
             audiences,
@@ -73,7 +76,17 @@ impl Network {
             pools,
             times,
             schedule: Schedule::START,
+            table: Table::default(),
         }
+    }
+
+    /// The same network, with a shorter past if its channels would otherwise need more than `memory` bytes.
+    ///
+    /// A channel needs 10 kB at the least, and can use 33 kB.
+    pub fn within(mut self, memory: usize) -> Self {
+        self.memory = memory;
+        self.make_room();
+        self
     }
 
     /// Adds a channel and returns its position. One that does not testify has no effect on any other.
@@ -81,6 +94,7 @@ impl Network {
         self.identities.push(Identity::new(name, unit, testifies));
         self.agents.push(Agent::new(self.times.len()));
         self.audiences.push(Audience::default());
+        self.make_room();
         self.agents.len() - 1
     }
 
@@ -89,55 +103,36 @@ impl Network {
     /// # Panics
     /// If the block does not have one column per channel, each as long as its times.
     pub fn advance(&mut self, block: &Block) -> Checked {
-        // From within the thread pool, the many short parallel loops do not each have to wake it.
-        let large = block.times.len() * block.columns.len() >= 1 << 15;
+        assert!(block.columns.len() == self.agents.len(), "the block must have one column per channel");
+        let mut checked = Checked::blank(block.columns.len(), block.times.len());
         let spared = Spared::new(&self.identities, block);
         let seen = &spared.hide(block);
-        spared.restore(
-            block,
-            if large { rayon::scope(|_| self.advance_through(seen)) } else { self.advance_through(seen) },
-        )
+        // From within the thread pool, the many short parallel loops do not each have to wake it.
+        if block.times.len() * block.columns.len() >= 1 << 15 {
+            rayon::scope(|_| self.advance_through(seen, &mut checked));
+        } else {
+            self.advance_through(seen, &mut checked);
+        }
+        spared.restore(block, &mut checked);
+        checked
     }
 
-    fn advance_through(&mut self, block: &Block) -> Checked {
-        let (rows, count) = (block.times.len(), self.agents.len());
-        assert!(block.columns.len() == count, "the block must have one column per channel");
-        let mut checked = Checked::blank(count, rows);
+    fn advance_through(&mut self, block: &Block, checked: &mut Checked) {
         let mut start = 0;
-        while start < rows {
-            let blanks: Vec<Time> =
-                grid::blanks(self.clock, self.times.last().copied(), block.times[start]).collect();
-            if !blanks.is_empty() {
-                let (missing, mut unseen) =
-                    (vec![f64::NAN; blanks.len()], Checked::blank(count, blanks.len()));
-                self.take(
-                    &Block { times: &blanks, columns: vec![&missing; count] },
-                    0..blanks.len(),
-                    &mut unseen,
-                );
+        while start < block.times.len() {
+            let blanks = grid::blanks(self.clock, self.times.last().copied(), block.times[start]);
+            if blanks.len() > 0 {
+                let times: Vec<Time> = blanks.collect();
+                let missing = vec![f64::NAN; times.len()];
+                let silence = Block { times: &times, columns: vec![&missing; block.columns.len()] };
+                let mut unseen = Checked::blank(block.columns.len(), times.len());
+                self.take(&silence, 0..times.len(), &mut unseen);
                 checked.episodes.append(&mut unseen.episodes);
             }
             let follows = |pair: &&[Time]| grid::blanks(self.clock, Some(pair[0]), pair[1]).len() == 0;
             let end = start + 1 + block.times[start..].windows(2).take_while(follows).count();
-            self.take(block, start..end, &mut checked);
+            self.take(block, start..end, checked);
             start = end;
-        }
-        checked
-    }
-
-    /// Adds the fused values of `rows`, whose verdicts are in `checked`.
-    fn fuse_rows(&self, block: &Block, rows: Range<usize>, checked: &mut Checked) {
-        for pool in &self.pools {
-            let at = checked
-                .fused
-                .binary_search_by_key(&pool.first(), |series| series.members[0])
-                .unwrap_or_else(|at| {
-                    checked.fused.insert(at, pool.describe(vec![f64::NAN; block.times.len()]));
-                    at
-                });
-            let mut values = std::mem::take(&mut checked.fused[at].values);
-            pool.fuse(block, &checked.channels, rows.start, &mut values[rows.clone()]);
-            checked.fused[at] = pool.describe(values);
         }
     }
 
@@ -155,6 +150,7 @@ impl Network {
     /// Bytes learned.
     pub fn footprint(&self) -> usize {
         self.agents.iter().map(Agent::footprint).sum::<usize>()
+            + self.audiences.iter().map(Audience::footprint).sum::<usize>()
             + self.links.footprint()
             + size_of_val(&self.times[..])
     }

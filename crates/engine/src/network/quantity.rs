@@ -18,14 +18,19 @@ pub enum Quantity {
     CarbonDioxide,
     Hydrocarbons,
     Humidity,
+    AbsoluteHumidity,
     DewPoint,
     Temperature,
+    Pressure,
+    Radiation,
+    Voltage,
+    Current,
 }
 
 impl Quantity {
     /// The quantity that `name` speaks of, unless it speaks of none or of several.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace('₂', "2").replace('₃', "3");
+        let name = spaced(name).to_lowercase().replace('₂', "2").replace('₃', "3");
         // `PM2.5`, `pm2_5`, `PM 2,5` and `PM25` are all `pm25`.
         let name = [".", ",", "_"]
             .iter()
@@ -33,7 +38,9 @@ impl Quantity {
         let words: Vec<&str> =
             name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let has = |any: &[&str]| words.iter().any(|word| any.contains(word));
-        if has(&["abs", "absolute", "sd", "std", "count"]) {
+        if has(&["abs", "absolute", "ratio", "specific"]) && has(&["hum", "humidity"]) {
+            return Some(Self::AbsoluteHumidity);
+        } else if has(&["abs", "absolute", "sd", "std", "count"]) {
             return None;
         } else if has(&["dew", "dewp", "dewpoint"]) {
             return Some(Self::DewPoint);
@@ -42,13 +49,17 @@ impl Quantity {
         if let Some(first) = plain.next() {
             return plain.all(|other| other == first).then_some(first);
         }
-        // These are also everyday abbreviations, as in `sensor no 3` and `co-located`.
+        // These have other uses too, as in `sensor no 3`, `co-located` and `radiation shield temperature`.
         let is_numbered = |at: usize| words.get(at + 1).is_some_and(|next| next.parse::<u32>().is_ok());
         words.iter().enumerate().find_map(|(at, &word)| match word {
             "no" if !is_numbered(at) => Some(Self::NitricOxide),
             "co" if words.get(at + 1).is_none_or(|next| !next.starts_with("loc")) => {
                 Some(Self::CarbonMonoxide)
             }
+            "pressure" | "pres" => Some(Self::Pressure),
+            "radiation" | "irradiance" => Some(Self::Radiation),
+            "voltage" => Some(Self::Voltage),
+            "current" if at > 0 && at + 1 == words.len() => Some(Self::Current),
             "t" if at == 0 || at + 1 == words.len() => Some(Self::Temperature),
             _ => None,
         })
@@ -72,6 +83,18 @@ impl Quantity {
     }
 }
 
+/// `RelativeHumidity` as two words. A formula such as `eCO2` or `NOx` stays one.
+fn spaced(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        let after_a_word = at > 1 && letters[at - 2].is_alphabetic() && letters[at - 1].is_lowercase();
+        spaced.extend((after_a_word && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter);
+    }
+    spaced
+}
+
 #[cfg(test)]
 mod tests {
     use super::Quantity::{self, *};
@@ -93,6 +116,13 @@ mod tests {
             ("co-located", None),
             ("temp_hum_sensor", None),
             ("flow", None),
+            ("RelativeHumidity_Avg", Some(Humidity)),
+            ("HumidityRatio", Some(AbsoluteHumidity)),
+            ("eCO2", Some(CarbonDioxide)),
+            ("LongwaveRadiationIn", Some(Radiation)),
+            ("radiation shield temperature", Some(Temperature)),
+            ("FanCurrent", Some(Current)),
+            ("current level", None),
         ];
         for (name, quantity) in cases {
             assert_eq!(Quantity::named(name), quantity, "{name}");

@@ -200,3 +200,40 @@ fn other_quantities_cast_doubt_on_a_reading_but_never_replace_it() {
         assert!(flagged(checked, 0, 900..960) > 40 && failed(checked) == 0);
     }
 }
+
+#[test]
+fn a_moderate_change_against_other_quantities_alone_is_no_fault() {
+    let (_, mut columns) = thermometers(4, 1500, 1);
+    columns[0][SPAN].iter_mut().for_each(|reading| *reading += 3.7);
+    let mut gases = network(0);
+    for name in ["CO", "NO2", "SO2", "PM10"] {
+        gases.add_channel(name, None, true);
+    }
+    assert!(run(&columns).both().iter().all(|checked| flagged(checked, 0, SPAN) > 150));
+    assert!(
+        run_on(gases, &hours(1500), &columns).both().iter().all(|checked| flagged(checked, 0, SPAN) == 0)
+    );
+}
+
+#[test]
+fn a_recalibrated_sensor_is_not_failed_while_it_waits_for_a_refit() {
+    let (_, mut columns) = thermometers(4, 16_000, 2);
+    columns[0][13_000..].iter_mut().for_each(|reading| *reading += 12.0);
+    let flags = &run(&columns).causal.channels[0].flags;
+    assert!(flags[13_020..13_500].contains(&Flag::Failed) && !flags[13_540..].contains(&Flag::Failed));
+}
+
+#[test]
+fn the_causal_pass_is_quick_to_find_noise_and_to_let_go() {
+    for seed in 0..6 {
+        let (_, mut columns) = thermometers(5, 1500, seed);
+        spoil(&mut columns[0], Fault::Noise, &mut Random::new(99 + seed));
+        columns[1][1300..1400].iter_mut().for_each(|reading| *reading += 12.0);
+        let causal = run(&columns).causal;
+        assert!(
+            flagged(&causal, 0, SPAN) > 175 && flagged(&causal, 1, 1400..1500) == 0,
+            "seed {seed}: {:?}",
+            causal.episodes
+        );
+    }
+}

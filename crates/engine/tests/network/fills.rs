@@ -152,3 +152,46 @@ fn a_noisy_witness_does_not_spoil_a_smooth_channel() {
         assert!(ours < 1.25 * naive, "{ours} against {naive}");
     }
 }
+
+#[test]
+fn a_channel_that_saturates_is_filled_along_its_curve() {
+    let (truth, mut columns) = thermometers(4, 3000, 9);
+    let curved: Vec<f64> = truth.iter().map(|celsius| ((celsius - 15.0) / 4.0).tanh()).collect();
+    columns[0] = noisy(&curved, 0.01, &mut Random::new(90));
+    columns[0][1000..1400].fill(NAN);
+    // The best straight line is 0.13 off.
+    assert!(error(&run(&columns).hindsight, 0, &curved, 1000..1400) < 0.08);
+}
+
+#[test]
+fn the_few_that_survive_an_outage_fill_the_rest() {
+    for seed in 0..4 {
+        let (truth, mut columns) = thermometers(30, 1500, seed);
+        columns[2..].iter_mut().for_each(|column| column[1000..1100].fill(NAN));
+        for checked in run(&columns).both() {
+            let mut errors: Vec<f64> =
+                (2..30).map(|channel| error(checked, channel, &truth, 1000..1100)).collect();
+            errors.retain(|&error| error < 0.6);
+            assert!(errors.len() >= 22, "seed {seed}: {errors:?}");
+            assert!(checked.episodes.is_empty(), "seed {seed}: {:?}", checked.episodes);
+        }
+    }
+}
+
+#[test]
+fn a_lone_channels_intervals_hold_whether_it_is_smooth_or_cycles() {
+    let (mut random, mut level) = (Random::new(10), 0.0);
+    let mut drift = |speed: &f64| {
+        level = 0.99 * level + speed;
+        level
+    };
+    let smooth: Vec<f64> = wander(3000, 0.95, &mut random).iter().map(&mut drift).collect();
+    let fridge =
+        (0..3000).map(|row| (35.0 + 60.0 * (1.16 * f64::from(row)).sin()).clamp(0.0, 70.0)).collect();
+    for column in [smooth, fridge] {
+        let columns = [column];
+        let run = run(&columns);
+        let tests = run.network.self_test(&block(&hours(3000), &columns), &run.hindsight);
+        assert!(tests[0].coverage > 0.75, "{tests:?}");
+    }
+}

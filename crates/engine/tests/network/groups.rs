@@ -169,3 +169,45 @@ fn names_keep_apart_quantities_that_move_as_one() {
     assert_eq!(run(&columns).groups(), [[0, 1, 2, 3]]);
     assert_eq!(run_on(named, &hours(800), &columns).groups(), [[0, 2], [1, 3]]);
 }
+
+#[test]
+fn random_walks_are_grouped_by_their_sensors_and_not_by_chance() {
+    let mut random = Random::new(10);
+    let walks: Vec<_> = (0..98).map(|_| wander(180, 0.9999, &mut random)).collect();
+    let sensor = |channel: usize| {
+        let walk = &walks[channel % 98];
+        let range =
+            walk.iter().copied().fold(f64::MIN, f64::max) - walk.iter().copied().fold(f64::MAX, f64::min);
+        noisy(walk, range * (0.01 + 0.09 * random.uniform()), &mut random)
+    };
+    let columns: Vec<_> = (0..392).map(sensor).collect();
+    let groups = run(&columns).groups();
+    let complete = groups.iter().filter(|g| g.len() == 4 && g.iter().all(|channel| channel % 98 == g[0]));
+    assert!(complete.count() >= 93, "{groups:?}");
+    assert_eq!(run(&columns[..98]).groups(), Vec::<Vec<usize>>::new());
+}
+
+#[test]
+fn effects_and_switches_stay_out_of_a_group() {
+    let (truth, mut columns) = thermometers(4, 2000, 11);
+    let mut random = Random::new(12);
+    for (gain, own) in [(-1.0, 1.5), (1.0, 5.0)] {
+        columns.push(
+            truth.iter().zip(wander(2000, 0.9, &mut random)).map(|(t, w)| gain * t + own * w).collect(),
+        );
+    }
+    columns.push(converted(&truth, |celsius| f64::from(celsius > 15.0)));
+    assert_eq!(run(&columns).groups(), [[0, 1, 2, 3]]);
+}
+
+#[test]
+fn one_column_in_two_units_is_one_group() {
+    let mut random = Random::new(13);
+    let truth = weather(1000, &mut random);
+    let columns: Vec<_> = (0..6).map(|_| noisy(&truth, 1.0, &mut random)).collect();
+    let mut named = network(0);
+    for (station, unit) in ["µg/m³", "ppb"].repeat(3).into_iter().enumerate() {
+        named.add_channel(&format!("s{station}.ozone ({unit})"), Some(unit), true);
+    }
+    assert_eq!(run_on(named, &hours(1000), &columns).groups(), [[0, 1, 2, 3, 4, 5]]);
+}

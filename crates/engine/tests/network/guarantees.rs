@@ -1,7 +1,7 @@
 //! What holds for any data: causality, repeatability, bounded memory, and no panic.
 
 use sensemble_engine::{
-    Clock,
+    Clock, Settings,
     network::{Checked, Flag, Network},
 };
 use sensemble_learn::Random;
@@ -152,5 +152,36 @@ fn memory_stays_flat_over_two_million_rows() {
         assert_eq!(failed(&network.advance(&block(&times, &columns))), 0);
         network.footprint()
     });
-    assert!(footprints.max() < Some(150_000));
+    assert!(footprints.max() < Some(100_000));
+}
+
+#[test]
+fn a_small_memory_shortens_the_past_and_holds_even_when_half_the_sensors_stick() {
+    let (truth, mut columns) = thermometers(40, 6000, 8);
+    columns[20..].iter_mut().for_each(|column| column[3000..].fill(15.2));
+    // What each of 10,000 channels has by default, and then less than half of that.
+    for each in [Settings::MEMORY / 10_000, 11_000] {
+        let (times, mut whole) = (hours(6000), network(40).within(40 * each));
+        let mut stepped = whole.clone();
+        let expected = whole.advance(&block(&times, &columns));
+        for row in 0..6000 {
+            let checked = stepped.advance(&block(&times, &columns).rows(row..row + 1));
+            assert_eq!(
+                checked.channels[0].estimates[0].to_bits(),
+                expected.channels[0].estimates[row].to_bits()
+            );
+            assert!(stepped.footprint() <= 40 * each, "{} bytes each at {row}", stepped.footprint() / 40);
+        }
+        assert!(error(&expected, 0, &truth, 500..6000) < 0.15);
+    }
+}
+
+#[test]
+fn channels_that_join_later_make_room_for_themselves() {
+    let ((_, columns), mut network) = (thermometers(3, 2500, 9), network(3).within(1_200_000));
+    network.advance(&block(&hours(2500), &columns));
+    for _ in 3..100 {
+        network.add_channel("", None, true);
+        assert!(network.footprint() <= 1_200_000);
+    }
 }

@@ -6,3 +6,4 @@ mod groups;
 mod guarantees;
 mod support;
 mod traps;
+mod youth;

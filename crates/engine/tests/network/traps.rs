@@ -206,3 +206,55 @@ fn channels_may_be_empty_late_or_gone() {
         assert!(error(checked, 4, &truth, 3200..6000) < 0.3 && error(checked, 5, &truth, 2000..2500) < 0.3);
     }
 }
+
+#[test]
+fn a_load_that_switches_is_never_failed_and_soon_taken_as_it_is() {
+    let mut random = Random::new(12);
+    let power = |row: usize| if row % 150 >= 148 { 2500.0 } else { 2.0 + 0.1 * random.normal() };
+    let run = run(&[(0..3000).map(power).collect()]);
+    assert_eq!(failed(&run.causal), 0);
+
+    let flow = |row: usize| 77.0 - f64::from(row % 23 == 22) + 0.02 * random.normal();
+    assert!(self::run(&[(0..3000).map(flow).collect()]).causal.episodes.len() <= 4);
+}
+
+#[test]
+fn the_peaks_of_a_lone_price_are_kept() {
+    let mut random = Random::new(13);
+    let mut prices: Vec<f64> = wander(3000, 0.9, &mut random).iter().map(|w| 40.0 + 5.0 * w).collect();
+    for (k, peak) in [90.0, 120.0, 200.0, 400.0, 900.0, 2000.0].into_iter().enumerate() {
+        prices[300 + 400 * k] = peak;
+    }
+    assert!(run(&[prices]).both().iter().all(|checked| failed(checked) == 0));
+}
+
+#[test]
+fn batteries_that_run_down_together_do_not_judge_one_that_is_changed() {
+    let battery = |days: f64| (0..900).map(|row| (95.0 - f64::from(row) / 24.0 / days).round()).collect();
+    let mut columns: Vec<Vec<f64>> = [0.5, 0.8, 1.0, 7.0].map(battery).into();
+    columns[0][700..].fill(100.0);
+    let truth = columns[1].clone();
+    columns[1][500..520].fill(NAN);
+    assert_no_alarm(&columns, "batteries");
+    assert!(error(&run(&columns).hindsight, 1, &truth, 500..520) < 1.0);
+}
+
+#[test]
+fn humidity_may_stay_at_its_ceiling_for_hundreds_of_steps() {
+    let mut random = Random::new(14);
+    let damp = wander(9000, 0.9995, &mut random);
+    let air = |row: usize| 85.0 + 25.0 * (row as f64 / 229.0).sin() + 8.0 * damp[row];
+    let sensor =
+        |bias: f64| (0..9000).map(|row| (air(row) + bias + 0.4 * random.normal()).min(100.0)).collect();
+    assert_no_alarm(&[8.0, 0.0, -3.0].map(sensor), "clipped at different times");
+}
+
+#[test]
+fn a_prevailing_wind_that_seldom_crosses_north_is_a_direction() {
+    let mut random = Random::new(15);
+    let mut wind: Vec<f64> = wander(700, 0.95, &mut random).iter().map(|w| 250.0 + 25.0 * w).collect();
+    (0..60).for_each(|k| wind[400 + k] = 362.0 - 3.5 * (k as f64 - 30.0).abs());
+    let vane = |_| noisy(&wind, 4.0, &mut random).iter().map(|angle| angle.rem_euclid(360.0)).collect();
+    let columns: Vec<Vec<f64>> = (0..5).map(vane).collect();
+    assert_eq!(failed(&run(&columns).hindsight), 0);
+}

@@ -61,7 +61,8 @@ impl Agent {
 
     /// The fault in progress, if there is one.
     pub fn open_episode(&self, channel: usize) -> Option<Episode> {
-        self.watch.case.as_ref().map(|case| case.episode(channel, &self.model, false))
+        let case = self.watch.case.as_ref().filter(|case| self.watch.reports(case))?;
+        Some(case.episode(channel, &self.model, false))
     }
 
     /// The trusted readings in the network's window, and NaN elsewhere.
@@ -78,7 +79,7 @@ impl Agent {
     /// Ends a case that has become the sensor's new normal. Its readings replace all that went before.
     pub(super) fn settle(&mut self, channel: usize, steps: u64) -> Option<Episode> {
         let case = self.watch.case.take_if(|case| case.has_settled(self.model.standing))?;
-        self.watch.strike(&case);
+        self.watch.close(&case);
         self.history.begin_again(case.trail.first_step, steps);
         self.model.twins.clear();
         Some(case.episode(channel, &self.model, true))
@@ -139,8 +140,11 @@ impl Agent {
 
     /// Bytes held.
     pub fn footprint(&self) -> usize {
-        let Model { regression, peers, twins, .. } = &self.model;
-        let lists = size_of_val(&regression.terms[..]) + size_of_val(&peers[..]) + size_of_val(&twins[..]);
+        let Model { regression, peers, relatives, twins, .. } = &self.model;
+        let lists = size_of_val(&regression.terms[..])
+            + size_of_val(&peers[..])
+            + size_of_val(&relatives[..])
+            + size_of_val(&twins[..]);
         size_of::<Self>() + lists + self.history.footprint()
     }
 }

@@ -2,20 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    model::Model,
-    watch::{Observation, Trail},
-};
+use super::{model::Model, trails::Trail, watch::Observation};
 use crate::{
     Time,
     network::{
         Episode, Fault, Flag,
-        faults::{LONGEST_SPIKE, SETTLING, Standing, Symptom, Tally, support},
+        faults::{ABSURD, GROSS, LONGEST_SPIKE, SETTLING, Standing, Symptom, Tally, support},
     },
 };
 
 /// The evidence of sound readings that closes a case.
-const RECOVERED: f32 = 6.0;
+const RECOVERED: f32 = 5.0;
 /// The error, in tolerances, at which close peers prove a reading wrong.
 const PROVEN: f32 = 3.0;
 
@@ -26,6 +23,8 @@ pub struct Signs {
     /// Whether it repeats the last one, and the verdict if it has done so for too long.
     pub repeats: bool,
     pub stuck: Option<Flag>,
+    /// How far off the peers are themselves.
+    pub unrest: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,8 +39,11 @@ pub struct Case {
     calm: f32,
     /// Whether it began with a jump. The world drifts apart smoothly.
     pub abrupt: bool,
-    /// The recent error, in tolerances.
+    /// The last error and the recent ones, in tolerances.
+    error: f32,
     severity: f32,
+    /// Whether each of a spike's readings so far was proved wrong.
+    proven: bool,
     tally: Tally,
 }
 
@@ -57,6 +59,8 @@ impl Case {
             calm: 0.0,
             abrupt,
             severity: PROVEN,
+            error: 0.0,
+            proven: true,
             tally,
         }
     }
@@ -77,6 +81,7 @@ impl Case {
     /// Weighs a reading, and says whether the fault is over.
     pub fn is_ended_by(&mut self, seen: &Observation, signs: &Signs) -> bool {
         let ratio = if self.symptom == Symptom::Rough { signs.ratios[2] } else { signs.ratios[0].abs() };
+        let snapped_back = std::mem::replace(&mut self.error, ratio) > 4.0 && ratio < 1.0;
         self.severity += 0.125 * (ratio.min(20.0) - self.severity);
         match self.symptom {
             Symptom::Spike => seen.jump == 0.0,
@@ -86,6 +91,7 @@ impl Case {
                 self.calm = 0.0;
                 false
             }
+            Symptom::High | Symptom::Low if snapped_back => true,
             _ => {
                 // A little less keeps a case open than it took to open it.
                 self.calm = (self.calm - support(1.25 * ratio)).max(0.0);
@@ -108,12 +114,18 @@ impl Case {
             self.last = seen.time;
             self.tally.add(seen.reading, model.profile.reading(seen.expected));
         }
-        let vouched = model.standing == Standing::Vouched;
-        let proven = match self.symptom {
+        // While peers are off themselves, or where the model has hardly seen them, they prove only a gross error.
+        let familiar = signs.unrest < 2.5 && seen.expected.abs() < 3.0;
+        let vouched = model.standing == Standing::Vouched && (familiar || signs.ratios[0].abs() > GROSS);
+        let proven = if self.symptom == Symptom::Spike {
+            self.proven &= vouched && seen.jump > PROVEN;
             // Without peers, a jump may be a machine that starts or stops, unless it is beyond all reason.
-            Symptom::Spike if vouched => seen.jump > PROVEN,
-            Symptom::Spike => seen.jump > 500.0 && seen.reading != 0.0,
-            _ => vouched && self.abrupt && self.severity.min(signs.ratios[0].abs()) >= PROVEN,
+            let absurd = seen.jump > ABSURD && !model.profile.may_switch_to(seen.reading);
+            self.proven || (vouched && seen.jump > GROSS) || absurd
+        } else {
+            let large = self.severity.min(signs.ratios[0].abs()) >= PROVEN;
+            // What has settled only waits for the next refit to be accepted.
+            vouched && self.abrupt && large && !self.has_settled(model.standing)
         };
         if proven || signs.stuck == Some(Flag::Failed) { Flag::Failed } else { Flag::Suspect }
     }
@@ -130,7 +142,7 @@ impl Case {
 
     pub fn episode(&self, channel: usize, model: &Model, ended: bool) -> Episode {
         let (kind, size) = self.tally.diagnose_for(self.symptom, model.standing);
-        let witnesses = model.peers.iter().map(|&peer| peer as usize).collect();
+        let witnesses = model.peers.iter().map(|&(peer, _)| peer as usize).collect();
         let (start, end) = (self.trail.start, ended.then_some(self.last));
         Episode { channel, kind, start, end, detected: self.detected, size, witnesses }
     }

@@ -3,14 +3,14 @@
 use super::{
     Agent,
     model::Model,
-    step::{Cell, Seat},
+    table::{Cell, Seat},
     watch::{Neighbours, Observation},
 };
 use crate::{
     Time,
     network::{
         Episode, Flag,
-        estimate::{ORDINARY, blend, robust_weight},
+        estimate::{ORDINARY, blend, robust_weight, stretch_for},
         faults::{Standing, unrest},
     },
 };
@@ -19,12 +19,13 @@ use crate::{
 struct View<'a> {
     seats: &'a [Seat],
     model: &'a Model,
+    score: f32,
     residual: f32,
 }
 
 impl View<'_> {
     fn peers(&self) -> impl Iterator<Item = &Seat> {
-        self.model.peers.iter().map(|&peer| &self.seats[peer as usize])
+        self.model.peers.iter().map(|&(peer, _)| &self.seats[peer as usize])
     }
 }
 
@@ -34,6 +35,11 @@ impl Neighbours for View<'_> {
             unrest(if peer.absent { f32::NAN } else { (peer.own - peer.expected) / peer.usual })
         };
         self.peers().map(off).sum::<f32>() / self.model.peers.len() as f32
+    }
+
+    fn lead(&self) -> f32 {
+        let shown = |&(peer, level): &(u32, f32)| self.seats[peer as usize].shown * level;
+        self.score - self.model.peers.iter().map(shown).sum::<f32>() / self.model.peers.len() as f32
     }
 
     fn explain(&self, evidence: f32) -> bool {
@@ -59,16 +65,20 @@ impl Agent {
         let seat = &seats[channel];
         let (wander, variance) = self.model.wander.expect(&self.belief);
         let regressed = (seat.expected + wander, variance);
-        let (score, variance) =
-            if seat.absent { self.grope(seats, regressed) } else { (regressed.0, variance + self.blindness) };
+        let (score, variance, stretch) = if seat.absent {
+            let (score, variance) = self.grope(seats, seat.unknown, regressed);
+            (score, variance, stretch_for(variance, self.stretch, self.model.wander.one_step()))
+        } else {
+            (regressed.0, variance + self.blindness, self.stretch)
+        };
         let model = &self.model;
-        let cell = Cell::laid(model.profile.reach(variance, self.stretch), score);
+        let cell = Cell::laid(model.profile.reach(variance, stretch), score);
         if seat.own.is_nan() {
             (self.score, self.heard) = (score, 0.0);
             return (cell, 0);
         }
 
-        let view = View { seats, model, residual: seat.own - seat.expected };
+        let view = View { seats, model, score: seat.own, residual: seat.own - seat.expected };
         let seen = Observation {
             time,
             step,
@@ -102,13 +112,15 @@ impl Agent {
     }
 
     /// The estimate and variance without a reading: witnesses may be absent too, and the last reading may be better.
-    fn grope(&mut self, seats: &[Seat], (estimate, variance): (f32, f32)) -> (f32, f32) {
+    fn grope(&mut self, seats: &[Seat], unknown: f32, (estimate, variance): (f32, f32)) -> (f32, f32) {
         let Model { regression, profile, variogram, .. } = &self.model;
-        let absent = regression.shares().filter(|&(witness, _)| seats[witness].absent);
-        let blind = absent.map(|(_, share)| share).sum::<f32>().powi(2);
+        let (absent, all) = regression.witnesses().fold((0.0, 1e-9), |(absent, all), (witness, factor)| {
+            (absent + f32::from(seats[witness].absent) * factor.abs(), all + factor.abs())
+        });
+        let blind = (absent / all).powi(2);
         let growth =
             blind * variogram.held(1).min(profile.variance) * (1.0 - self.blindness / profile.variance);
-        self.blindness = (self.blindness + growth).min(blind * profile.variance);
+        self.blindness = (self.blindness + growth).min(blind * unknown * profile.variance);
         let limit = if blind > 0.25 { self.score.abs().max(4.0) } else { f32::MAX };
         self.silence = self.silence.saturating_add(1);
         let held = (self.last_sound, variogram.held(self.silence as usize));

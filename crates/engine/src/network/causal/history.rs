@@ -1,7 +1,11 @@
 //! A channel's recent past, from which its models are refitted.
 
+use std::{collections::VecDeque, ops::Range};
+
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
+
+use super::room::Room;
 
 /// One entry per step of the network's window.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -12,28 +16,40 @@ pub struct History {
     /// The weight of the reading in a fit, out of 255. Zero where there was none to trust.
     #[serde(with = "packed")]
     pub trust: Vec<u8>,
-    /// The doubted readings with the numbers of their steps, in case they turn out to be the new normal.
-    pub doubted: Vec<(u64, f64)>,
+    /// The latest doubted readings with the numbers of their steps, in case they turn out to be the new normal.
+    pub doubted: VecDeque<(u64, f64)>,
 }
 
 impl History {
     pub fn blank(steps: usize) -> Self {
-        Self { values: vec![f64::NAN; steps], trust: vec![0; steps], doubted: Vec::new() }
+        Self { values: vec![f64::NAN; steps], trust: vec![0; steps], doubted: VecDeque::new() }
     }
 
-    /// Keeps the last `steps`, with room for `coming` more.
-    pub fn slide(&mut self, steps: usize, coming: usize) {
-        let excess = self.values.len().saturating_sub(steps);
+    /// Keeps the window, with space for `coming` more steps.
+    pub fn slide(&mut self, room: Room, coming: usize) {
+        let excess = self.values.len().saturating_sub(room.window());
         self.values.drain(..excess);
         self.trust.drain(..excess);
+        self.doubted.drain(..self.doubted.len().saturating_sub(room.doubted()));
+        self.values.shrink_to(room.steps);
+        self.trust.shrink_to(room.steps);
         self.values.reserve_exact(coming);
         self.trust.reserve_exact(coming);
     }
 
-    /// Unlearns the `steps` before entry `end`, which have turned out to be faulty.
-    pub fn retract(&mut self, steps: usize, end: usize) {
-        self.values[end.saturating_sub(steps)..end].fill(f64::NAN);
-        self.trust[end.saturating_sub(steps)..end].fill(0);
+    /// Notes the reading of a step that is not trusted, if there was one.
+    #[inline(always)]
+    pub fn doubt(&mut self, step: u64, reading: f64, room: Room) {
+        if !reading.is_nan() {
+            self.doubted.drain(..(self.doubted.len() + 1).saturating_sub(room.doubted()));
+            self.doubted.push_back((step, reading));
+        }
+    }
+
+    /// Unlearns entries that have turned out to be faulty.
+    pub fn retract(&mut self, entries: Range<usize>) {
+        self.values[entries.clone()].fill(f64::NAN);
+        self.trust[entries].fill(0);
     }
 
     /// Forgets everything but the doubted readings from step `first` on, and trusts those.
@@ -57,7 +73,7 @@ impl History {
     }
 
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.values[..]) + self.trust.len() + size_of_val(&self.doubted[..])
+        size_of_val(&self.values[..]) + self.trust.len() + self.doubted.len() * size_of::<(u64, f64)>()
     }
 
     /// The trusted readings, and NaN elsewhere.

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::schedule::WINDOW;
 use crate::network::{
     estimate::{Profile, Regression, Shape, Sheet, Testimony, Variogram, Wander},
     faults::{Habit, Norms, Standing},
     groups::{Conversion, Links},
     kernels,
 };
+
+/// With this many readings to go by, tolerances are doubled.
+const YOUNG: f32 = 60.0;
 
 /// One channel's window, ready for fitting.
 pub struct Prepared {
@@ -23,8 +25,8 @@ pub struct Lesson<'a> {
     pub channels: &'a [Prepared],
     pub sheet: &'a Sheet,
     pub links: &'a Links,
-    /// Whether the links were renewed too. What changes as slowly as they do is renewed only then.
-    pub surveyed: bool,
+    /// Whether to renew what changes only slowly, too.
+    pub thorough: bool,
 }
 
 /// What an agent learned at the last refit.
@@ -36,8 +38,12 @@ pub struct Model {
     pub norms: Norms,
     pub habit: Habit,
     pub standing: Standing,
-    /// The channels that judge it.
-    pub peers: Vec<u32>,
+    /// How much wider its tolerances must be, for the few readings that it was fitted to.
+    pub youth: f32,
+    /// The channels that judge it, with their correlations.
+    pub peers: Vec<(u32, f32)>,
+    /// The channels to follow in an outage, likewise.
+    pub relatives: Vec<(u32, f32)>,
     /// Channels that it is an exact function of, which stand in when it has no reading.
     pub twins: Vec<(u32, Conversion)>,
     pub variogram: Variogram,
@@ -51,7 +57,9 @@ impl Model {
         norms: Norms::UNKNOWN,
         habit: Habit::UNKNOWN,
         standing: Standing::Alone,
+        youth: 0.0,
         peers: Vec::new(),
+        relatives: Vec::new(),
         twins: Vec::new(),
         variogram: Variogram::UNKNOWN,
     };
@@ -68,23 +76,26 @@ impl Model {
         let regression = Regression::fit(lesson.sheet, channel, testimony, &[-1], weights);
         let residuals =
             kernels::zip(scores, &regression.predict(lesson.sheet), |score, expected| score - expected);
-        let peers: Vec<u32> = links.peers(channel).iter().map(|peer| peer.other).collect();
+        let peers: Vec<_> = links.peers(channel).iter().map(|peer| (peer.other, peer.level)).collect();
         let judged = profile.shape == Shape::Level && !regression.terms.is_empty();
+        let standing = if judged { Standing::of(links, channel, scores) } else { Standing::Alone };
         let copies = links.of(channel).iter().filter(|link| link.copy).take(3);
         let model = Self {
             profile: *profile,
-            wander: Wander::fit(&residuals),
-            norms: Norms::of(&residuals, peers.len()),
-            habit: if lesson.surveyed || readings.len() < WINDOW || self.habit == Habit::UNKNOWN {
+            wander: Wander::fit(&Variogram::of(&residuals)),
+            norms: Norms::of(&residuals, peers.len(), standing, profile),
+            habit: if lesson.thorough || self.habit == Habit::UNKNOWN {
                 Habit::of(readings, profile)
             } else {
                 self.habit
             },
-            standing: if judged { Standing::of(links, channel, scores) } else { Standing::Alone },
+            standing,
+            youth: YOUNG / kernels::total(scores).1 as f32,
             twins: copies.filter_map(|link| self.twin(channel, link.other, lesson)).collect(),
             variogram: Variogram::of(scores),
             regression,
             peers,
+            relatives: links.relatives(channel),
         };
         (model, residuals)
     }
@@ -99,7 +110,7 @@ impl Model {
             errors.all(|error| error.is_nan() || error.abs() < 0.002)
         };
         let known = self.twins.iter().find(|twin| twin.0 == copy && holds(&twin.1)).map(|twin| twin.1);
-        let conversion = known.or_else(|| Conversion::fit(from, &to.readings, None, 256))?;
+        let conversion = known.or_else(|| Conversion::fit(from, &to.readings, &[], 256))?;
         (conversion.correlation.abs() > 0.9995).then_some((copy, conversion))
     }
 }

@@ -1,5 +1,7 @@
 //! Learning: links, groups and every agent's model are renewed from the recent past.
 
+use std::collections::VecDeque;
+
 use rayon::prelude::*;
 use sensemble_learn::Random;
 
@@ -7,36 +9,33 @@ use super::{
     Agent,
     model::{Lesson, Prepared},
     schedule::WINDOW,
-    step::audiences,
+    table::audiences,
 };
 use crate::network::{
     Episode, Network,
     estimate::{Series, Sheet, choose_witnesses},
-    faults::SETTLING,
     groups::{self, Formed, Links, Window},
 };
 
 /// The age in steps at which a reading counts half.
-const HALF_LIFE: f32 = 700.0;
+const HALF_LIFE: f32 = 500.0;
 
 impl Network {
     pub(super) fn refit(&mut self, episodes: &mut Vec<Episode>) {
         let (surveys, steps) = (self.schedule.renew(), self.schedule.steps());
-        self.times.drain(..self.times.len().saturating_sub(WINDOW));
-        let coming = self.schedule.left();
         for (channel, agent) in self.agents.iter_mut().enumerate() {
-            agent.watch.forgive(coming);
+            agent.watch.forgive(self.schedule.left());
             episodes.extend(agent.settle(channel, steps));
-            let doubted = &mut agent.history.doubted;
-            let needed = if agent.watch.case.is_some() { 2 * SETTLING } else { 0 };
-            *doubted = doubted.split_off(doubted.len().saturating_sub(needed));
+            if agent.watch.case.is_none() {
+                agent.history.doubted = VecDeque::new();
+            }
         }
-        self.agents.par_iter_mut().for_each(|agent| agent.history.slide(WINDOW, coming));
+        self.slide();
 
         let channels = self.prepare();
         if surveys {
             // Fusion needs no more precision than a few hundred steps give.
-            let (links, groups) = self.survey(&channels, 256);
+            let (links, groups) = self.survey(&channels, 384);
             self.pools = groups.iter().filter_map(|group| group.pool(&links, &self.identities)).collect();
             self.links = links;
             self.schedule.note_survey();
@@ -59,7 +58,8 @@ impl Network {
         let testimonies = choose_witnesses(&sheet, links, &comparable(&channels), allowed);
         let recency: Vec<f32> =
             (0..sheet.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
-        let lesson = Lesson { channels: &channels, sheet: &sheet, links, surveyed: surveys };
+        let thorough = surveys || steps < WINDOW as u64;
+        let lesson = Lesson { channels: &channels, sheet: &sheet, links, thorough };
         let agents = self.agents.par_iter_mut().zip(&testimonies).enumerate();
         agents.for_each(|(channel, (agent, testimony))| agent.refit(channel, &lesson, testimony, &recency));
         (self.audiences, self.cyclic) = (audiences(&self.agents), sheet.daily.len() > 1);

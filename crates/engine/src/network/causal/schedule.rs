@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How many steps the models are fitted to.
+/// How many steps the models are fitted to, where memory allows.
 pub const WINDOW: usize = 2048;
 /// How many steps a link's strength is averaged over, so that groups outlast a season.
 const LINK_MEMORY: u64 = 16_384;
@@ -29,8 +29,8 @@ impl Schedule {
         (self.due - self.steps) as usize
     }
 
-    pub fn pass(&mut self, steps: usize) {
-        self.steps += steps as u64;
+    pub fn pass(&mut self) {
+        self.steps += 1;
     }
 
     /// Makes time for a channel whose first reading comes `ahead` steps from now.

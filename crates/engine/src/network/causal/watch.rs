@@ -5,20 +5,17 @@ use serde::{Deserialize, Serialize};
 use super::{
     case::{Case, Signs},
     model::Model,
+    trails::{Trail, Trails},
 };
 use crate::{
     Time,
     network::{
         Flag,
-        faults::{ENOUGH, FlatRun, Standing, Symptom, Tally, support},
+        faults::{ENOUGH, FlatRun, Standing, Symptom, Tally},
     },
 };
 
-/// Without the steps that follow to check against, tolerances must be this much wider than in hindsight.
-const MARGIN: f32 = 1.5;
-
-/// What each departure adds to that, and after how many steps half of it is forgiven.
-const STRIKE: f32 = 0.75;
+/// After this many steps, half of what a channel has done is forgotten.
 const FORGIVEN: f32 = 4096.0;
 
 /// One reading beside what was expected of it.
@@ -38,22 +35,16 @@ pub struct Observation {
 pub trait Neighbours {
     /// How far off the peers are themselves, on average.
     fn unrest(&self) -> f32;
+    /// How far the reading is above its peers' own scores.
+    fn lead(&self) -> f32;
     /// Whether a witness with about this much evidence against it is behind the channel's departure.
     fn explain(&self, evidence: f32) -> bool;
-}
-
-/// Steps that speak for a fault.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Trail {
-    pub start: Time,
-    pub first_step: u64,
-    evidence: f32,
 }
 
 /// What a reading changed.
 #[derive(Default)]
 pub struct Outcome {
-    /// `None` for a sound reading.
+    /// `None` for a reading to learn from.
     pub flag: Option<Flag>,
     /// How many earlier steps have turned out to be faulty.
     pub retracted: usize,
@@ -62,32 +53,45 @@ pub struct Outcome {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watch {
     pub case: Option<Box<Case>>,
-    trails: [Trail; Symptom::GRADUAL.len()],
+    pub trails: Trails,
     /// The readings since the trails began.
     tally: Tally,
     run: FlatRun,
     run_trail: Trail,
-    /// A channel that keeps parting from its witnesses is unlike them rather than faulty, and gets a wider margin.
-    strikes: f32,
     last_jump: Option<u64>,
-    last_score: f32,
-    last_residual: f32,
+    /// The largest recent jumps that no peer could check, as scores, the smallest first.
+    leaps: [f32; 3],
+    /// Whether the last such jump was one more of those.
+    habitual: bool,
 }
 
 impl Watch {
-    /// The evidence for a departure from the witnesses.
-    #[inline(always)]
-    pub fn departure(&self) -> f32 {
-        self.trails[0].evidence + self.trails[1].evidence
-    }
-
-    /// Holds a case that is over against the channel, unless it began with a jump as true faults do.
-    pub fn strike(&mut self, case: &Case) {
-        self.strikes += if case.symptom.is_departure() && !case.abrupt { STRIKE } else { 0.0 };
+    /// Notes that a case is over.
+    pub fn close(&mut self, case: &Case) {
+        self.trails.restart(case);
+        if self.trails.are_empty() {
+            self.tally = Tally::default();
+        }
     }
 
     pub fn forgive(&mut self, steps: usize) {
-        self.strikes *= (-(steps as f32) / FORGIVEN).exp2();
+        let kept = (-(steps as f32) / FORGIVEN).exp2();
+        self.trails.forgive(kept);
+        self.leaps = self.leaps.map(|leap| leap * kept);
+    }
+
+    /// Notes a jump of this `size`, which `may_be_habit` if it is moderate and no peer could check it.
+    pub fn note_jump(&mut self, size: f32, may_be_habit: bool) {
+        if self.case.is_none() {
+            self.habitual = may_be_habit && size < 1.5 * self.leaps[0];
+            self.leaps[0] = self.leaps[0].max(if may_be_habit { size } else { 0.0 });
+            self.leaps.sort_unstable_by(f32::total_cmp);
+        }
+    }
+
+    /// Whether a case is worth reporting. A channel that keeps leaping alike, as a switched load does, is built so.
+    pub fn reports(&self, case: &Case) -> bool {
+        !(self.habitual && case.symptom == Symptom::Spike)
     }
 
     /// Takes in a reading. A case that it ends goes to `ended`.
@@ -99,10 +103,7 @@ impl Watch {
         neighbours: &impl Neighbours,
         ended: impl FnOnce(&Case),
     ) -> Outcome {
-        let residual = seen.score - seen.expected;
-        let roughness = (residual - self.last_residual).abs().min((seen.score - self.last_score).abs());
-        (self.last_score, self.last_residual) = (seen.score, residual);
-
+        let errors = self.trails.measure(seen);
         let (repeats, judged) = (seen.reading == self.run.value, model.standing != Standing::Alone);
         let stuck = if repeats {
             self.run.length = self.run.length.saturating_add(1);
@@ -116,28 +117,30 @@ impl Watch {
         };
 
         // Nearly every reading ends here.
-        let margin = MARGIN + self.strikes;
-        let idle = self.case.is_none() & (self.departure() + self.trails[2].evidence == 0.0);
-        let quiet = (residual.abs() < margin * model.norms.tolerance(0.5, 0.0))
-            & (roughness < margin * model.norms.step_tolerance(0.5, 0.0));
-        if idle & stuck.is_none() & (seen.jump == 0.0) & (quiet | !judged) {
+        let idle = self.case.is_none() & self.trails.are_empty();
+        if idle & stuck.is_none() & (seen.jump == 0.0) & (errors.are_quiet(model) | !judged) {
             return Outcome::default();
         }
         if idle {
             self.tally = Tally::default();
         }
-        let ratios = judged.then(|| {
-            let unrest = neighbours.unrest();
-            let offset = residual / (margin * model.norms.tolerance(unrest, seen.expected));
-            [offset, -offset, roughness / (margin * model.norms.step_tolerance(unrest, seen.expected))]
-        });
-        self.weigh(
-            seen,
-            &Signs { ratios: ratios.unwrap_or_default(), repeats, stuck },
-            model,
-            neighbours,
-            ended,
-        )
+        let mut signs = Signs { ratios: [0.0; 3], repeats, stuck, unrest: 0.0 };
+        if judged {
+            signs.unrest = neighbours.unrest();
+            let errors = errors.within(neighbours.lead());
+            signs.ratios = self.trails.ratios(errors, seen.expected, signs.unrest, model, self.may_open());
+            // A clipped sensor parts from its witnesses for good reason. Only the rule for flat runs can tell.
+            if repeats && self.may_open() && seen.score.abs() < 3.0 && model.profile.may_rest_at(seen.reading)
+            {
+                signs.ratios = [0.0; 3];
+            }
+        }
+        self.weigh(seen, &signs, model, neighbours, ended)
+    }
+
+    /// Whether a lasting symptom could still open a case. A spike may turn out to be the start of one.
+    fn may_open(&self) -> bool {
+        self.case.as_ref().is_none_or(|case| case.symptom == Symptom::Spike)
     }
 
     #[inline(never)]
@@ -152,29 +155,28 @@ impl Watch {
         self.last_jump = if seen.jump > 0.0 { Some(seen.step) } else { self.last_jump };
         let closed = self.case.take_if(|case| case.is_ended_by(seen, signs));
         if let Some(case) = closed.filter(|case| case.was_real(seen, signs, model)) {
-            ended(&case);
-            self.strike(&case);
-            (self.trails, self.tally) = Default::default();
+            if self.reports(&case) {
+                ended(&case);
+            }
+            self.close(&case);
         }
 
         let mut retracted = 0;
-        if self.case.as_ref().is_none_or(|case| case.symptom == Symptom::Spike) {
+        if self.may_open() {
             if let Some((symptom, trail)) = self.accuse(seen, signs, model, neighbours) {
                 let abrupt = self.last_jump.is_some_and(|step| step + 2 >= trail.first_step);
                 self.case = Some(Box::new(Case::open(symptom, trail, self.tally, seen.time, abrupt)));
-                (self.trails, retracted) = (Default::default(), (seen.step - trail.first_step) as usize);
+                self.trails.clear();
+                retracted = (seen.step - trail.first_step) as usize;
             } else if seen.jump > 0.0 && self.case.is_none() {
-                self.case = Some(Box::new(Case::open(
-                    Symptom::Spike,
-                    Trail::at(seen),
-                    Tally::default(),
-                    seen.time,
-                    true,
-                )));
+                let spike = Case::open(Symptom::Spike, Trail::at(seen), Tally::default(), seen.time, true);
+                self.case = Some(Box::new(spike));
             }
             self.tally.add(seen.reading, model.profile.reading(seen.expected));
         }
-        Outcome { flag: self.case.as_mut().map(|case| case.judge(seen, signs, model)), retracted }
+        let silent = self.case.as_ref().is_some_and(|case| !self.reports(case));
+        let flag = self.case.as_mut().map(|case| case.judge(seen, signs, model));
+        Outcome { flag: if silent { Some(Flag::NotJudged) } else { flag }, retracted }
     }
 
     /// Extends the trails, and gives the lasting symptom that there is now enough evidence for.
@@ -188,12 +190,7 @@ impl Watch {
         if signs.stuck.is_some() {
             return Some((Symptom::Flat, self.run_trail));
         }
-        for (trail, ratio) in self.trails.iter_mut().zip(signs.ratios) {
-            let from = if trail.evidence == 0.0 { Trail::at(seen) } else { *trail };
-            *trail = Trail { evidence: (from.evidence + support(ratio)).max(0.0), ..from };
-        }
-        let (symptom, trail) =
-            Symptom::GRADUAL.into_iter().zip(&mut self.trails).find(|(_, t)| t.evidence >= ENOUGH)?;
+        let (symptom, trail) = self.trails.extend(seen, signs.ratios)?;
         if symptom.is_departure() && model.standing != Standing::Paired && neighbours.explain(trail.evidence)
         {
             // Once that witness is withheld, what is left of the evidence will fade.
@@ -201,12 +198,5 @@ impl Watch {
             return None;
         }
         Some((symptom, *trail))
-    }
-}
-
-impl Trail {
-    #[inline(always)]
-    fn at(seen: &Observation) -> Self {
-        Self { start: seen.time, first_step: seen.step, evidence: 0.0 }
     }
 }

@@ -3,30 +3,11 @@
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use super::Estimate;
-use crate::network::{CheckedChannel, kernels, sample::Sample};
-
-/// The sorts of series that need different treatment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Shape {
-    /// A quantity that rises and falls.
-    Level,
-    /// At rest most of the time, as rain or a switch is. Neither bursts nor flat runs are faults.
-    Intermittent,
-    /// Only ever rises.
-    Counter,
-    /// Degrees on a circle.
-    Direction,
-    /// Constant so far, or hardly seen.
-    Unknown,
-}
-
-impl Shape {
-    /// Whether sums of such values mean anything, so that the channel can have and be a witness.
-    pub fn is_linear(self) -> bool {
-        matches!(self, Self::Level | Self::Intermittent)
-    }
-}
+use super::{Estimate, Shape, shape};
+use crate::network::{
+    CheckedChannel, kernels,
+    sample::{self, Sample},
+};
 
 /// Maps readings to *scores*: centred, of unit spread, and with a long upper tail pulled in.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -35,7 +16,7 @@ pub struct Profile {
     centre: f64,
     spread: f64,
     /// Zero for a symmetric channel; the larger, the closer the map is to a square root.
-    bend: f32,
+    pub bend: f32,
     /// The smallest and largest ordinary readings.
     pub range: [f64; 2],
     /// What no estimate may pass: a value at which the sensor rests or clips.
@@ -91,7 +72,8 @@ impl Profile {
         // The bend that makes the outer deciles symmetric, unless the lowest readings would pass the knee.
         let skew = (high + low) / (high - low);
         let most = (1.0 - f64::from(KNEE * KNEE)) * spread / (centre - range[0]).max(0.1 * spread);
-        let bend = if intermittent { 0.0 } else { (3.12 * (skew - 0.08)).clamp(0.0, most.min(2.0)) };
+        let bend = if intermittent { 0.0 } else { (3.12 * skew).clamp(0.0, most.min(2.0)) };
+        let bend = if bend > 0.0 { bend.min(2.0 * unsteadiness(readings, centre, spread)) } else { 0.0 };
         let values = sample.values();
         let rests = |a: usize, b: usize| values[a] == values[b];
         let repeats = (values.len() / 50).max(2);
@@ -116,7 +98,7 @@ impl Profile {
         profile.variance = kernels::mean_size(&scores, LARGEST).powi(2) * std::f32::consts::FRAC_PI_2;
         let count = readings.iter().filter(|reading| !reading.is_nan()).count().min(2048) as f32;
         profile.skill = profile.variance * (0.85 - 3.0 / count.sqrt()).max(0.4);
-        profile.shape = special_shape(readings, extremes, called_compass).unwrap_or(profile.shape);
+        profile.shape = shape::special(readings, extremes, centre, called_compass).unwrap_or(profile.shape);
         profile
     }
 
@@ -156,8 +138,9 @@ impl Profile {
         if variance < self.skill { stretch * variance.sqrt() } else { f32::NAN }
     }
 
+    /// A score with the reach of its interval, in the channel's unit.
     #[inline(always)]
-    fn estimate(&self, score: f32, reach: f32) -> Estimate {
+    pub fn estimate(&self, score: f32, reach: f32) -> Estimate {
         let score = if reach.is_nan() { reach } else { score };
         let value = self.reading(score);
         let (low, high) = (self.reading(score - reach), self.reading(score + reach));
@@ -175,30 +158,45 @@ impl Profile {
         });
     }
 
+    /// Whether it could be a direction that has not been seen to cross north.
+    pub fn may_wrap(&self) -> bool {
+        self.centre > 90.0 && self.spread > 10.0 && self.range[0] >= 0.0 && self.range[1] <= 360.0
+    }
+
+    /// Whether a machine that stops or starts could take the channel to this value at once.
+    pub fn may_switch_to(&self, reading: f64) -> bool {
+        reading == 0.0 || (self.range[0] >= 0.0 && (0.0..1e5 * self.range[1]).contains(&reading))
+    }
+
     /// Whether a sound sensor may sit at this value: zero, or either end of its range.
     pub fn may_rest_at(&self, reading: f64) -> bool {
         reading == 0.0 || reading <= self.range[0] || reading >= self.range[1]
     }
 }
 
-fn special_shape(readings: &[f64], [low, high]: [f64; 2], called_compass: bool) -> Option<Shape> {
-    let steps = || {
-        let mut present = readings.iter().filter(|reading| reading.is_finite());
-        let first = present.next().copied().unwrap_or(0.0);
-        present.scan(first, |last, &reading| Some(reading - std::mem::replace(last, reading)))
-    };
-    if low >= 0.0 && high <= 360.0 {
-        // A direction leaps across north more often than it turns half way round.
-        let count = |sizes: std::ops::Range<f64>| steps().filter(|step| sizes.contains(&step.abs())).count();
-        if (called_compass && high > 10.0)
-            || (low < 25.0 && high > 335.0 && count(270.0..361.0) > count(150.0..210.0).max(1))
-        {
-            return Some(Shape::Direction);
+/// How much a `bend` magnifies differences around this `score`, where it does. They are no more serious for that.
+#[inline(always)]
+pub fn magnification(bend: f32, score: f32) -> f32 {
+    (1.0 + 0.5 * bend * score).clamp(KNEE, 1.0).recip()
+}
+
+/// The bend that would make the steps at high readings as large as those at low ones.
+///
+/// A short stretch of any slow series looks skewed, but only a truly skewed one moves faster when it is high.
+fn unsteadiness(readings: &[f64], centre: f64, spread: f64) -> f64 {
+    // Below and above the centre: the number of steps, and the sums of their levels and sizes.
+    let mut sides = [[0.0; 3]; 2];
+    for row in sample::positions(readings.len() - 1, 256) {
+        let [a, b] = [row, row + 1].map(|row| (readings[row] - centre) / spread);
+        if a.abs() < 8.0 && b.abs() < 8.0 {
+            let side = &mut sides[usize::from(a + b > 0.0)];
+            *side = [side[0] + 1.0, side[1] + (a + b) / 2.0, side[2] + (a - b).abs()];
         }
     }
-    // A counter may be reset now and then.
-    let resets = readings.len() / 200;
-    let only_rises = steps().filter(|&step| step < 0.0).nth(resets).is_none();
-    (only_rises && steps().filter(|&step| step > 0.0).nth(6 + 20 * resets).is_some())
-        .then_some(Shape::Counter)
+    let [(low, slow), (high, fast)] =
+        sides.map(|[count, level, size]| (level / count, (size / count).powi(2)));
+    let count = sides[0][0].min(sides[1][0]);
+    // What chance could make of so few steps does not count.
+    let slow = slow * (1.0 + 4.0 / count.sqrt());
+    if count < 4.0 { f64::MAX } else { ((fast - slow) / (slow * high - fast * low)).max(0.0) }
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{DAILY_TERMS, Sheet, Testimony};
 use crate::network::{algebra, kernels};
 
-/// Only this many witnesses, the first ones, are also heard at other steps than the present.
-const SHIFTED: usize = 8;
+/// The first half of the witnesses, and at least this many, are also heard at other steps than the present.
+const SHIFTED: usize = 6;
 
 /// Residuals up to this many times the usual size get their full weight.
 pub const ORDINARY: f32 = 1.4;
@@ -36,8 +36,9 @@ pub struct Regression {
 impl Regression {
     /// Fits `channel` over the steps with a positive weight, hearing witnesses now and `shifts` steps away.
     pub fn fit(sheet: &Sheet, channel: usize, testimony: &Testimony, shifts: &[i8], weights: &[f32]) -> Self {
+        let shifted = SHIFTED.max(testimony.witnesses.len() / 2);
         let heard = |shift: i8| {
-            let witnesses = testimony.witnesses.iter().take(if shift == 0 { usize::MAX } else { SHIFTED });
+            let witnesses = testimony.witnesses.iter().take(if shift == 0 { usize::MAX } else { shifted });
             witnesses.map(move |&witness| Term { witness, shift, factor: 0.0 })
         };
         let mut terms: Vec<Term> = [0].iter().chain(shifts).copied().flat_map(heard).collect();
@@ -49,7 +50,7 @@ impl Regression {
 
         // The closer the witnesses come, the less their factors need holding back.
         let total = matrix[0].max(1e-6);
-        let penalty = f64::from(testimony.unexplained) * (30.0 / total + 0.03) + 1e-5;
+        let penalty = f64::from(testimony.unexplained) * (40.0 / total + 0.02) + 1e-5;
         for k in 1..size {
             let variance = matrix[k * stride + k] - matrix[k] * matrix[k] / total;
             matrix[k * stride + k] +=
@@ -69,6 +70,14 @@ impl Regression {
         let columns: Vec<_> =
             daily.chain(self.terms.iter().map(|term| (sheet.column(term), term.factor))).collect();
         kernels::combine(&columns, sheet.rows())
+    }
+
+    /// The same for one step, from its `daily` terms and each channel's score a step ago and now.
+    #[inline(always)]
+    pub fn predict_step(&self, daily: &[f32], scores: &[[f32; 2]]) -> f32 {
+        let daily = daily.iter().zip(self.daily).fold(0.0, |sum, (term, factor)| sum + term * factor);
+        let score = |term: &Term| scores[term.witness as usize][usize::from(term.shift == 0)];
+        self.terms.iter().fold(daily, |sum, term| sum + score(term) * term.factor)
     }
 
     /// Each witness with its factor at the present step.

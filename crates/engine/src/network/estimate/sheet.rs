@@ -8,7 +8,7 @@ use crate::{Clock, Time};
 /// A constant and two harmonics of the day.
 pub const DAILY_TERMS: usize = 5;
 
-fn daily_terms(time: Time) -> [f32; DAILY_TERMS] {
+pub fn daily_terms(time: Time) -> [f32; DAILY_TERMS] {
     let (sin, cos) = ((TAU * time.rem_euclid(Clock::DAY) as f64 / Clock::DAY as f64) as f32).sin_cos();
     [1.0, sin, cos, 2.0 * sin * cos, cos * cos - sin * sin]
 }

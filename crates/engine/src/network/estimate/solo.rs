@@ -1,4 +1,4 @@
-//! Estimates for channels that no regression suits: counters, directions, and the new or constant.
+//! Estimates for channels that no regression suits: counters, reserves, directions, and the new or constant.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,8 +27,7 @@ impl Solo {
             return;
         }
         let (step, steps) = (self.last.map(|last| difference(shape, last, reading)), f64::from(self.silence));
-        if let Some(step) = step.filter(|&step| step.is_finite() && (step >= 0.0 || shape != Shape::Counter))
-        {
+        if let Some(step) = step.filter(|&step| step.is_finite() && step * shape.course() >= 0.0) {
             self.seen = (self.seen + 1).min(64);
             let rate = f64::from(self.seen).recip();
             self.scatter += rate * ((step - self.trend(shape) * steps).abs() / steps.sqrt() - self.scatter);
@@ -48,24 +47,25 @@ impl Solo {
         let Some(last) = self.last else { return Estimate::NONE };
         let (since, wait) = (f64::from(self.silence) + 1.0, wait as f64);
         let (change, share) = (difference(shape, last, next), since / (since + wait));
-        if shape == Shape::Counter && change < 0.0 {
+        if change * shape.course() < 0.0 {
             return Estimate::NONE;
         }
         let mut estimate = self.estimate(shape, last + change * share, wait * share);
-        if shape == Shape::Counter {
-            estimate.below = estimate.below.min((change * share) as f32);
-            estimate.above = estimate.above.min((change * (1.0 - share)) as f32);
+        if shape.course() != 0.0 {
+            let ends = [-change * share, change * (1.0 - share)].map(|end| end as f32);
+            estimate.below = estimate.below.min(ends[0].min(ends[1]).abs());
+            estimate.above = estimate.above.min(ends[0].max(ends[1]).abs());
         }
         estimate
     }
 
     fn trend(&self, shape: Shape) -> f64 {
-        if shape == Shape::Counter { self.mean_step } else { 0.0 }
+        if shape.course() != 0.0 { self.mean_step } else { 0.0 }
     }
 
     fn estimate(&self, shape: Shape, value: f64, steps: f64) -> Estimate {
         // A counter's rate stays high or low for a while, so its error grows faster than a random walk's.
-        let reach = 2.3 * self.scatter * if shape == Shape::Counter { steps } else { steps.sqrt() };
+        let reach = 2.3 * self.scatter * if shape.course() != 0.0 { steps } else { steps.sqrt() };
         let (value, skilled) = match shape {
             Shape::Direction => (value.rem_euclid(360.0), reach < 135.0),
             Shape::Counter => (value, true),

@@ -41,15 +41,6 @@ impl Variogram {
             None => (half * steps as f32 / lag as f32).min(half.max(self.sill)),
         }
     }
-
-    /// The error variance of a straight line, `since` steps after one reading and `until` before the next.
-    pub fn bridged(&self, since: usize, until: usize) -> f32 {
-        let share = since as f32 / (since + until) as f32;
-        let (before, after) = (self.held(since), self.held(until));
-        let variance =
-            (1.0 - share) * before + share * after - share * (1.0 - share) * self.held(since + until);
-        variance.max(0.1 * before.min(after))
-    }
 }
 
 /// Two estimates with their error variances as one. Their errors overlap, so the better one gets most of the say.

@@ -39,8 +39,8 @@ impl Wander {
     pub const UNKNOWN: Self = Self { white: 0.5, variance: [0.25; 2], keep: MEMORIES[2] };
 
     /// The mix that best matches the residuals' variogram.
-    pub fn fit(residuals: &[f32]) -> Self {
-        let observed = Variogram::of(residuals).halves;
+    pub fn fit(residuals: &Variogram) -> Self {
+        let observed = residuals.halves;
         let fits = MEMORIES.map(|keep| {
             let terms = std::array::from_fn(|k| {
                 [1.0, 1.0 - keep[0].powi(LAGS[k] as i32), 1.0 - keep[1].powi(LAGS[k] as i32)]
@@ -48,7 +48,7 @@ impl Wander {
             });
             let ([white, quick, slow], misfit) = positive_mix(&terms);
             // Relations always shift a little more than their own past shows.
-            let slow = slow.max(0.05 * (white + quick));
+            let slow = slow.max(0.15 * (white + quick));
             (
                 Self {
                     white: white.max(0.02 * observed[0]).max(1e-5 * (quick + slow)),
@@ -59,6 +59,12 @@ impl Wander {
             )
         });
         fits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Self::UNKNOWN, |fit| fit.0)
+    }
+
+    /// About the variance of a residual, given the one before.
+    #[inline(always)]
+    pub fn one_step(&self) -> f32 {
+        (0..2).fold(self.white, |sum, k| sum + self.variance[k] * (1.0 - self.keep[k] * self.keep[k]))
     }
 }
 

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::Sheet;
 use crate::network::{algebra, groups::Links, kernels};
 
-/// More witnesses than this cost more than they add.
-const MOST: usize = 16;
+/// More witnesses than this cost more than they add. A channel with little to fill has half as many.
+const MOST: usize = 24;
 /// Up to this many channels, one covariance matrix for all is cheaper than one for each channel's links.
 const SMALL_NETWORK: usize = 256;
 
@@ -16,6 +16,11 @@ pub struct Testimony {
     pub witnesses: Vec<u32>,
     /// The share of the channel's variance that they leave open.
     pub unexplained: f32,
+}
+
+/// Whether so much is missing that fills deserve more effort.
+pub fn is_gappy(readings: usize, steps: usize) -> bool {
+    20 * readings < 19 * steps
 }
 
 /// Picks witnesses one by one, each time the channel that best explains what the earlier ones left.
@@ -39,9 +44,10 @@ pub fn choose_witnesses(
         let eligible = |other: usize| {
             other != channel && 2 * readings[other] >= readings[channel].max(1) && allowed(channel, other)
         };
+        let most = if is_gappy(readings[channel], sheet.rows()) { MOST } else { MOST / 2 };
         match &everyone {
             Some(pool) if 2 * readings[channel] > sheet.rows() => {
-                pool.choose(channel, readings[channel], eligible)
+                pool.choose(channel, readings[channel], most, eligible)
             }
             _ => {
                 let linked = links.of(channel).iter().map(|link| link.other as usize);
@@ -49,6 +55,7 @@ pub fn choose_witnesses(
                 Pool::new(sheet, [channel].into_iter().chain(linked).collect(), &own_rows).choose(
                     0,
                     readings[channel],
+                    most,
                     eligible,
                 )
             }
@@ -80,19 +87,25 @@ impl Pool {
     }
 
     /// Forward selection, as a Cholesky factorisation that picks its own pivots.
-    fn choose(&self, own: usize, readings: usize, eligible: impl Fn(usize) -> bool) -> Testimony {
+    fn choose(
+        &self,
+        own: usize,
+        readings: usize,
+        most: usize,
+        eligible: impl Fn(usize) -> bool,
+    ) -> Testimony {
         let size = self.channels.len();
         let row = |k: usize| &self.covariance[k * size..][..size];
         let total = row(own)[own].max(1e-12);
         // Pretending that every candidate is noisier than it is favours several good witnesses over a lucky one.
-        let caution = 1.0 + 0.03 + 20.0 / readings.max(1) as f32;
+        let caution = 1.0 + 0.01 + 40.0 / readings.max(1) as f32;
         let open =
             |k: usize| if eligible(self.channels[k]) { row(k)[k] * caution + 1e-9 } else { f32::INFINITY };
         let mut open: Vec<f32> = (0..size).map(open).collect();
         let (mut shared, mut left) = (row(own).to_vec(), total);
         let (mut witnesses, mut factors) = (Vec::new(), Vec::<Vec<f32>>::new());
         let mut unexplained = 1.0f32;
-        while witnesses.len() < MOST {
+        while witnesses.len() < most {
             let gains = kernels::zip(&shared, &open, |shared, open| shared * shared / open);
             // The bits of positive numbers are in the numbers' order, and integers are quicker to compare.
             let most = gains.iter().map(|gain| gain.to_bits() as i32).max();

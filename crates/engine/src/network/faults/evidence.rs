@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::network::{groups::Links, kernels};
+use crate::network::{
+    estimate::{Profile, magnification},
+    groups::Links,
+    kernels,
+};
 
 /// The evidence, summed over steps, that makes an episode.
 pub const ENOUGH: f32 = 24.0;
@@ -10,11 +14,17 @@ pub const ENOUGH: f32 = 24.0;
 pub const SETTLING: usize = 512;
 /// More wild readings in a row than this are no longer a spike.
 pub const LONGEST_SPIKE: usize = 3;
+/// An error of this many times its limit needs no further proof than close peers, and is no habit.
+pub const GROSS: f32 = 20.0;
+/// A jump of this many times the limit is one that few quantities can make.
+pub const ABSURD: f32 = 500.0;
 /// A score beyond this is kept out of the first fits, before anything has been checked.
 pub const WILD: f32 = 5.0;
 
 /// However precise a sensor is, an error this small against its spread is not worth an alarm.
 const NEGLIGIBLE: f32 = 0.2;
+/// The same where only other quantities show it.
+const NEGLIGIBLE_TO_OTHERS: f32 = 1.0;
 
 /// Who can judge a channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +34,8 @@ pub enum Standing {
     Alone,
     /// One close partner, who has nobody else either. Neither can be blamed.
     Paired,
+    /// Only peers that are named for other quantities. How it relates to those may really change.
+    Hinted,
     /// Peers that follow it loosely. They can raise a doubt.
     Watched,
     /// At least two close, independent peers. They can prove a reading wrong.
@@ -48,6 +60,7 @@ impl Standing {
         match peers[..] {
             [only] if close(0.9) == 1 && !has_others(only.other) => Self::Paired,
             [] | [_] if close(0.9) == 0 => Self::Alone,
+            _ if close(0.0) == 0 => Self::Hinted,
             _ if close(0.85) >= 2 => Self::Vouched,
             _ => Self::Watched,
         }
@@ -65,13 +78,18 @@ pub struct Norms {
     caution: f32,
     /// How much the peers' unrest counts: less, the more of it this channel's own fault would cause.
     heed: f32,
+    /// The error that is not worth an alarm.
+    negligible: f32,
+    /// That of the channel's profile.
+    bend: f32,
 }
 
 impl Norms {
-    pub const UNKNOWN: Self = Self { residual: 1.0, step: 1.0, caution: 1.0, heed: 0.0 };
+    pub const UNKNOWN: Self =
+        Self { residual: 1.0, step: 1.0, caution: 1.0, heed: 0.0, negligible: NEGLIGIBLE, bend: 0.0 };
 
     /// Means that count no value for much more than twice the mean, so that faults hardly move them.
-    pub fn of(residuals: &[f32], peers: usize) -> Self {
+    pub fn of(residuals: &[f32], peers: usize, standing: Standing, profile: &Profile) -> Self {
         let usual = |capped_mean: &dyn Fn(f32) -> f32| {
             let mean = (0..4).fold(1.0, |mean, _| capped_mean(2.5 * mean));
             if mean.is_nan() { 1.0 } else { mean.max(1e-4) }
@@ -82,6 +100,8 @@ impl Norms {
             residual,
             step: usual(&|cap| kernels::mean_change(residuals, 1, cap).0),
             caution,
+            bend: profile.bend,
+            negligible: if standing == Standing::Hinted { NEGLIGIBLE_TO_OTHERS } else { NEGLIGIBLE },
             heed: 0.16 * (peers.clamp(1, 6) - 1) as f32,
         }
     }
@@ -91,19 +111,22 @@ impl Norms {
     /// It grows with the peers' mean `unrest`, since what moves them all is the world, and where the
     /// `expected` score is so extreme that the regression has seen few like it.
     #[inline(always)]
-    pub fn tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        self.widened(0.95 * self.caution * self.residual, unrest, expected)
+    pub fn tolerance(&self, unrest: f32, expected: f32, residual: f32) -> f32 {
+        self.widened(0.95 * self.caution * self.residual, unrest, expected, residual)
     }
 
     /// The same for the change of the residual.
     #[inline(always)]
-    pub fn step_tolerance(&self, unrest: f32, expected: f32) -> f32 {
-        self.widened(1.2 * self.step, unrest, expected)
+    pub fn step_tolerance(&self, unrest: f32, expected: f32, residual: f32) -> f32 {
+        self.widened(1.2 * self.step, unrest, expected, residual)
     }
 
     #[inline(always)]
-    fn widened(&self, usual: f32, unrest: f32, expected: f32) -> f32 {
-        usual * (1.0 + self.heed * (unrest - 1.0)) + NEGLIGIBLE + 0.2 * (expected.abs() - 3.0).max(0.0)
+    fn widened(&self, usual: f32, unrest: f32, expected: f32, residual: f32) -> f32 {
+        let magnified = magnification(self.bend, expected + 0.5 * residual);
+        usual * (1.0 + self.heed * (unrest - 1.0))
+            + self.negligible * magnified
+            + 0.2 * (expected.abs() - 3.0).max(0.0)
     }
 }
 

@@ -75,9 +75,14 @@ impl Habit {
         let ([lowest, highest], unit) = (run.expected, 2.0 * profile.resolution + 3.0 * norms.residual);
         if rests {
             // Only a move back into the range counts: beyond its end, a clipped sensor is right to stay put.
+            // The move must be large too, as sound sensors reach their ends at different times.
             let score = profile.score(run.value);
-            let inwards = if score < 0.0 { highest - score } else { score - lowest };
-            return (inwards.min(highest - lowest) > 1.5 * unit).then_some(Flag::Suspect);
+            let inwards = if run.value < profile.range[0].midpoint(profile.range[1]) {
+                highest - score
+            } else {
+                score - lowest
+            };
+            return (inwards.min(highest - lowest) > (1.5 * unit).max(1.0)).then_some(Flag::Suspect);
         }
         match (far_longer, (highest - lowest) / unit) {
             (true, 2.0..) => Some(Flag::Failed),

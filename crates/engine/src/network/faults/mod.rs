@@ -5,5 +5,7 @@ mod evidence;
 mod flat;
 
 pub use diagnosis::{Symptom, Tally};
-pub use evidence::{ENOUGH, LONGEST_SPIKE, Norms, SETTLING, Standing, WILD, spike_limit, support, unrest};
+pub use evidence::{
+    ABSURD, ENOUGH, GROSS, LONGEST_SPIKE, Norms, SETTLING, Standing, WILD, spike_limit, support, unrest,
+};
 pub use flat::{FlatRun, Habit, flat_runs};

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::{Link, Links};
-use crate::network::identity::Identity;
+use crate::network::{identity::Identity, sample::Sample};
 
 /// How many of a channel's links count towards its group.
 const NEIGHBOURS: usize = 9;
 /// Two groups merge when this share of the smaller one's ties lead to the other.
-const MERGE: f32 = 0.04;
+const MERGE: f32 = 0.06;
 
 /// Columns of one name at two stations belong together if they correlate this well.
 const NAMESAKE: f32 = 0.7;
@@ -36,6 +36,10 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
         groups.entry(labels[channel]).or_default().push(channel);
     }
     for members in groups.values_mut() {
+        // One that is far looser than all the rest is more likely an effect of theirs.
+        let usual =
+            Sample::new(members.iter().map(|&member| f64::from(1.0 - closeness(member)))).median() as f32;
+        members.retain(|&member| 1.0 - closeness(member) <= (3.0 * usual).max(0.35));
         // Two or three channels that are only loosely related are more likely cause and effect.
         if members.len() <= 3 && members.iter().all(|&member| closeness(member) < 0.7) {
             members.clear();
@@ -54,10 +58,13 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
     groups
 }
 
-/// The links that could join two sensors of one quantity. An inverted scale is rare, so it needs a close link.
+/// The links that could join two sensors of one quantity.
+///
+/// An inverted scale is rare, so it needs a link that is all but perfect, or spoilt only by noise.
 fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
-    let possible =
-        |link: &&Link| link.comparable && !link.distinct && (link.level > 0.3 || link.level < -0.8);
+    let close =
+        |link: &Link| link.level > 0.3 || link.level < if link.persistence < 0.5 { -0.8 } else { -0.97 };
+    let possible = |link: &&Link| link.comparable && !link.distinct && close(link);
     let mut kin: Vec<Link> = links.certain(channel).filter(possible).copied().collect();
     // Where stations repeat a column's name, a differently named channel must be all but identical.
     let namesake = |link: &Link| identities[channel].is_namesake_of(&identities[link.other as usize]);
@@ -71,8 +78,10 @@ fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
 }
 
 fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
-    // Different quantities at one place share their quick changes; one quantity at two places, its slow ones.
-    let likeness = |link: &Link| link.level.abs() - 0.45 * link.change * link.level.signum();
+    // Different quantities at one place share their quick changes; one quantity at two places, its slow ones,
+    // and it is as smooth at both.
+    let likeness =
+        |link: &Link| link.level.abs() - 0.6 * link.change * link.level.signum() - 0.7 * link.unlikeness;
     // Channels near everything would otherwise draw all outlying ones to themselves.
     let centrality = |links: &Vec<Link>| {
         let best = links.iter().take(NEIGHBOURS);
@@ -86,7 +95,8 @@ fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
         let rank = |link: &Link| likeness(link) / centrality[link.other as usize];
         links.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         links.truncate(NEIGHBOURS);
-        let distance = |link: &Link| 1.08 - link.level.abs();
+        let distance =
+            |link: &Link| 1.05 - link.level.abs() + 0.35 * link.unlikeness + 0.2 * link.change.abs();
         let nearest = links.iter().map(distance).fold(f32::MAX, f32::min);
         for link in &links {
             let (other, tie) = (link.other as usize, (nearest / distance(link)).powi(4) / 2.0);
@@ -161,7 +171,7 @@ fn lead_with_a_quiet_member(members: &mut [usize], kin: &[Vec<Link>]) {
         0.01 + nearest().sum::<f32>() / nearest().count().max(1) as f32
     };
     let least = members.iter().map(|&member| noise(member)).fold(f32::MAX, f32::min);
-    if let Some(lead) = members.iter().position(|&member| noise(member) <= 1.2 * least) {
+    if let Some(lead) = members.iter().position(|&member| noise(member) <= 1.1 * least) {
         members[..=lead].rotate_right(1);
     }
 }

@@ -37,12 +37,12 @@ impl Conversion {
 
     /// Fits simultaneous readings, with NaN for missing ones. `None` if they are too few or constant.
     ///
-    /// Least squares would shrink the gain by the noise in `from`. A `third` sensor of the same quantity
-    /// removes that bias, and so does the previous step of a slow signal. With neither, the two are taken
-    /// to be equally noisy.
+    /// Least squares would shrink the gain by the noise in `from`. Other sensors of the same quantity, `thirds`,
+    /// remove that bias, and so does the previous step of a slow signal. With neither, the two are taken
+    /// to be equally noisy. Each third comes with its correlation to `from`.
     ///
     /// At most `effort` steps are used, evenly spread.
-    pub fn fit(from: &[f64], to: &[f64], third: Option<&[f64]>, effort: usize) -> Option<Self> {
+    pub fn fit(from: &[f64], to: &[f64], thirds: &[(&[f64], f32)], effort: usize) -> Option<Self> {
         let joint: Vec<usize> =
             (0..from.len().min(to.len())).filter(|&r| (from[r] + to[r]).is_finite()).collect();
         let rows: Vec<usize> = sample::positions(joint.len(), effort).map(|at| joint[at]).collect();
@@ -52,12 +52,20 @@ impl Conversion {
             Some([sample.median(), spread.into_iter().find(|spread| spread.is_normal())?])
         };
         let (x_span, y_span) = (standard(from)?, standard(to)?);
-        let third = third.and_then(|third| Some((third, standard(third)?)));
+        let weigh = |&(third, level): &(_, f32)| {
+            Some((third, standard(third)?, f64::from(level / (1.001 - level * level))))
+        };
+        let thirds: Vec<_> = thirds.iter().filter_map(weigh).collect();
         let score = |value: f64, [centre, spread]: [f64; 2]| (value - centre) / spread;
         let point = |&row: &usize| {
-            let other = match third {
-                Some((third, span)) => score(third[row], span),
-                None => row.checked_sub(1).map_or(f64::NAN, |before| score(from[before], x_span)),
+            let other = if thirds.is_empty() {
+                row.checked_sub(1).map_or(f64::NAN, |before| score(from[before], x_span))
+            } else {
+                let heard = thirds.iter().filter(|third| third.0[row].is_finite());
+                let (sum, weight) = heard.fold((0.0, 0.0), |sums, &(third, span, weight)| {
+                    (sums.0 + weight * score(third[row], span).clamp(-3.0, 3.0), sums.1 + weight.abs())
+                });
+                sum / weight
             };
             Point { row, values: [score(from[row], x_span), score(to[row], y_span), other.clamp(-3.0, 3.0)] }
         };

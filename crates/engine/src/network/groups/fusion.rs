@@ -1,11 +1,13 @@
 //! One value from several interchangeable sensors.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Conversion;
 use crate::{
     Block,
-    network::{CheckedChannel, Flag, Fused},
+    network::{Checked, CheckedChannel, Flag, Fused},
 };
 
 /// Interchangeable channels, weighted by the inverse of their noise.
@@ -38,42 +40,57 @@ impl Pool {
         Some(Self { voices, to_first: [gain.recip(), -offset / gain] })
     }
 
-    /// The channel whose unit the fused value has.
-    pub fn first(&self) -> usize {
-        self.voices[0].channel
+    /// Writes these `rows` of the pool's series in `checked`, which has their verdicts. `heard` is working memory.
+    pub fn fuse(
+        &self,
+        block: &Block,
+        rows: Range<usize>,
+        checked: &mut Checked,
+        heard: &mut Vec<(f64, f64)>,
+    ) {
+        let Checked { channels, fused, .. } = checked;
+        let found = fused.binary_search_by_key(&self.voices[0].channel, |series| series.members[0]);
+        let (Ok(at) | Err(at)) = found;
+        let mut values =
+            if found.is_ok() { fused.remove(at).values } else { vec![f64::NAN; block.times.len()] };
+        rows.for_each(|row| values[row] = self.value(block, channels, row, heard));
+        fused.insert(at, self.describe(values));
     }
 
-    /// The members and their weights, with `values` as the series.
-    pub fn describe(&self, values: Vec<f64>) -> Fused {
+    /// The pool's series over all of `block`.
+    pub fn series(&self, block: &Block, channels: &[CheckedChannel]) -> Fused {
+        let mut heard = Vec::new();
+        self.describe(
+            (0..block.times.len()).map(|row| self.value(block, channels, row, &mut heard)).collect(),
+        )
+    }
+
+    fn describe(&self, values: Vec<f64>) -> Fused {
         let total: f64 = self.voices.iter().map(|voice| voice.weight).sum();
-        let (members, weights) = self.voices.iter().map(|v| (v.channel, v.weight / total)).unzip();
-        Fused { members, weights, values }
+        let members = self.voices.iter().map(|voice| voice.channel).collect();
+        Fused { members, weights: self.voices.iter().map(|voice| voice.weight / total).collect(), values }
     }
 
-    /// Fuses the rows of `block` from `first` on into `out`.
-    ///
     /// A member without a sound reading brings its estimate, which carries its usual difference from the others,
     /// so the result does not jump when it drops out.
-    pub fn fuse(&self, block: &Block, channels: &[CheckedChannel], first: usize, out: &mut [f64]) {
-        let members =
-            self.voices.iter().map(|v| (v, v.weight, block.columns[v.channel], &channels[v.channel]));
-        let members: Vec<_> = members.collect();
-        let mut heard = Vec::with_capacity(members.len());
-        for (row, out) in (first..).zip(out) {
-            let mut any_sound = false;
-            heard.clear();
-            heard.extend(members.iter().map(|&(voice, weight, readings, checked)| {
-                let sound = matches!(checked.flags[row], Flag::Good | Flag::NotJudged);
-                any_sound |= sound;
-                let value = voice.to_lead.apply(if sound { readings[row] } else { checked.estimates[row] });
-                if value.is_finite() { (value, weight) } else { (0.0, 0.0) }
-            }));
-            *out = if any_sound {
-                self.to_first[0] * consensus(&mut heard) + self.to_first[1]
-            } else {
-                f64::NAN
-            };
-        }
+    #[inline(always)]
+    fn value(
+        &self,
+        block: &Block,
+        channels: &[CheckedChannel],
+        row: usize,
+        heard: &mut Vec<(f64, f64)>,
+    ) -> f64 {
+        let mut any_sound = false;
+        heard.clear();
+        heard.extend(self.voices.iter().map(|&Voice { channel, ref to_lead, weight }| {
+            let sound = matches!(channels[channel].flags[row], Flag::Good | Flag::NotJudged);
+            any_sound |= sound;
+            let value = if sound { block.columns[channel][row] } else { channels[channel].estimates[row] };
+            let value = to_lead.apply(value);
+            if value.is_finite() { (value, weight) } else { (0.0, 0.0) }
+        }));
+        if any_sound { self.to_first[0] * consensus(heard) + self.to_first[1] } else { f64::NAN }
     }
 }
 

@@ -29,11 +29,15 @@ pub struct Link {
     pub level: f32,
     /// The correlation of their changes from step to step.
     pub change: f32,
+    /// How much of their difference is left a step later.
+    pub persistence: f32,
+    /// How much smoother one is than the other.
+    pub unlikeness: f32,
     /// How many standard errors the relation is from chance.
     certainty: f32,
     /// Whether one is an exact function of the other.
     pub copy: bool,
-    /// Whether their units allow them to measure one quantity.
+    /// Whether their units and values allow them to measure one quantity.
     pub comparable: bool,
     /// Whether their names say that they do not. Then one may cast doubt on the other, but never overrule it.
     pub distinct: bool,
@@ -85,6 +89,12 @@ impl Links {
         peers
     }
 
+    /// The channels that can stand in for this one's witnesses when those are missing, with their correlations.
+    pub fn relatives(&self, channel: usize) -> Vec<(u32, f32)> {
+        let close = self.certain(channel).filter(|link| link.level.abs() >= 0.7);
+        close.map(|link| (link.other, link.level)).collect()
+    }
+
     /// The links after a look at `window`, which counts for the share `rate` of all that is known.
     pub fn surveyed(&self, window: &Window, identities: &[Identity], rate: f32, random: Random) -> Self {
         let phases = signal::phases(window.clock, window.times);
@@ -101,14 +111,26 @@ impl Links {
             let (level, count) = kernels::correlation(&a.levels, &b.levels);
             let (change, changes) = kernels::correlation(&a.changes, &b.changes);
             let certainty = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
+            let (persistence, alike) = (a.persistence(b, level, change), a.is_switch == b.is_switch);
+            let unlikeness = a.unlikeness(b);
             // Slow channels prove little by their levels, and noisy ones little by their changes.
-            let certainty = certainty(level.abs(), count / a.redundancy(b, level, change))
+            let certainty = certainty(level.abs(), count / a.redundancy(b, persistence))
                 .max(certainty(change * level.signum(), changes / 2.0));
             let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
             let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());
             let (a, b) = (&identities[channel], &identities[other as usize]);
-            let (comparable, distinct) = (a.is_comparable_to(b), a.is_distinct_from(b));
-            (count >= 8.0).then_some(Link { other, level, change, certainty, copy, comparable, distinct })
+            let (comparable, distinct) = (alike && a.is_comparable_to(b), a.is_distinct_from(b));
+            (count >= 8.0).then_some(Link {
+                other,
+                level,
+                change,
+                persistence,
+                unlikeness,
+                certainty,
+                copy,
+                comparable,
+                distinct,
+            })
         };
         let renew = |(channel, candidates): (usize, Vec<u32>)| {
             let old = self.of(channel);
@@ -153,6 +175,8 @@ impl Link {
         (!broken).then(|| Self {
             level: towards(self.level, new.level),
             change: towards(self.change, new.change),
+            persistence: towards(self.persistence, new.persistence),
+            unlikeness: towards(self.unlikeness, new.unlikeness),
             certainty: towards(self.certainty, new.certainty),
             ..new
         })

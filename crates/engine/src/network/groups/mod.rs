@@ -28,16 +28,18 @@ pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort:
     let convert = |channels: Vec<usize>| {
         let lead = channels[0];
         let members = channels.iter().map(|&channel| {
-            // A third member's errors are independent of both, which tells their noise from their signal.
+            // Other members' errors are independent of both, which tells their noise from their signal.
             let independent = |other: &usize| {
                 [lead, channel].iter().all(|&c| c != *other && !links.are_copies(c, *other))
                     && channels.contains(other)
             };
-            let third = links.of(channel).iter().map(|link| link.other as usize).find(independent);
+            let thirds = links.of(channel).iter().filter(|link| independent(&(link.other as usize)));
+            let thirds: Vec<_> =
+                thirds.take(3).map(|link| (readings[link.other as usize], link.level)).collect();
             let conversion = if channel == lead {
                 Some(Conversion::IDENTITY)
             } else {
-                Conversion::fit(readings[channel], readings[lead], third.map(|c| readings[c]), effort)
+                Conversion::fit(readings[channel], readings[lead], &thirds, effort)
             };
             Some((channel, conversion?))
         });

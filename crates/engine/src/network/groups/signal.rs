@@ -5,7 +5,7 @@ use crate::{
     network::{kernels, sample},
 };
 
-/// For each step, its place in the day; empty when the window does not hold three days.
+/// For each step, its place in the day; empty when the window does not hold two days.
 pub fn phases(clock: Clock, times: &[Time]) -> Vec<u16> {
     let Clock::Micros { step } = clock else { return Vec::new() };
     let per_day = Clock::DAY / step.max(1);
@@ -19,6 +19,8 @@ pub fn phases(clock: Clock, times: &[Time]) -> Vec<u16> {
 pub struct Signal {
     pub levels: Vec<f32>,
     pub changes: Vec<f32>,
+    /// Whether it takes only two values.
+    pub is_switch: bool,
     /// The autocorrelation at a few lags.
     memory: [f32; LAGS.len()],
 }
@@ -45,19 +47,31 @@ impl Signal {
         let largest = 4.0 * kernels::mean_change(&levels, 1, f32::MAX).0.max(0.0);
         let changes = kernels::zip(&levels, later(1), move |a, b| (b - a).clamp(-largest, largest));
         let memory = LAGS.map(|lag| kernels::correlation(&levels, later(lag)).0);
-        Self { levels, changes, memory }
+        let mut present = scores.iter().filter(|score| !score.is_nan());
+        let first = present.next();
+        let second = present.find(|&score| Some(score) != first);
+        let is_switch = present.all(|score| [first, second].contains(&Some(score)));
+        Self { levels, changes, is_switch, memory }
     }
 
-    /// How many consecutive steps of the two channels are worth one independent observation, given the
-    /// correlations of their levels and changes.
-    ///
-    /// Two slow series often run together by chance, but then what separates them is slow as well. Between two
-    /// sensors of one quantity it is noise, and nearly every step counts.
-    pub fn redundancy(&self, other: &Self, level: f32, change: f32) -> f32 {
+    /// How much two channels differ in how long they remember.
+    pub fn unlikeness(&self, other: &Self) -> f32 {
+        self.memory.iter().zip(other.memory).map(|(a, b)| (a - b).abs()).sum::<f32>() / LAGS.len() as f32
+    }
+
+    /// How much of what separates two channels is left a step later, given the correlations of their levels
+    /// and changes. Between two sensors of one quantity it is noise, and nothing is left.
+    pub fn persistence(&self, other: &Self, level: f32, change: f32) -> f32 {
         let [own, others] = [self, other].map(|signal| 1.0 - signal.memory[0]);
         let apart = own + level * level * others - 2.0 * level * change * (own * others).max(0.0).sqrt();
-        let persistence = 1.0 - apart / (1.0 - level * level).max(1e-6);
-        let margin = 1.5 / (self.levels.len() as f32).sqrt();
+        1.0 - apart / (1.0 - level * level).max(1e-6)
+    }
+
+    /// How many consecutive steps of the two channels are worth one independent observation.
+    ///
+    /// Two slow series often run together by chance, but then what separates them has `persistence` too.
+    pub fn redundancy(&self, other: &Self, persistence: f32) -> f32 {
+        let margin = 0.5 / (self.levels.len() as f32).sqrt();
         let share = ((persistence.max(0.0) + margin) / self.memory[0].max(margin)).min(1.0);
         // Short series remember a little by chance.
         let chance = 2.0 / self.levels.len() as f32;

@@ -34,6 +34,10 @@ const UNITS: &[(&str, &[&str])] = &[
     ("concentration", &["µg/m³", "µg/m3", "ug/m3", "mg/m³", "mg/m3", "ppm", "ppb"]),
     ("voltage", &["v", "mv"]),
     ("illuminance", &["lx", "lux"]),
+    ("irradiance", &["w/m²", "w/m2", "w/m^2"]),
+    ("current", &["a", "ma"]),
+    ("energy", &["wh", "kwh", "mwh"]),
+    ("conductivity", &["µs/cm", "us/cm", "ms/cm"]),
 ];
 
 impl Unit {

@@ -1,5 +1,7 @@
 //! Finds a window's faults in rounds: compare each channel with its peers, blame, and compare again without the blamed.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::{
@@ -140,7 +142,7 @@ impl Comparison {
         let residuals = kernels::zip(&track.scores, &expected, move |score, e| score.clamp(-FAR, FAR) - e);
         let trusted =
             kernels::zip(&residuals, &track.trusted, move |r, score| if score.is_nan() { score } else { r });
-        let norms = Norms::of(&trusted, peers.witnesses.len());
+        let norms = Norms::of(&trusted, peers.witnesses.len(), track.standing, &track.profile);
         let weights =
             kernels::map(&residuals, move |residual| robust_weight(residual, ORDINARY * norms.residual));
         Self { regression, expected, residuals, norms, weights, unrest: Vec::new(), blind: Vec::new() }
@@ -148,6 +150,11 @@ impl Comparison {
 
     pub fn peers(&self) -> impl Iterator<Item = usize> {
         self.regression.witnesses().map(|(peer, _)| peer)
+    }
+
+    /// Whether close peers were there during `rows`, and so can prove those readings wrong.
+    pub fn vouches(&self, track: &Track, rows: &Range<usize>) -> bool {
+        track.standing == Standing::Vouched && kernels::mean(&self.blind[rows.clone()]) < 0.6
     }
 
     /// The trusted scores within `limit`, and elsewhere what the peers expect.

@@ -2,17 +2,28 @@
 
 use rayon::prelude::*;
 
-use super::{detect::Comparison, track::Track};
+use super::{
+    detect::Comparison,
+    gaps::{Bounds, Sag},
+    outage::Outage,
+    track::Track,
+};
 use crate::network::{
     estimate::{
-        NINETY_PERCENT, Regression, SMOOTHED_TOGETHER, Series, Sheet, Variogram, Wander, blend,
-        choose_witnesses, gaps, smooth,
+        NINETY_PERCENT, Regression, SMOOTHED_TOGETHER, Series, Sheet, Testimony, Wander, Warp, blend,
+        choose_witnesses, gaps, is_gappy, smooth, stretch_for,
     },
     groups::Links,
     identity::Identity,
     kernels,
     sample::{self, Sample},
 };
+
+/// Where much is missing, the models are fitted this often, each time to the estimates of the last...
+const ROUNDS: usize = 2;
+/// ...and after each fit the estimates are revised this often, in so many batches of channels.
+const SWEEPS: usize = 4;
+const BATCHES: usize = 4;
 
 /// One channel's estimated scores, each made without that step's own reading, and their intervals' reaches.
 pub struct Smoothed {
@@ -24,6 +35,10 @@ struct Model<'a> {
     channel: usize,
     track: &'a Track,
     regression: Regression,
+    /// Only a channel with much to fill is worth one.
+    warp: Option<Warp>,
+    /// That of the residuals.
+    sag: Sag,
     wander: Wander,
 }
 
@@ -36,37 +51,49 @@ pub fn fill(
     identities: &[Identity],
 ) -> Vec<Option<Smoothed>> {
     let counts: Vec<usize> = tracks.par_iter().map(Track::count).collect();
-    let testimonies = choose_witnesses(
-        &sheet,
-        links,
-        &tracks.iter().map(Track::comparable).collect::<Vec<_>>(),
-        |_, witness| identities[witness].testifies,
-    );
-    let fit = |channel: usize| {
-        let regression =
-            Regression::fit(&sheet, channel, &testimonies[channel], &[-1, 1], &comparisons[channel].weights);
-        let residuals = kernels::zip(&tracks[channel].trusted, &regression.predict(&sheet), |s, e| s - e);
-        Model { channel, track: &tracks[channel], regression, wander: Wander::fit(&residuals) }
-    };
-    let models: Vec<Model> = (0..tracks.len()).into_par_iter().filter(|&c| counts[c] >= 8).map(fit).collect();
-
-    // Channels that are missing together first pass their estimates to each other.
+    let doubts: Vec<Vec<f32>> =
+        tracks.par_iter().map(|track| Sag::of(&track.trusted).doubts(track)).collect();
+    let scores: Vec<_> = tracks.iter().map(Track::comparable).collect();
     let heard = counts.iter().zip(identities).filter(|&(&count, identity)| count > 0 && identity.testifies);
     let (present, all) = heard.fold((0, 0), |sums, (count, _)| (sums.0 + count, sums.1 + sheet.rows()));
-    for _ in 0..if 20 * present < 19 * all { 5 } else { 1 } {
-        let completed =
-            smooth_all(&models, &sheet, |model, mut scores, _| {
-                kernels::update(&mut scores, &model.track.trusted, |estimate, score| {
-                    if score.is_nan() { estimate } else { score }
-                });
-                Series::bridging(&scores)
+    let (rounds, sweeps) = match is_gappy(present, all) {
+        false => (1, 1),
+        // A fit to little but estimates would only learn them back.
+        true if 3 * present < all => (1, SWEEPS / 2),
+        true => (ROUNDS, SWEEPS),
+    };
+
+    let unknown = Outage { tracks, comparisons }.mend(&mut sheet, links, identities, rounds);
+    let bounds =
+        |channel: usize| Bounds::around(&sheet.channels[channel], &tracks[channel], &doubts[channel]);
+    let bounds: Vec<Bounds> = (0..tracks.len()).into_par_iter().map(bounds).collect();
+
+    let mut models = Vec::new();
+    for _ in 0..rounds {
+        let testimonies =
+            choose_witnesses(&sheet, links, &scores, |_, witness| identities[witness].testifies);
+        let fit = |c: usize| Model::fit(c, &tracks[c], &sheet, &testimonies[c], &comparisons[c].weights);
+        models = (0..tracks.len()).into_par_iter().filter(|&channel| counts[channel] >= 8).map(fit).collect();
+
+        // Channels that are missing together pass their estimates to each other. Each batch hears the one
+        // before, which settles sooner than if all moved at once.
+        let mut batches: [Vec<&Model>; BATCHES] = Default::default();
+        for model in models.iter().filter(|model| !bounds[model.channel].is_empty()) {
+            let batch = model.channel / (2 * SMOOTHED_TOGETHER) % BATCHES;
+            batches[if sweeps > 1 { batch } else { 0 }].push(model);
+        }
+        for batch in batches.iter().cycle().take(sweeps * BATCHES) {
+            let completed = smooth_all(batch, &sheet, |model, scores, _| {
+                bounds[model.channel].complete(model.track, &scores)
             });
-        models.iter().zip(completed).for_each(|(model, series)| sheet.channels[model.channel] = series);
+            batch.iter().zip(completed).for_each(|(model, series)| sheet.channels[model.channel] = series);
+        }
     }
 
-    let doubts: Vec<Vec<f32>> = tracks.par_iter().map(doubts).collect();
-    let smoothed =
-        smooth_all(&models, &sheet, |model, scores, variances| model.finish(scores, variances, &doubts));
+    let models: Vec<&Model> = models.iter().collect();
+    let smoothed = smooth_all(&models, &sheet, |model, scores, variances| {
+        model.finish(scores, variances, &doubts, &unknown[model.channel])
+    });
     let mut all: Vec<_> = tracks.iter().map(|_| None).collect();
     models.iter().zip(smoothed).for_each(|(model, smoothed)| all[model.channel] = Some(smoothed));
     all
@@ -74,7 +101,7 @@ pub fn fill(
 
 /// `finish` of each model's smoothed scores and their variances.
 fn smooth_all<T: Send>(
-    models: &[Model],
+    models: &[&Model],
     sheet: &Sheet,
     finish: impl Fn(&Model, Vec<f32>, Vec<f32>) -> T + Sync,
 ) -> Vec<T> {
@@ -82,8 +109,9 @@ fn smooth_all<T: Send>(
     models
         .par_chunks(SMOOTHED_TOGETHER)
         .flat_map_iter(|models| {
-            let expected: Vec<_> = models.iter().map(|model| model.regression.predict(sheet)).collect();
-            let residuals = |(model, expected): (&Model, &Vec<f32>)| {
+            let expected: Vec<_> =
+                models.iter().map(|model| warped(model.warp, model.regression.predict(sheet))).collect();
+            let residuals = |(model, expected): (&&Model, &Vec<f32>)| {
                 (
                     model.wander,
                     kernels::zip(&model.track.trusted, expected, |score, expected| score - expected),
@@ -100,9 +128,29 @@ fn smooth_all<T: Send>(
         .collect()
 }
 
-impl Model<'_> {
+fn warped(warp: Option<Warp>, expected: Vec<f32>) -> Vec<f32> {
+    warp.map(|warp| warp.apply(&expected)).unwrap_or(expected)
+}
+
+impl<'a> Model<'a> {
+    fn fit(channel: usize, track: &'a Track, sheet: &Sheet, testimony: &Testimony, weights: &[f32]) -> Self {
+        let regression = Regression::fit(sheet, channel, testimony, &[-1, 1], weights);
+        let expected = regression.predict(sheet);
+        let gappy = is_gappy(track.count(), sheet.rows());
+        let warp = gappy.then(|| Warp::fit(&expected, sheet.channels[channel].at(0), weights));
+        let residuals = kernels::zip(&track.trusted, &warped(warp, expected), |score, e| score - e);
+        let sag = Sag::of(&residuals);
+        Self { channel, track, regression, warp, wander: Wander::fit(&sag.variogram), sag }
+    }
+
     /// Weighs in a straight line across each gap, and makes intervals as wide as it takes to hold nine in ten of the channel's own readings.
-    fn finish(&self, mut scores: Vec<f32>, mut variances: Vec<f32>, doubts: &[Vec<f32>]) -> Smoothed {
+    fn finish(
+        &self,
+        mut scores: Vec<f32>,
+        mut variances: Vec<f32>,
+        doubts: &[Vec<f32>],
+        unknown: &[f32],
+    ) -> Smoothed {
         let Track { trusted, profile, .. } = self.track;
         let error = |row: usize| f64::from((trusted[row] - scores[row]).abs() / variances[row].sqrt());
         let errors = Sample::new(sample::positions(scores.len(), 256).map(error));
@@ -113,37 +161,26 @@ impl Model<'_> {
 
         // Witnesses that are missing too cannot tell what all of them did meanwhile.
         let line = Series::bridging(trusted);
-        let shares: Vec<_> = self.regression.shares().collect();
-        for row in gaps(trusted).flatten() {
-            let absent =
-                shares.iter().map(|&(witness, share)| (share, doubts[witness][row])).filter(|a| a.1 > 0.0);
-            let (blind, doubt) = absent.fold((0.0, 0.0), |sums, a| (sums.0 + a.0, sums.1 + a.0 * a.1.sqrt()));
-            let own = doubts[self.channel][row];
+        let witnesses: Vec<_> =
+            self.regression.shares().map(|(witness, share)| (&doubts[witness], share)).collect();
+        for (row, unknown) in gaps(trusted).flatten().zip(unknown) {
+            let (blind, doubt) = witnesses.iter().fold((0.0, 0.0), |(blind, doubt), (doubts, share)| {
+                (blind + share * f32::from(doubts[row] > 0.0), doubt + share * doubts[row])
+            });
+            let own = doubts[self.channel][row].powi(2);
             let (score, variance) = blend((scores[row], variances[row]), (line.at(0)[row], own));
-            let unseen = blind * f32::min(doubt * doubt, profile.variance);
+            let unseen = blind * f32::min(doubt * doubt, unknown * profile.variance);
             (scores[row], variances[row]) = (score, (variance + unseen).min(own.max(variance)));
         }
-        let profile = *profile;
-        Smoothed {
-            scores,
-            reaches: kernels::map(&variances, move |variance| profile.reach(variance, stretch)),
-        }
+        let (profile, tried) = (*profile, self.wander.one_step());
+        let mut reaches = kernels::map(&variances, move |variance| {
+            profile.reach(variance, stretch_for(variance, stretch, tried))
+        });
+        // A smooth residual strays further across a gap than any mix of drifts does.
+        kernels::update(&mut reaches, &self.sag.doubts(self.track), move |reach, doubt| {
+            let least = 0.85 * NINETY_PERCENT * doubt;
+            if reach < least { least } else { reach }
+        });
+        Smoothed { scores, reaches }
     }
-}
-
-/// The error variance of a straight line across each gap; zero at a trusted reading.
-fn doubts(track: &Track) -> Vec<f32> {
-    let (rows, variogram) = (track.trusted.len(), Variogram::of(&track.trusted));
-    let mut doubts = vec![0.0; rows];
-    for gap in gaps(&track.trusted) {
-        for row in gap.clone() {
-            let (since, until) = (row + 1 - gap.start, gap.end - row);
-            doubts[row] = match (gap.start == 0, gap.end == rows) {
-                (true, _) => variogram.held(until),
-                (_, true) => variogram.held(since),
-                _ => variogram.bridged(since, until),
-            };
-        }
-    }
-    doubts
 }

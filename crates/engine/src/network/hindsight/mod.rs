@@ -4,6 +4,8 @@
 
 mod detect;
 mod fill;
+mod gaps;
+mod outage;
 mod scan;
 mod self_test;
 mod spikes;
@@ -24,10 +26,10 @@ use self::{
     verdicts::{Hearing, Verdicts},
 };
 use super::{
-    Checked, CheckedChannel, Episode, Flag, Fused, Network,
+    Checked, CheckedChannel, Episode, Flag, Network,
     estimate::{Shape, Sheet},
     faults::WILD,
-    groups::{Links, Pool, Window},
+    groups::{Links, Window},
     kernels,
 };
 use crate::{Block, Time};
@@ -46,11 +48,13 @@ impl Network {
     }
 
     /// The same, but it asks before each window whether to `go_on`. If not, the result is of no use.
-    pub fn hindsight_while(&self, block: &Block, causal: Checked, go_on: &GoOn) -> Checked {
+    pub fn hindsight_while(&self, block: &Block, mut causal: Checked, go_on: &GoOn) -> Checked {
         let Some(&first) = block.times.first() else { return causal };
         let spared = super::Spared::new(&self.identities, block);
-        let causal = spared.hide_flags(causal);
-        spared.restore(block, rayon::scope(|_| self.look_back(&spared.hide(block), first, causal, go_on)))
+        spared.hide_flags(&mut causal);
+        let mut checked = rayon::scope(|_| self.look_back(&spared.hide(block), first, causal, go_on));
+        spared.restore(block, &mut checked);
+        checked
     }
 
     fn look_back(&self, block: &Block, first: Time, causal: Checked, go_on: &GoOn) -> Checked {
@@ -69,7 +73,7 @@ impl Network {
             found.episodes.push((0..found.frozen, episode));
         }
 
-        for (seen, settled) in timeline.windows().take_while(|_| go_on()) {
+        for (seen, settled) in timeline.windows(channels.len()).take_while(|_| go_on()) {
             let track = |(channel, checked): (usize, &CheckedChannel)| {
                 let mut readings = timeline.gather(block.columns[channel], seen.clone(), f64::NAN);
                 if seen.start < remembered {
@@ -91,7 +95,7 @@ impl Network {
         episodes.sort_by_key(|episode| (episode.start, episode.channel));
         let (links, groups) = self.present_groups();
         let pools = groups.par_iter().filter_map(|group| group.pool(&links, &self.identities));
-        let fused = pools.map(|pool| fuse(&pool, block, &channels)).collect();
+        let fused = pools.map(|pool| pool.series(block, &channels)).collect();
         Checked { channels, episodes, fused }
     }
 
@@ -185,10 +189,4 @@ impl Found {
             }
         }
     }
-}
-
-fn fuse(pool: &Pool, block: &Block, channels: &[CheckedChannel]) -> Fused {
-    let mut values = vec![0.0; block.times.len()];
-    pool.fuse(block, channels, 0, &mut values);
-    pool.describe(values)
 }

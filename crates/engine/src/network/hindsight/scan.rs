@@ -105,9 +105,13 @@ fn stretches(evidence: &[f32]) -> Vec<(Range<usize>, usize)> {
 
 fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<Finding> {
     let norms = comparison.norms;
-    let mut ratios =
-        kernels::zip(&comparison.unrest, &comparison.expected, move |u, e| norms.tolerance(u, e));
-    kernels::update(&mut ratios, &comparison.blind, |tolerance, blind| tolerance + blind * blind);
+    let mut ratios = kernels::zip3(&comparison.unrest, &comparison.expected, residuals, move |u, e, r| {
+        norms.tolerance(u, e, r)
+    });
+    // Absent peers are only guessed at, and the last sensor left must not be doubted for differing from guesses.
+    kernels::update(&mut ratios, &comparison.blind, |tolerance, blind| {
+        tolerance + blind * blind / (1.1 - blind)
+    });
     kernels::update(&mut ratios, residuals, move |tolerance, residual| residual / tolerance);
     let mut findings = Vec::new();
     for (symptom, sign) in [(Symptom::High, 1.0), (Symptom::Low, -1.0)] {
@@ -125,12 +129,12 @@ fn departures(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<
             let edges = [sign * step(rows.start), -sign * step(rows.end)]
                 .map(|step| if step.is_nan() { 1.0 } else { step / size });
             let (sharper, blunter) = (edges[0].max(edges[1]), edges[0].min(edges[1]));
-            if severity + (sharper + 0.5 * blunter).min(1.5) < 2.7 {
+            if severity + (sharper + 0.5 * blunter).min(1.5) < 2.5 {
                 continue;
             }
             // A drift has one sharp edge, of twice its mean size. What lasts very long may be the process itself.
             let fault_like = (blunter >= 0.6 || sharper >= 1.2) && (24..=2 * SETTLING).contains(&rows.len());
-            let proven = track.standing == Standing::Vouched && severity >= 2.5 && (fault_like || size > 3.0);
+            let proven = comparison.vouches(track, &rows) && severity >= 2.5 && (fault_like || size > 3.0);
             let flag = if proven { Flag::Failed } else { Flag::Suspect };
             findings.push(Finding { rows, symptom, detected, severity, flag });
         }
@@ -162,17 +166,18 @@ fn roughness(track: &Track, comparison: &Comparison, residuals: &[f32]) -> Vec<F
         &change(&track.scores),
         move |residual, own| if own < residual { own } else { residual },
     );
-    let tolerances =
-        kernels::zip(&comparison.unrest, &comparison.expected, move |u, e| norms.step_tolerance(u, e));
+    let tolerances = kernels::zip3(&comparison.unrest, &comparison.expected, residuals, move |u, e, r| {
+        norms.step_tolerance(u, e, r)
+    });
     kernels::update(&mut ratios, &tolerances[1..], move |roughness, tolerance| roughness / tolerance);
     let finding = |(changes, detected): (Range<usize>, usize)| {
         let (ratios, rows) = (&ratios[changes.clone()], changes.start + 1..changes.end);
         // Noise forgets itself from one step to the next, and the world does not.
         let memory = kernels::correlation(&residuals[rows.clone()], &residuals[rows.start + 1..rows.end]).0;
         let severity = kernels::mean_size(ratios, 20.0);
-        let proven = track.standing == Standing::Vouched && severity >= 2.5 && rows.len() >= 48;
+        let proven = comparison.vouches(track, &rows) && severity >= 2.5 && rows.len() >= 48;
         let flag = if proven { Flag::Failed } else { Flag::Suspect };
-        (memory < 0.45).then_some(Finding { rows, symptom: Symptom::Rough, detected, severity, flag })
+        (memory < 0.55).then_some(Finding { rows, symptom: Symptom::Rough, detected, severity, flag })
     };
     stretches(&kernels::map(&ratios, support)).into_iter().filter_map(finding).collect()
 }

@@ -3,7 +3,7 @@
 use super::{detect::Comparison, scan::Finding, track::Track};
 use crate::network::{
     Flag,
-    faults::{LONGEST_SPIKE, Standing, Symptom, spike_limit},
+    faults::{ABSURD, LONGEST_SPIKE, Standing, Symptom, WILD, spike_limit},
     kernels,
     sample::Sample,
 };
@@ -79,14 +79,22 @@ fn examine(
     let doubt = if track.standing == Standing::Alone { (reach[0].max(reach[1]) as f32).sqrt() } else { 1.0 };
     let severity = jump / (doubt * spike_limit(local) + 3.0 * seen_by_peers);
     let shared = seen_by_peers > 0.3 * jump.min(8.0);
+    // What only one side shows may be the return from that side's own leap.
+    let returns = sides.contains(&None) && inside.iter().any(|residual| sign * residual < 0.5 * jump);
+    // Prices, loads and dust have peaks of every size, and a fault stands apart from all else.
+    let is_peak = || {
+        let is_another =
+            |&&score: &&f32| score > WILD && !(0.8..1.25).contains(&(score / track.scores[start]));
+        sign > 0.0 && severity < ABSURD && track.scores.iter().filter(is_another).count() >= 3
+    };
     // Without peers, a brief zero may be a machine that stopped.
-    let proven = if track.standing == Standing::Vouched {
+    let proven = if comparison.vouches(track, &rows) {
         severity > 2.0
     } else {
-        severity > 8.0 && track.readings[start] != 0.0
+        severity > 8.0 && track.readings[start] != 0.0 && !is_peak()
     };
     let flag = if proven { Flag::Failed } else { Flag::Suspect };
-    (severity > 1.0 && !shared).then_some(Finding {
+    (severity > 1.0 && !shared && !returns).then_some(Finding {
         rows,
         symptom: Symptom::Spike,
         detected: start,

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use crate::{Clock, Time, network::grid};
 
-/// Each window settles this many steps...
+/// Each window settles this many steps, or fewer if they would hold more than this many readings.
 const CORE: usize = 4608;
-/// ...and sees this many more on each side, so that a fault is seen whole by the window that settles it.
+const READINGS: usize = 1 << 24;
+/// It sees this many steps more on each side, so that a fault is seen whole by the window that settles it.
 const MARGIN: usize = 512;
 
 pub struct Timeline {
@@ -34,9 +35,9 @@ impl Timeline {
     }
 
     /// Windows of about equal size, each as the steps it sees and the steps it settles.
-    pub fn windows(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    pub fn windows(&self, channels: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<> {
         let (first, end) = (self.remembered, self.times.len());
-        let count = (end - first).div_ceil(CORE);
+        let count = (end - first).div_ceil((READINGS / channels.max(1)).clamp(3 * MARGIN, CORE));
         let edge = move |k: usize| first + (end - first) * k / count;
         (0..count).map(move |k| {
             let from = if k == 0 { 0 } else { edge(k) - MARGIN };

@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use super::scan::Finding;
 use crate::network::{
     Flag,
-    estimate::Profile,
+    estimate::{Profile, Shape},
     faults::{FlatRun, Habit, SETTLING, Standing, flat_runs},
     kernels,
 };
@@ -37,7 +37,12 @@ impl Track {
         for rows in doubted {
             believed[rows].fill(f64::NAN);
         }
-        let profile = Profile::of(&believed, called_compass);
+        let mut profile = Profile::of(&believed, called_compass);
+        // What the causal pass doubted may have been a direction's first turn through north.
+        if profile.shape == Shape::Level && profile.may_wrap() {
+            let whole = Profile::of(&readings, called_compass);
+            profile = if whole.shape == Shape::Direction { whole } else { profile };
+        }
         let (scores, mut trusted) = (profile.scores(&readings), profile.scores(&believed));
         let habit = Habit::of(&readings, &profile);
 
