@@ -140,7 +140,7 @@ pub const REGISTRY: &[Entry] = &[
         summary: "context agents: local models that divide the inputs' ranges among themselves",
         default: true,
         members: &[
-            member("contexts", Answers, Contexts { populations: 2, litter: 64, span: 65_536 }, &[], &[Now]),
+            member("contexts", Answers, Contexts { populations: 2, litter: 128, span: 65_536 }, &[], &[Now]),
             member(
                 "contexts with history",
                 Answers,

@@ -22,6 +22,8 @@ pub trait Sitter {
     fn widest(&self) -> usize;
     /// Whether features compete for its lanes. That needs a member whose answer always depends on them.
     fn holds_tryouts(&self) -> bool;
+    /// Whether its answer can rise on both sides of a feature's mean.
+    fn can_bend(&self) -> bool;
     /// The label of `row` and its own answer, as two numbers that this `round` of tryouts can compare.
     fn probe(&self, row: &[Lanes], round: u64) -> (f32, f32);
     fn learn(&mut self, row: &mut [Lanes]);

@@ -8,12 +8,19 @@ use crate::features::Trace;
 use crate::members::Member;
 use crate::registry::{Entry, Recipe, Role};
 
+/// A member with less trust than this dozes: it learns one label in [`DOZE`], which is enough to win trust back.
+const DROWSY: f32 = 0.03;
+const DOZE: u64 = 6;
+/// Trust says too little of anyone before so many labels.
+const WAKEFUL_UNTIL: u64 = 1000;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tier<M = Member, T = Trust> {
     pub seats: Vec<Seat<M>>,
     /// For each seat, which traces of an input it wants.
     traces: Vec<Vec<Trace>>,
     pub trust: T,
+    lessons: u64,
 }
 
 impl<M: Sitter, T> Tier<M, T> {
@@ -46,6 +53,7 @@ impl<M: Sitter, T> Tier<M, T> {
         Self {
             trust: trust(seats.len()),
             seats,
+            lessons: 0,
             traces: recipes(role).map(|recipe| recipe.traces.to_vec()).collect(),
         }
     }
@@ -66,6 +74,19 @@ impl<M: Sitter, T> Tier<M, T> {
 }
 
 impl Tier {
+    /// As [`Self::teach`], but members that have lost their trust get few of the labels.
+    pub fn teach_trusted(&mut self, features: &[f32], label: f32, space: &mut Row) {
+        self.lessons += 1;
+        let is_for_all = self.lessons < WAKEFUL_UNTIL || self.lessons.is_multiple_of(DOZE);
+        let weights = self.trust.weights();
+        let of_seats = &weights[weights.len() - self.seats.len()..];
+        for (seat, &weight) in self.seats.iter_mut().zip(of_seats) {
+            if is_for_all || weight >= DROWSY {
+                seat.learn(features, label, space);
+            }
+        }
+    }
+
     /// For members that learn the error of `base`: `base` itself, then each one's correction of it.
     pub fn correct(&self, base: f32, features: &[f32], space: &mut Row) -> Proposals {
         let mut proposals = Proposals::default();

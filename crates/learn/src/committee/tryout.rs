@@ -33,8 +33,28 @@ pub struct Tryout {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Candidate {
     feature: u32,
-    value: Spread,
+    value: Lead,
+    /// Its distance from its mean, which shows a curve that rises on both sides.
+    bend: Lead,
+}
+
+/// How a number has moved with the member's error.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Lead {
+    spread: Spread,
     covariance: f32,
+}
+
+impl Lead {
+    fn add(&mut self, value: f32, surprise: f32) {
+        let product = (value - self.spread.centre.mean) * surprise;
+        let rate = self.spread.add(value, f32::MAX);
+        self.covariance = (1.0 - rate) * (self.covariance + rate * product);
+    }
+
+    fn explained(&self) -> f32 {
+        self.covariance.powi(2) / (self.spread.variance + 1e-6)
+    }
 }
 
 /// A feature that takes over a lane.
@@ -66,11 +86,13 @@ impl Tryout {
         let error = label - answer;
         let surprise = error - self.error.centre.mean;
         self.error.add(error, f32::MAX);
+        let can_bend = member.can_bend();
         for candidate in &mut self.waiting {
             let value = features[candidate.feature as usize];
-            let product = (value - candidate.value.centre.mean) * surprise;
-            let rate = candidate.value.add(value, f32::MAX);
-            candidate.covariance = (1.0 - rate) * (candidate.covariance + rate * product);
+            candidate.value.add(value, surprise);
+            if can_bend {
+                candidate.bend.add((value - candidate.value.spread.centre.mean).abs(), surprise);
+            }
         }
         self.seated.resize(lanes, Default::default());
         for ((mean, _), &value) in self.seated.iter_mut().zip(&flat_mut(row)[1..]) {
@@ -96,7 +118,7 @@ impl Tryout {
         // The most that the best of so many features would explain by chance.
         let chance = 2.0 * (self.waiting.len() as f32 + 8.0).ln() * self.error.variance / self.watched as f32;
         let promise =
-            |candidate: &Candidate| candidate.covariance.powi(2) / (candidate.value.variance + 1e-6) - chance;
+            |candidate: &Candidate| candidate.value.explained().max(candidate.bend.explained()) - chance;
         self.waiting.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
         let mut weakest: Vec<usize> = (0..self.seated.len()).collect();
         weakest.sort_by(|&a, &b| self.seated[a].1.mean.total_cmp(&self.seated[b].1.mean));
@@ -106,7 +128,7 @@ impl Tryout {
             let promised = promise(candidate);
             if promised > PREMIUM * self.seated[index].1.mean {
                 let feature = std::mem::replace(&mut candidate.feature, view[index].0);
-                swaps.push(Swap { lane: index + 1, feature, mean: candidate.value.centre.mean });
+                swaps.push(Swap { lane: index + 1, feature, mean: candidate.value.spread.centre.mean });
                 self.seated[index] = (Running::default(), Running { mean: promised, count: 4.0 });
             }
         }

@@ -33,6 +33,8 @@ pub trait Agent {
     fn propose(&self, row: &[Lanes]) -> f32;
     /// Learns `row`, and may overwrite it.
     fn learn(&mut self, row: &mut [Lanes]);
+    /// Labels have stopped, so it may go over what it remembers with no regard for the latest.
+    fn rest(&mut self) {}
     /// From now on rows use `width` lanes. The new ones were zero until now.
     fn widen(&mut self, width: usize);
     /// Makes it as if `lane` had always been zero, so that another feature can have it. Only a member that
@@ -112,6 +114,10 @@ impl Sitter for Member {
         !matches!(self, Self::Specialists(_) | Self::Lookup(_))
     }
 
+    fn can_bend(&self) -> bool {
+        !matches!(self, Self::Linear(_))
+    }
+
     fn probe(&self, row: &[Lanes], _round: u64) -> (f32, f32) {
         (row[0].0[0], self.agent().propose(row))
     }
@@ -145,7 +151,7 @@ impl Member {
         }
     }
 
-    fn agent_mut(&mut self) -> &mut dyn Agent {
+    pub fn agent_mut(&mut self) -> &mut dyn Agent {
         match self {
             Self::Linear(agent) => agent,
             Self::Contexts(agent) => agent,

@@ -82,7 +82,7 @@ impl Fresh {
     pub fn learn(&mut self, issued: &Correction, features: &[f32], label: f32, space: &mut Row) {
         self.anchor.learn(&issued.anchors, label);
         self.tier.trust.learn(&issued.proposals, label);
-        self.tier.teach(features, label - issued.proposals[0], space);
+        self.tier.teach_trusted(features, label - issued.proposals[0], space);
     }
 
     /// Notes the latest label, with the lasting and the whole answer that its step was given.

@@ -75,12 +75,17 @@ impl Lasting {
     /// Teaches the labels that have waited long enough by step `now`.
     pub fn release(&mut self, now: u64, features_len: usize, labels: &Labels, space: &mut Row) {
         while let Some((features, label)) = self.held.release(now, features_len) {
-            self.answering.teach(&features, label, space);
+            self.answering.teach_trusted(&features, label, space);
             self.refining.teach(&features, label - features[Clue::Blend as usize], space);
             if let Some(lines) = &mut self.extrapolation {
                 lines.learn(&features, label, labels.gauge.zero(), space);
             }
         }
+    }
+
+    /// Gives the members a step in which no label is expected.
+    pub fn rest(&mut self) {
+        self.answering.seats.iter_mut().for_each(|seat| seat.member.agent_mut().rest());
     }
 
     pub fn footprint(&self) -> usize {

@@ -30,6 +30,8 @@ use verdict::Verdict;
 
 /// The most labels that are kept while the gauge is still finding their unit.
 const EARLY_LABELS: usize = 8;
+/// The members rest while an overdue label's age is within this many steps. By then they have every held label.
+const REST: std::ops::Range<u64> = 200..700;
 
 /// Predicts a number from a row of inputs and the rows before it, with a 90% interval.
 ///
@@ -97,6 +99,9 @@ impl Regressor {
         if let Some(verdict) = &ticket.verdict {
             if verdict.correction.is_some() {
                 self.staleness.correction = verdict.answer - verdict.lasting.value;
+            }
+            if verdict.correction.is_none() && REST.contains(&verdict.age) {
+                self.lasting.rest();
             }
             if let Some(lines) = &mut self.lasting.extrapolation {
                 lines.watch(self.step, &ticket.features, verdict.correction.is_none(), space);

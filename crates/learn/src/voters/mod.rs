@@ -155,6 +155,10 @@ impl Sitter for Voter {
         !matches!(self.agent, Any::Tree(_) | Any::IncrementalTree(_) | Any::Gaussian(_))
     }
 
+    fn can_bend(&self) -> bool {
+        !matches!(self.agent, Any::Logistic(_))
+    }
+
     /// Each round divides the classes in two at random, and asks which half the row is in.
     fn probe(&self, row: &[Lanes], round: u64) -> (f32, f32) {
         let halves = Random::new(round).bits() & !3 | 1;

@@ -137,3 +137,31 @@ fn far_from_the_labelled_inputs_the_answer_follows_a_line() {
         error(&["contexts", "neural"])
     );
 }
+
+#[test]
+fn members_that_lost_all_trust_win_it_back_when_the_world_changes() {
+    let mut step = 0;
+    let stream = stream(16_000, 3, 0.0, 0.05, 31, |x| {
+        step += 1;
+        if step < 8000 { 2.0 * x[0] - x[1] } else { x[0] * x[1] + x[2].abs() }
+    });
+    // With labels this late, only the lasting members can follow. A line errs by 1.2.
+    let error = rmse(&run(&mut Regressor::default(), &stream, 300), &stream, 14_000);
+    assert!(error < 0.5, "{error}");
+}
+
+#[test]
+fn the_networks_go_on_improving_for_a_while_after_labels_stop() {
+    let stream = stream(4000, 6, 0.0, 0.02, 32, |x| (x[0] + x[1] * x[2]).sin() + x[3] * x[4].tanh());
+    let mut model = Regressor::default();
+    run(&mut model, &stream[..3000], 0);
+    let mut error_after = |steps: usize| {
+        stream[..steps].iter().for_each(|(inputs, _)| _ = model.issue(inputs));
+        stream[3000..]
+            .iter()
+            .map(|(inputs, label)| (model.predict(inputs).value - label).powi(2))
+            .sum::<f64>()
+    };
+    let (at_first, rested) = (error_after(190), error_after(600));
+    assert!(rested < 0.9 * at_first, "{rested} after {at_first}");
+}

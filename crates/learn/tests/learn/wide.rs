@@ -12,6 +12,14 @@ fn the_few_inputs_that_matter_are_found_among_hundreds() {
 }
 
 #[test]
+fn an_input_that_matters_only_through_a_symmetric_curve_is_found() {
+    let stream = stream(5000, 200, 0.0, 0.1, 25, |x| x[190].abs() + x[3]);
+    let error = rmse(&fresh_run(&Options::default(), &stream), &stream, 3000);
+    // Without it the error is 0.6.
+    assert!(error < 0.25, "{error}");
+}
+
+#[test]
 fn a_new_input_is_taken_up() {
     let mut stream = stream(6000, 3, 0.0, 0.1, 22, |x| x[0] + x[1] * x[1] + 2.0 * x[2]);
     stream[..3000].iter_mut().for_each(|(inputs, _)| inputs.truncate(2));

@@ -23,6 +23,8 @@ const RECENT_SHARE: usize = 12;
 const RECENT_ROWS: usize = 400;
 /// A young network rehearses more, to be of use sooner: about twice as much at this age.
 const YOUTH: u64 = 2000;
+/// It rehearses at rest one batch for so many labels at most, or it would learn a few rows by heart.
+const LABELS_PER_REST: u64 = 8;
 /// How often a whole table is gone through.
 const PASSES: usize = 30;
 /// Errors beyond this many deviations of the label teach no more than this.
@@ -34,6 +36,7 @@ pub struct Neural {
     bytes: usize,
     pace: u64,
     until_batch: u64,
+    rests: u64,
     perceptron: Perceptron,
     history: History,
     random: Random,
@@ -60,6 +63,7 @@ impl Neural {
             bytes,
             pace,
             until_batch: 4,
+            rests: 0,
             perceptron,
             history,
             random,
@@ -163,6 +167,13 @@ impl Agent for Neural {
             self.rehearse(RECENT_ROWS);
             let age = self.history.count() + YOUTH / 4;
             self.until_batch = (self.pace * age).div_ceil(age + YOUTH);
+        }
+    }
+
+    fn rest(&mut self) {
+        if self.rests < self.history.count() / LABELS_PER_REST {
+            self.rests += 1;
+            self.rehearse(usize::MAX);
         }
     }
 

@@ -145,7 +145,7 @@ impl Perceptron {
         let batches = self.batches as f32;
         let rate = LEARNING_RATE / (1.0 + batches / COOLING).sqrt().min(4.0);
         let power_rate = (1.0 / batches).max(0.005);
-        let settling = (10.0 / batches).clamp(0.005, 1.0);
+        let settling = (20.0 / batches).clamp(0.005, 1.0);
         let first = self.first();
         for line in 0..gradient.len() {
             let (weights, settled) = (&mut self.weights[line], &mut self.settled[line]);
