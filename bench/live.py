@@ -16,7 +16,6 @@ import statistics
 import struct
 import subprocess
 import tempfile
-import threading
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -85,9 +84,9 @@ def packets(kind: str, count: int, qos: int) -> bytes:
     return b"".join(parts)
 
 
-def timed(port: int, data: bytes, is_done: Callable[[], object]) -> float:
-    """Seconds from the first byte published to `is_done`. The publisher waits for nothing."""
-    with socket.create_connection(("127.0.0.1", port)) as client:
+def timed(port: int, data: bytes, tests: list[Callable[[], object]]) -> list[float]:
+    """Seconds from the first byte published until each of `tests` holds. The publisher waits for nothing."""
+    with socket.create_connection(("127.0.0.1", port)) as client, ThreadPoolExecutor() as pool:
         client.sendall(b"\x10\x0d\x00\x04MQTT\x04\x02\x00\x00\x00\x01p")
 
         def drain() -> None:
@@ -95,19 +94,28 @@ def timed(port: int, data: bytes, is_done: Callable[[], object]) -> float:
                 while client.recv(1 << 20):
                     pass
 
-        reader = threading.Thread(target=drain)
-        reader.start()
+        def until(test: Callable[[], object]) -> float:
+            wait(test)
+            return time.perf_counter() - start
+
+        pool.submit(drain)
         start = time.perf_counter()
         client.sendall(data)
-        wait(is_done)
-        seconds = time.perf_counter() - start
+        seconds = list(pool.map(until, tests))
         client.shutdown(socket.SHUT_RDWR)
-        reader.join()
         return seconds
 
 
-def rate_once(binary: Path, is_ours: bool, data: bytes, count: int, qos: int, topic: str) -> tuple[float, str]:
+def rate_once(
+    binary: Path, takers: str, data: bytes, count: int, qos: int, extra: list[str]
+) -> tuple[list[float], str]:
+    """Messages per second of `serve`, of `sub` or of both, and what `serve` shed and held."""
     port, dashboard = free_ports(2)
+
+    def counts() -> list[float]:
+        found = metrics(dashboard)
+        return [found.get(f'messages{fate}_total{{site="default"}}', 0) for fate in ("", "_shed")]
+
     # The state and its journal go beside the build, since the system's scratch folder may be in memory.
     with tempfile.TemporaryDirectory(dir=binary.parent) as folder, ExitStack() as stack:
         settings = Path(folder, "broker.conf")
@@ -116,51 +124,41 @@ def rate_once(binary: Path, is_ours: bool, data: bytes, count: int, qos: int, to
         )
         stack.enter_context(running("mosquitto", "-c", settings))
         time.sleep(0.1)
-        if not is_ours:
-            peer = stack.enter_context(
-                running("mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-t", topic, "-q", qos, "-C", count)
-            )
+        tests: list[Callable[[], object]] = []
+        if "serve" in takers:
+            options = ["--mqtt", f"127.0.0.1:{port}", "--listen", dashboard, "--state", Path(folder, "state")]
+            server = stack.enter_context(running(binary, "serve", "--step", "1s", *options, *extra))
+            wait(lambda: metrics(dashboard).get("healthy"))
+            tests.append(lambda: sum(counts()) >= count)
+        if "sub" in takers:
+            options = ["-h", "127.0.0.1", "-p", port, "-t", "plant/#", "-q", qos, "-C", count]
+            peer = stack.enter_context(running("mosquitto_sub", *options))
             time.sleep(0.2)
-            return count / timed(port, data, lambda: peer.poll() is not None), ""
-        options = [
-            "--mqtt",
-            f"127.0.0.1:{port}",
-            "--listen",
-            dashboard,
-            "--state",
-            Path(folder, "state"),
-            "--step",
-            "1s",
-        ]
-        server = stack.enter_context(running(binary, "serve", "--topic", topic, *options))
-        wait(lambda: metrics(dashboard).get("healthy"))
-
-        def counts() -> list[float]:
-            found = metrics(dashboard)
-            return [found.get(f'messages{fate}_total{{site="default"}}', 0) for fate in ("", "_shed")]
-
-        seconds = timed(port, data, lambda: sum(counts()) >= count)
+            tests.append(lambda: peer.poll() is not None)
+        rates = [count / seconds for seconds in timed(port, data, tests)]
+        if "serve" not in takers:
+            return rates, ""
         taken, shed = counts()
         peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-        return taken / seconds, f"{shed:,.0f} | {int(peak) / 1000:.0f} MB"
+        return [rates[0] * taken / count, *rates[1:]], f"{shed:,.0f} | {int(peak) / 1000:.0f} MB"
 
 
 def rate(binary: Path, options: argparse.Namespace) -> None:
-    print("| Messages | QoS | `serve` | `mosquitto_sub` | Share | Shed | Peak memory |\n|---|---|---|---|---|---|---|")
-    for kind in options.kinds:
+    print("| Messages | QoS | `serve` | `mosquitto_sub` | Share, in turn | Both at once | Shed | Peak memory |")
+    print("|---|---|---|---|---|---|---|---|")
+    for case in options.kinds:
+        kind, *extra = case.split()
         for qos in options.qos:
-            topic = "plant/#" if kind == "history+topic" else "#"
             count = options.messages // (1 + 2 * qos)
             data = packets(kind, count, qos)
-            pairs = [
-                [rate_once(binary, ours, data, count, qos, topic) for ours in (True, False)]
+            turns = [
+                [rate_once(binary, takers, data, count, qos, extra) for takers in ("serve", "sub", "serve and sub")]
                 for _ in range(options.repeats)
             ]
-            ours, theirs = (statistics.median(pair[who][0] for pair in pairs) for who in (0, 1))
-            print(
-                f"| {kind} | {qos} | {ours:,.0f}/s | {theirs:,.0f}/s | {ours / theirs:.0%} | {pairs[-1][0][1]} |",
-                flush=True,
-            )
+            ours, theirs = (statistics.median(turn[who][0][0] for turn in turns) for who in (0, 1))
+            together = statistics.median(rates[0] / rates[1] for rates, _ in (turn[2] for turn in turns))
+            shares = f"{ours / theirs:.0%} | {together:.0%}"
+            print(f"| {case} | {qos} | {ours:,.0f}/s | {theirs:,.0f}/s | {shares} | {turns[-1][0][1]} |", flush=True)
 
 
 @contextmanager
@@ -323,7 +321,9 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("target/release"))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--messages", type=int, default=300_000, help="at QoS 0; a third as many at QoS 1")
-    parser.add_argument("--kinds", nargs="+", default=["bare", "json", "history", "history+topic"])
+    parser.add_argument(
+        "--kinds", nargs="+", default=["bare", "json", "history", "history --topic plant/#", "history --dry-run"]
+    )
     parser.add_argument("--qos", nargs="+", type=int, default=[0, 1])
     parser.add_argument("--mishaps", nargs="+", default=["worker killed", "worker paused", "server killed"])
     options = parser.parse_args()

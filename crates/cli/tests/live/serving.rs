@@ -1,5 +1,6 @@
 //! `serve --mqtt`, undisturbed.
 
+use sensemble::io::read::Notation;
 use serde_json::{Value, json};
 
 use crate::{
@@ -168,4 +169,22 @@ fn a_dry_run_publishes_nothing() {
         .lines()
         .find(|line| !["$ready", "sensemble/replay/", "done"].iter().any(|start| line.starts_with(start)));
     assert_eq!(ours, None);
+}
+
+#[test]
+fn a_state_of_local_times_is_served_in_utc_unless_it_ends_in_the_future() {
+    let desk = Desk::new();
+    let broker = Mosquitto::start(&desk);
+    for (name, hours) in [("past", -2), ("ahead", 2)] {
+        let end = sensemble_live::runtime::now() / 1_000_000 + 3600 * hours;
+        let row = |row: i64| format!("{},{row}\n", Notation::Local.text((end - 20 + row) * 1_000_000));
+        desk.write("tank.csv", format!("time,tank\n{}", String::from_iter((0..20).map(row))));
+        desk.call(&format!("sensemble run tank.csv --state {name}"));
+    }
+    desk.refuses(&format!("sensemble serve --mqtt {} --listen 0 --state ahead", broker.url), "--time-zone");
+    let listener = broker.listen("sensemble/step");
+    let _server = desk.serve(&format!("--mqtt {} --state past --lateness 0s", broker.url));
+    broker.publish("-t tank", "1");
+    eventually("a step", || !heard(&listener, "sensemble/step").is_empty());
+    assert!(heard(&listener, "sensemble/step")[0]["time"].as_str().unwrap().ends_with('Z'));
 }

@@ -118,7 +118,9 @@ pub fn serve(options: &MqttOptions) -> Result<()> {
         )));
     }
     let state = StateFile::open(&options.state, Model::KIND)?;
-    let site = Site::new(options.name.root(), &options.site, state.load()?)?;
+    let saved = state.load()?;
+    saved.iter().try_for_each(|model| Site::check_clock(model, runtime::now()))?;
+    let site = Site::new(options.name.root(), &options.site, saved)?;
     runtime::block_on(async {
         let stop = runtime::stop_signal()?;
         let monitor = Monitor::open(&options.dashboard, format!("Live from {broker}")).await?;

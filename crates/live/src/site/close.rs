@@ -157,11 +157,12 @@ impl Site {
         while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.lanes.len(), rules) {
             self.add_targets();
             let is_told = |last: &Time| time - last <= longest_gap.min(step * LONGEST_SILENCE);
+            // A replay brings its table's own empty rows.
             if let Some(last) =
-                self.last_time().filter(|last| open.tells_silence() && !keeps_stamps && is_told(last))
+                self.last_time().filter(|last| open.is_live() && !keeps_stamps && is_told(last))
             {
                 for silent in (last + step..time).step_by(step as usize) {
-                    sink(self.judge(silent, &Open::default())?);
+                    sink(self.judge(silent, &open.emptied())?);
                 }
             }
             sink(self.judge(time, &open)?);
@@ -181,13 +182,15 @@ impl Site {
         if self.channels.len() != readings.len() {
             self.channels = engine.channels().into();
         }
+        // A state's times may have no zone, but a live reading's has one.
+        let notation = decisions.notation.filter(|&notation| notation != Notation::Local || !open.is_live());
+        let notation = notation.unwrap_or(Notation::Zoned { offset: 0 });
         let open = engine.network().open_episodes();
         let before = std::mem::replace(&mut self.open, open.clone());
         let is_new = |episode: &Episode| {
             let same = before.binary_search_by_key(&episode.channel, |earlier| earlier.channel);
             !same.is_ok_and(|at| before[at].detected == episode.detected)
         };
-        let notation = decisions.notation.unwrap_or(Notation::Zoned { offset: 0 });
         Ok(Step {
             time,
             stamp: notation.text(time),

@@ -144,6 +144,22 @@ impl Site {
         })
     }
 
+    /// Refuses a state that was made from local times east of UTC so lately that every reading would be late.
+    pub fn check_clock(model: &Model, now: Time) -> Result<()> {
+        match (model.decisions.notation, model.engine.last_time()) {
+            (Some(Notation::Local), Some(last)) if last > now => Err(Error::Refused(format!(
+                "the state ends at {}, with no zone, and in UTC that is still to come. \
+                 Make it again with `run --time-zone`",
+                Notation::Local.text(last)
+            ))),
+            (Some(Notation::Local), _) => {
+                log::info!("The state's times have no zone, and count as UTC");
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Takes a message, and gives `sink` the steps that it closes. Says whether the message changed the state,
     /// and so belongs in a log. An error is the engine's, after which the site is best discarded.
     pub fn take(&mut self, message: Message, sink: Sink) -> Result<bool> {
@@ -238,11 +254,6 @@ impl Intake {
                 "--step differs from the state's, which is {}",
                 duration_text(grid.step)
             )));
-        }
-        if model.decisions.notation == Some(Notation::Local) {
-            log::warn!(
-                "The state's times have no zone, and count as UTC. If they are not, run with --time-zone first"
-            );
         }
         let mut intake: Self = match &model.intake[..] {
             [] => Self::default(),

@@ -45,7 +45,7 @@ pub struct OpenSteps {
     has_dense: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Open {
     /// When it closes by the receiver's clock, if no later reading has closed it. A replay's waits for the
     /// rest of its row, however long that takes.
@@ -55,9 +55,14 @@ pub struct Open {
 }
 
 impl Open {
-    /// Whether silence before it is told step by step. A replay brings its table's own empty rows.
-    pub fn tells_silence(&self) -> bool {
+    /// Whether a sensor opened it, and not a replay.
+    pub fn is_live(&self) -> bool {
         self.due.is_some()
+    }
+
+    /// The same with no readings.
+    pub fn emptied(&self) -> Self {
+        Self { means: Vec::new(), ..*self }
     }
 
     /// The mean and the last of a channel's readings.
