@@ -39,6 +39,7 @@ mod pca;
 mod random;
 mod registry;
 mod regressor;
+mod rows;
 pub mod signal;
 mod voters;
 

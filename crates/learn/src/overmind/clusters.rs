@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::rows::{Rows, Standard, mean};
 use crate::Random;
+use crate::rows::{Rows, Standard, mean};
 
 const MOST_CLUSTERS: usize = 6;
 /// A cluster must have this many rows, and this share of them, to be worth a specialist.

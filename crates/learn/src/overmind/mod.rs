@@ -21,7 +21,6 @@
 mod clusters;
 mod model;
 mod plan;
-mod rows;
 mod transfer;
 mod trees;
 mod web;
@@ -29,12 +28,12 @@ mod web;
 use serde::{Deserialize, Serialize};
 
 use crate::Random;
+pub use crate::rows::Rows;
+use crate::rows::mean;
 use clusters::Clusters;
 pub use model::Method;
 use model::Model;
 pub use plan::{OvermindError, Plan, Rule};
-pub use rows::Rows;
-use rows::mean;
 pub use transfer::Adoption;
 pub use trees::Boosting;
 pub use web::Web;

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::rows::{Rows, Standard, mean, spread};
 use super::trees::{Boosting, Trees};
 use crate::math::lanes::{LANES, Lanes, flat_mut};
 use crate::members::{Agent, linear::Linear, neural::Neural};
+use crate::rows::{Rows, Standard, mean, spread};
 
 /// A kind of model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::{Method, Model, cross_validate};
-use super::rows::{Rows, Standard, mean};
 use super::{Boosting, Overmind, Rule};
+use crate::rows::{Rows, Standard, mean};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
 const SURE: f64 = 1.5;

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::rows::spread;
 use crate::packed;
+use crate::rows::spread;
 
 const BINS: usize = 64;
 const EVEN_BINS: usize = 24;

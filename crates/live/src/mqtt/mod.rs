@@ -9,6 +9,7 @@ mod keeper;
 mod outbox;
 mod replay;
 mod session;
+mod subscription;
 mod wire;
 
 use std::{
@@ -35,6 +36,7 @@ use crate::{
     Access, Error, Result, Site, SiteName, SiteOptions,
     dashboard::{DashboardOptions, Monitor},
     runtime,
+    site::check_clock,
 };
 
 /// Under a site's root: `online` or `offline`, retained.
@@ -119,7 +121,7 @@ pub fn serve(options: &MqttOptions) -> Result<()> {
     }
     let state = StateFile::open(&options.state, Model::KIND)?;
     let saved = state.load()?;
-    saved.iter().try_for_each(|model| Site::check_clock(model, runtime::now()))?;
+    saved.iter().try_for_each(|model| check_clock(model, runtime::now()))?;
     let site = Site::new(options.name.root(), &options.site, saved)?;
     runtime::block_on(async {
         let stop = runtime::stop_signal()?;

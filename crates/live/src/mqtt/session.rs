@@ -18,17 +18,17 @@ use tokio::{
 
 use super::{
     Batch, MqttOptions, Order, Outputs, STATUS, Shared,
-    wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, matches, publish},
+    subscription::{HOME_ASSISTANT, Subscription},
+    wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, publish},
 };
 use crate::{
     Error, Message, Result,
     dashboard::{Monitor, Part, View},
-    decode::{LABELS, ROWS, TICK},
+    decode::TICK,
     limits, runtime,
     site::Fate,
 };
 
-const HOME_ASSISTANT: &str = "homeassistant/status";
 /// How often the site is told the time.
 const BEAT: Duration = Duration::from_millis(250);
 /// After a break, the broker's backlog is taken to have come once a beat is quiet, or after this long.
@@ -40,7 +40,7 @@ pub struct Session<'a> {
     options: &'a MqttOptions,
     client_id: String,
     root: String,
-    filters: Vec<String>,
+    subscription: Subscription,
     /// None once stopping, which is how the keeper learns of it.
     batches: Option<Sender<Batch>>,
     errands: Receiver<Order>,
@@ -64,24 +64,12 @@ impl<'a> Session<'a> {
         shared: Arc<Shared>,
     ) -> Self {
         let root = options.name.root();
-        let mut filters = if options.topics.is_empty() { vec!["#".into()] } else { options.topics.clone() };
-        let own = [
-            (format!("{root}{LABELS}#"), format!("{root}{LABELS}a/b")),
-            (format!("{root}replay/#"), format!("{root}{ROWS}/1/2/3")),
-        ];
-        let status = options.home_assistant.then(|| (HOME_ASSISTANT.into(), HOME_ASSISTANT.into()));
-        for (filter, example) in own.into_iter().chain(status) {
-            // A broker may send a message once for each filter that it matches.
-            if !filters.iter().any(|given| matches(&example, given)) {
-                filters.push(filter);
-            }
-        }
         let (batches, unconfirmed) = (Some(batches), VecDeque::new());
         Self {
             options,
             client_id,
             root,
-            filters,
+            subscription: Subscription::new(options),
             batches,
             errands,
             unconfirmed,
@@ -140,7 +128,7 @@ impl<'a> Session<'a> {
         if has_session && self.has_subscribed {
             self.greet(&mut wire, broker)?;
         } else {
-            wire.subscribe(&self.filters, QoS::AtLeastOnce)?;
+            wire.subscribe(&self.subscription.filters, QoS::AtLeastOnce)?;
         }
         self.unconfirmed.iter().try_for_each(|outputs| wire.send_again(&outputs.packets))?;
         let (mut beat, mut ping) = (interval(BEAT), interval(KEEP_ALIVE / 2));
@@ -202,7 +190,7 @@ impl<'a> Session<'a> {
 
     fn greet(&mut self, wire: &mut Wire, broker: &Broker) -> io::Result<()> {
         self.has_subscribed = true;
-        log::info!("Connected to {broker}, listening on {}", self.filters.join(" "));
+        log::info!("Connected to {broker}, listening on {}", self.subscription.filters.join(" "));
         self.monitor.report(Part::Broker, None);
         self.pass_on(Batch { announce: true, ..Batch::default() });
         self.say(wire, "online")
@@ -226,7 +214,7 @@ impl<'a> Session<'a> {
                     }
                 }
                 Incoming::Packet(Packet::SubAck(answer)) => {
-                    let answers = self.filters.iter().zip(answer.return_codes).enumerate();
+                    let answers = self.subscription.filters.iter().zip(answer.return_codes).enumerate();
                     for (at, (filter, _)) in
                         answers.filter(|(_, (_, code))| *code == SubscribeReasonCode::Failure)
                     {
@@ -253,13 +241,8 @@ impl<'a> Session<'a> {
         let is_awaited = message.qos != QoS::AtMostOnce;
         batch.awaited.packets.extend(is_awaited.then_some(message.pkid));
         let topic = str::from_utf8(&message.topic).unwrap_or_default();
-        let is_input = |own: &str| own.starts_with(LABELS) || own.starts_with("replay/");
-        let is_echo =
-            topic.starts_with("sensemble/") && !topic.strip_prefix(&self.root).is_some_and(is_input);
-        // The broker keeps a session's earlier subscriptions too.
-        let is_wanted = || self.filters.iter().any(|filter| matches(topic, filter));
         match () {
-            () if is_echo || !is_wanted() => {}
+            () if !self.subscription.wants(topic) => {}
             () if topic == HOME_ASSISTANT => batch.announce |= message.payload == "online",
             () if message.retain => self.view.count(Fate::Retained),
             () if !is_awaited && self.shared.queued.load(Relaxed) >= limits::QUEUE => {

@@ -240,12 +240,6 @@ pub fn publish(topic: String, payload: impl Into<Bytes>, number: Option<u16>, re
     })
 }
 
-/// Whether a subscription to `filter`, which may be a shared one, brings the messages of `topic`.
-pub fn matches(topic: &str, filter: &str) -> bool {
-    let shared = filter.strip_prefix("$share/").and_then(|rest| rest.split_once('/'));
-    filter == "#" || rumqttc::matches(topic, shared.map_or(filter, |(_, filter)| filter))
-}
-
 /// The packet number after `number`. Zero is none, and the highest is the subscription's.
 pub fn next_number(number: u16) -> u16 {
     number % (u16::MAX - 1) + 1

@@ -15,6 +15,7 @@ mod channels;
 mod close;
 mod counts;
 mod habit;
+mod intake;
 mod lane;
 mod listening;
 mod options;
@@ -25,28 +26,21 @@ mod steps;
 use std::sync::Arc;
 
 pub use counts::{Counts, Fate};
-use foldhash::{HashMap, fast::RandomState};
-use indexmap::IndexMap;
+use foldhash::HashMap;
+pub use intake::check_clock;
 pub use options::{SiteName, SiteOptions};
 pub use output::{Answer, Cleaned, Fault, Fused, Predicted, Shown, Step};
 pub use replays::{Place, Receipt, Receipts};
 use sensemble::{
     Clock, Time,
-    engine::{
-        Channel,
-        network::{COMPASS, Episode},
-    },
-    io::read::{
-        Kind, Notation, duration_text,
-        parts::{Grid, Zone},
-    },
+    engine::{Channel, network::Episode},
+    io::read::parts::{Grid, Zone},
     run::{Globs, Model},
 };
-use serde::{Deserialize, Serialize};
 
-use self::{lane::Lane, listening::Listening, steps::OpenSteps};
+use self::{intake::Intake, listening::Listening};
 use crate::{
-    Error, Result,
+    Result,
     decode::{Content, Decoder},
 };
 
@@ -90,20 +84,6 @@ pub struct Site {
     owes_receipts: bool,
 }
 
-/// What has been taken in and is not in the engine. It is saved within the model.
-#[derive(Default, Serialize, Deserialize)]
-struct Intake {
-    /// How far into the driver's log the state reaches.
-    position: u64,
-    taken: u64,
-    /// In the order of the engine's channels.
-    lanes: IndexMap<String, Lane, RandomState>,
-    /// Names that wait to become channels, with how often each was heard.
-    strangers: IndexMap<String, u8, RandomState>,
-    steps: OpenSteps,
-    replays: Receipts,
-}
-
 impl Site {
     /// A site whose own topics begin with `root`. It goes on from the `saved` model, if there is one.
     pub fn new(root: String, options: &SiteOptions, mut saved: Option<Model>) -> Result<Self> {
@@ -142,22 +122,6 @@ impl Site {
             owes_receipts: false,
             options,
         })
-    }
-
-    /// Refuses a state that was made from local times east of UTC so lately that every reading would be late.
-    pub fn check_clock(model: &Model, now: Time) -> Result<()> {
-        match (model.decisions.notation, model.engine.last_time()) {
-            (Some(Notation::Local), Some(last)) if last > now => Err(Error::Refused(format!(
-                "the state ends at {}, with no zone, and in UTC that is still to come. \
-                 Make it again with `run --time-zone`",
-                Notation::Local.text(last)
-            ))),
-            (Some(Notation::Local), _) => {
-                log::info!("The state's times have no zone, and count as UTC");
-                Ok(())
-            }
-            _ => Ok(()),
-        }
     }
 
     /// Takes a message, and gives `sink` the steps that it closes. Says whether the message changed the state,
@@ -235,42 +199,5 @@ impl Site {
     /// Each channel's name, with how many of its readings were late.
     pub fn channels(&self) -> impl ExactSizeIterator<Item = (&str, u64)> {
         self.intake.lanes.iter().map(|(name, lane)| (name.as_str(), lane.late))
-    }
-}
-
-impl Intake {
-    /// What `model` holds from an earlier `serve`, with whatever `run` has added since. Completes `options`.
-    fn resume(model: &mut Model, options: &mut SiteOptions) -> Result<Self> {
-        options.learning.agree_with(&model.learning, model.clock())?;
-        options.learning = model.learning.clone();
-        options.time_zone = options.time_zone.take().or(model.decisions.time_zone.clone());
-        let refuse = |cause: String| Error::Refused(format!("{cause}. Name a new file with --state"));
-        let has_dates = !matches!(model.decisions.notation, Some(Notation::Rows | Notation::Elapsed));
-        let Some(grid) = model.decisions.grid.filter(|_| has_dates) else {
-            return Err(refuse("the state was learned from a table with no dates".into()));
-        };
-        if options.step.is_some_and(|step| step != grid.step) {
-            return Err(refuse(format!(
-                "--step differs from the state's, which is {}",
-                duration_text(grid.step)
-            )));
-        }
-        let mut intake: Self = match &model.intake[..] {
-            [] => Self::default(),
-            bytes => ciborium::from_reader(bytes).map_err(|cause| {
-                refuse(format!("the state is from another version of Sensemble ({cause})"))
-            })?,
-        };
-        intake.steps.drop_learned(model.engine.last_time());
-        for Channel { name, unit, .. } in &model.engine.channels()[intake.lanes.len()..] {
-            let kind = if unit.as_deref() == Some(COMPASS) { Kind::Direction } else { Kind::Number };
-            intake.lanes.insert(name.clone(), Lane::new(kind, unit.clone()));
-        }
-        for (lane, channel) in intake.lanes.values_mut().zip(model.engine.channels()) {
-            if let Some(classes) = &channel.classes {
-                lane.kind = Kind::Classes(classes.clone());
-            }
-        }
-        Ok(intake)
     }
 }

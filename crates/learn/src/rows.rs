@@ -82,6 +82,11 @@ impl Rows {
         self.labels[row] = label;
     }
 
+    pub(crate) fn remove(&mut self, row: usize) {
+        self.cells.drain(row * self.width..(row + 1) * self.width);
+        self.labels.remove(row);
+    }
+
     pub(crate) fn widen(&mut self, width: usize) {
         if width > self.width {
             let mut cells = vec![f64::NAN; self.len() * width];
