@@ -1,7 +1,7 @@
 //! The learner for numbers.
 //!
 //! A prediction is a [`Lasting`] answer from the inputs, plus a [`Fresh`] correction from the latest labels
-//! that fades by [`Staleness`] when they stop coming.
+//! that fades by [`Staleness`] when they stop coming, plus the errors that a [`Rhythm`] brings back.
 
 mod explain;
 mod extrapolation;
@@ -10,6 +10,7 @@ mod interval;
 mod labels;
 mod lasting;
 mod regimes;
+mod rhythm;
 mod staleness;
 mod verdict;
 
@@ -25,6 +26,7 @@ use interval::Interval;
 use labels::Labels;
 use lasting::Lasting;
 pub use regimes::Regimes;
+use rhythm::Rhythm;
 use staleness::Staleness;
 use verdict::Verdict;
 
@@ -44,6 +46,7 @@ pub struct Regressor {
     early: Vec<(Ticket, f64)>,
     lasting: Lasting,
     fresh: Fresh,
+    rhythm: Rhythm,
     staleness: Staleness,
     lasting_interval: Interval,
     fresh_interval: Interval,
@@ -84,6 +87,7 @@ impl Regressor {
             early: Vec::new(),
             lasting: Lasting::new(&entries, portion, options.seed),
             fresh: Fresh::new(&entries, portion, options.seed),
+            rhythm: Rhythm::default(),
             staleness: Staleness::default(),
             lasting_interval: Interval::default(),
             fresh_interval: Interval::default(),
@@ -145,6 +149,7 @@ impl Regressor {
             + early
             + self.lasting.footprint()
             + self.fresh.tier.footprint()
+            + self.rhythm.footprint()
     }
 
     fn draft(&self, inputs: &[f64], space: &mut Row) -> Ticket {
@@ -187,6 +192,7 @@ impl Regressor {
             // Nothing was said, so there is no error to refine.
             ticket.features[Clue::Blend as usize] = label;
         }
+        self.rhythm.learn(ticket.step, ticket.verdict.and_then(|verdict| verdict.echo), label - answer);
         if before.is_none_or(|before| before < ticket.step) {
             self.fresh.follow(label, lasting, answer);
             self.inputs.labelled(&ticket.features);

@@ -6,6 +6,7 @@ use super::Regressor;
 use super::fresh::Correction;
 use super::interval::Width;
 use super::lasting::Opinion;
+use super::rhythm::Echo;
 use crate::committee::Row;
 
 /// The deviations either side that hold 90% of a normal distribution.
@@ -20,6 +21,7 @@ pub struct Verdict {
     pub lasting_width: Width,
     /// Absent when labels were overdue.
     pub correction: Option<Correction>,
+    pub echo: Option<Echo>,
     /// What [`super::extrapolation`] added when they were.
     pub extrapolation: f32,
     pub answer: f32,
@@ -40,6 +42,7 @@ impl Regressor {
             lasting,
             lasting_width,
             correction: None,
+            echo: None,
             extrapolation: 0.0,
             answer: lasting.value,
             width: lasting_width,
@@ -48,7 +51,9 @@ impl Regressor {
             None => {
                 let (correction, trust) =
                     (self.fresh.propose(features, lasting.value, space), &self.fresh.tier.trust);
-                verdict.answer = self.labels.bounded(trust.combine(&correction.proposals));
+                verdict.echo = self.rhythm.echo(self.step);
+                let echo = verdict.echo.map_or(0.0, |echo| echo.added);
+                verdict.answer = self.labels.bounded(trust.combine(&correction.proposals) + echo);
                 verdict.width =
                     self.fresh_interval.width(verdict.answer, trust.dissent(&correction.proposals), spread);
                 verdict.correction = Some(correction);

@@ -165,3 +165,16 @@ fn the_networks_go_on_improving_for_a_while_after_labels_stop() {
     let (at_first, rested) = (error_after(190), error_after(600));
     assert!(rested < 0.9 * at_first, "{rested} after {at_first}");
 }
+
+#[test]
+fn a_cycle_that_no_input_shows_is_learned_from_prompt_labels() {
+    for period in [7, 24, 96] {
+        let mut random = Random::new(period);
+        let mut cycle = Vec::from_iter((0..period).map(|_| random.normal())).into_iter().cycle();
+        let stream = stream(6000, 2, 0.9, 0.2, 33, |x| x[0] + cycle.next().unwrap());
+        let said = fresh_run(&Options::default(), &stream);
+        // The cycle's own deviation is one.
+        assert!(rmse(&said, &stream, 3000) < 0.45, "{period}: {}", rmse(&said, &stream, 3000));
+        assert!((0.87..0.93).contains(&coverage(&said, &stream, 3000)));
+    }
+}
