@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::committee::{Row, Tier};
 use crate::features::{Clue, Inputs};
 use crate::members::Member;
-use crate::registry::Task;
+use crate::registry::{LAST_LABEL, Task};
 use crate::{Learner, Options, OptionsError, Prediction, packed};
 use fresh::Fresh;
 use interval::Interval;
@@ -46,7 +46,8 @@ pub struct Regressor {
     early: Vec<(Ticket, f64)>,
     lasting: Lasting,
     fresh: Fresh,
-    rhythm: Rhythm,
+    /// It sits with the last label.
+    rhythm: Option<Rhythm>,
     staleness: Staleness,
     lasting_interval: Interval,
     fresh_interval: Interval,
@@ -87,7 +88,7 @@ impl Regressor {
             early: Vec::new(),
             lasting: Lasting::new(&entries, portion, options.seed),
             fresh: Fresh::new(&entries, portion, options.seed),
-            rhythm: Rhythm::default(),
+            rhythm: entries.iter().any(|entry| entry.name == LAST_LABEL).then(Rhythm::default),
             staleness: Staleness::default(),
             lasting_interval: Interval::default(),
             fresh_interval: Interval::default(),
@@ -149,7 +150,7 @@ impl Regressor {
             + early
             + self.lasting.footprint()
             + self.fresh.tier.footprint()
-            + self.rhythm.footprint()
+            + self.rhythm.as_ref().map_or(0, Rhythm::footprint)
     }
 
     fn draft(&self, inputs: &[f64], space: &mut Row) -> Ticket {
@@ -192,7 +193,9 @@ impl Regressor {
             // Nothing was said, so there is no error to refine.
             ticket.features[Clue::Blend as usize] = label;
         }
-        self.rhythm.learn(ticket.step, ticket.verdict.and_then(|verdict| verdict.echo), label - answer);
+        if let Some(rhythm) = &mut self.rhythm {
+            rhythm.learn(ticket.step, ticket.verdict.and_then(|verdict| verdict.echo), label - answer);
+        }
         if before.is_none_or(|before| before < ticket.step) {
             self.fresh.follow(label, lasting, answer);
             self.inputs.labelled(&ticket.features);

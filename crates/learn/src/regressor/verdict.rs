@@ -51,7 +51,7 @@ impl Regressor {
             None => {
                 let (correction, trust) =
                     (self.fresh.propose(features, lasting.value, space), &self.fresh.tier.trust);
-                verdict.echo = self.rhythm.echo(self.step);
+                verdict.echo = self.rhythm.as_ref().and_then(|rhythm| rhythm.echo(self.step));
                 let echo = verdict.echo.map_or(0.0, |echo| echo.added);
                 verdict.answer = self.labels.bounded(trust.combine(&correction.proposals) + echo);
                 verdict.width =
