@@ -12,8 +12,6 @@ pub const CLUES: usize = 10;
 pub const SUCCESSION: usize = 1;
 
 const SUCCESSION_MEMORY: f32 = 500.0;
-/// Runs of one class longer than this count as this long.
-const LONGEST_RUN: usize = 255;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recent {
@@ -23,8 +21,8 @@ pub struct Recent {
     latest: Option<(u64, usize)>,
     /// The class of the label before that.
     before: usize,
-    /// How many labels in a row have had the latest class.
-    run: usize,
+    /// How many labels in a row have had the latest class, as far as this can count.
+    run: u8,
     /// For each length of run, how many runs have reached it and how many ended there.
     runs: Vec<[f32; 2]>,
 }
@@ -97,7 +95,7 @@ impl Recent {
 
     /// The logarithm of how much likelier a run is to end at the present length than at any.
     fn ending(&self) -> f32 {
-        let [reached, ended] = self.runs.get(self.run).copied().unwrap_or_default();
+        let [reached, ended] = self.runs.get(usize::from(self.run)).copied().unwrap_or_default();
         let usual = (self.runs[0][1] + 1.0) / (self.runs[0][0] + 2.0);
         let chance = (ended + 1.0) / (reached + 1.0 / usual);
         (chance / (1.0 - chance) * (1.0 - usual) / usual).ln().clamp(-5.0, 5.0)
@@ -121,15 +119,16 @@ impl Recent {
             one.expected = log(expected);
         }
         self.before = self.latest.replace((step, class)).map_or(class, |(_, before)| before);
-        self.runs.resize(self.runs.len().max(self.run + 1), [0.0; 2]);
+        let run = usize::from(self.run);
+        self.runs.resize(self.runs.len().max(run + 1), [0.0; 2]);
         // Length zero stands for all lengths.
-        for length in [0, self.run] {
+        for length in [0, run] {
             let [reached, ended] = &mut self.runs[length];
             let kept = 1.0 - 1.0 / if length == 0 { 5000.0 } else { 200.0 };
             (*reached, *ended) =
                 (*reached * kept + 1.0, flush(*ended * kept + f32::from(class != self.before)));
         }
-        self.run = if class == self.before { (self.run + 1).min(LONGEST_RUN) } else { 1 };
+        self.run = if class == self.before { self.run.saturating_add(1) } else { 1 };
         true
     }
 

@@ -31,6 +31,7 @@ use crate::{
     dashboard::{Monitor, Part},
     replay::json,
     runtime,
+    site::check_clock,
 };
 
 /// Works until SIGTERM or SIGINT, and then saves its sites and gives them back.
@@ -78,6 +79,7 @@ fn seed(options: &NatsOptions) -> Result<Option<Vec<u8>>> {
     let bytes = std::fs::read(path).map_err(|cause| unusable(path, cause))?;
     let model = state::decode(&bytes[..], Model::KIND)
         .map_err(|problem| state::StateError { path: path.clone(), problem })?;
+    check_clock(&model, runtime::now())?;
     Site::new(String::new(), &options.site, Some(model)).map(|_| Some(bytes))
 }
 
