@@ -23,7 +23,8 @@ const LOBES: f64 = 8.0;
 pub struct Lens {
     /// Samples a second.
     pub rate: f64,
-    /// The samples in a usual recording.
+    /// The samples in a usual recording. Buffers are made by it, so a saved one is held to the same limits.
+    #[serde(deserialize_with = "saved_length")]
     pub length: usize,
 }
 
@@ -38,10 +39,18 @@ pub struct Clip {
     pub samples: Vec<f64>,
 }
 
+fn within_limits(length: usize) -> usize {
+    length.clamp(16, 1 << 24)
+}
+
+fn saved_length<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    usize::deserialize(deserializer).map(within_limits)
+}
+
 impl Lens {
     /// For recordings of about `seconds` at `rate`.
     pub fn new(rate: f64, seconds: f64) -> Self {
-        Self { rate, length: ((rate * seconds).round() as usize).clamp(16, 1 << 24) }
+        Self { rate, length: within_limits((rate * seconds).round() as usize) }
     }
 
     /// Joins the traces of a channel and bridges their gaps. There is no clip if the sensor never moved.
