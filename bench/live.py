@@ -16,6 +16,7 @@ import statistics
 import struct
 import subprocess
 import tempfile
+import threading
 import time
 import urllib.request
 from collections.abc import Callable, Iterator

@@ -135,7 +135,7 @@ def scale(ours: Sensemble, rng: np.random.Generator) -> None:
 
 def stepping(example: Path) -> None:
     for width, steps in ((8, 100_000), (100, 20_000)):
-        command = [example, str(width), str(steps), "0"]
+        command = [str(example), str(width), str(steps), "0"]
         runs = [subprocess.run(command, check=True, capture_output=True).stdout.split() for _ in range(3)]
         block, row = np.array(runs, dtype=float).min(axis=0)[:2]
         print(f"{width} simulated channels, µs a step: {block} in one block, {row} one at a time")

@@ -3,6 +3,8 @@
 //! No period is named or sought. Every lag at which errors have resembled each other beyond chance has a say in
 //! an *echo* of the past errors, and the answer follows the echo as far as that has paid.
 
+#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+
 use fearless_simd::{f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 

@@ -4,5 +4,6 @@ mod conventions;
 mod on_change;
 mod properties;
 mod replays;
+mod states;
 mod support;
 mod timing;

@@ -58,9 +58,13 @@ impl Bench {
 
     pub fn restart(&mut self) {
         if let Some(bytes) = self.save() {
-            let model = state::decode(&bytes[..], Model::KIND).unwrap();
-            self.site = Site::new("sensemble/".into(), &self.options, Some(model)).unwrap();
+            self.load(&bytes);
         }
+    }
+
+    pub fn load(&mut self, bytes: &[u8]) {
+        let model = state::decode(bytes, Model::KIND).unwrap();
+        self.site = Site::new("sensemble/".into(), &self.options, Some(model)).unwrap();
     }
 
     pub fn count(&self, fate: Fate) -> u64 {
