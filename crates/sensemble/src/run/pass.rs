@@ -1,7 +1,10 @@
 //! One pass of a table through the engine.
 
 use rayon::prelude::*;
-use sensemble_engine::{Block, Outcome, Time, network::Episode};
+use sensemble_engine::{
+    Block, Outcome, Time,
+    network::{Episode, Network},
+};
 use sensemble_io::{Stop, read::Notation, results::Folder};
 
 use super::{
@@ -36,6 +39,27 @@ struct Sink {
 impl Sink {
     fn take(&mut self, block: &Block, outcome: &Outcome) -> Result<(), Error> {
         Ok(rayon::join(|| self.tables.write(block, outcome), || self.record.take(block, outcome)).0?)
+    }
+
+    /// Takes what hindsight makes of the causal outcome.
+    fn look_back(
+        &mut self,
+        network: &Network,
+        block: &Block,
+        Outcome { checked, predictions }: Outcome,
+        stop: &Stop,
+        progress: &mut dyn FnMut(&'static str, Option<u64>),
+    ) -> Result<(), Error> {
+        progress("Looking back", None);
+        let checked = network.hindsight_while(block, checked, &|| stop.check().is_ok());
+        stop.check()?;
+        let mut outcome = Outcome { checked, predictions };
+        progress("Writing", None);
+        sort(&mut outcome.checked.episodes);
+        let (taken, self_tests) =
+            rayon::join(|| self.take(block, &outcome), || network.self_test(block, &outcome.checked));
+        self.record.self_tests = self_tests;
+        taken
     }
 }
 
@@ -99,18 +123,16 @@ impl<'a> Pass<'a> {
             }
         }
 
-        let Some(Outcome { checked, predictions }) = whole else { return Ok(()) };
-        progress("Looking back", None);
-        let network = engine.network();
-        let checked = network.hindsight_while(&block, checked, &|| stop.check().is_ok());
-        stop.check()?;
-        let mut outcome = Outcome { checked, predictions };
-        progress("Writing", None);
-        sort(&mut outcome.checked.episodes);
-        let (taken, self_tests) =
-            rayon::join(|| sink.take(&block, &outcome), || network.self_test(&block, &outcome.checked));
-        sink.record.self_tests = self_tests;
-        taken
+        // Finding regimes takes one core for a quarter of a small run, so hindsight goes on meanwhile.
+        let (engine, mut regimes) = (&*engine, Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                regimes = engine.targets().par_iter().map(|target| engine.regimes(target)).collect()
+            });
+            whole.map_or(Ok(()), |whole| sink.look_back(engine.network(), &block, whole, stop, progress))
+        })?;
+        sink.record.regimes = regimes;
+        Ok(())
     }
 
     /// Completes the tables.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sensemble_engine::{
     Block, Outcome, Time,
     network::{CheckedChannel, Episode, Flag, SelfTest},
-    targets::{Answer, Prediction},
+    targets::{Answer, Prediction, Regimes},
 };
 use sensemble_report::{Point, Sample, Trace};
 
@@ -34,6 +34,8 @@ pub(super) struct Record {
     /// For each step asked about, each target's explanation.
     pub explained: Vec<Vec<Option<Explained>>>,
     pub explained_last: Vec<Option<Explained>>,
+    /// Of each target, after the last step.
+    pub regimes: Vec<Option<Regimes<String>>>,
     pub tallies: Vec<Tally>,
     pub traces: Vec<Trace>,
     pub forecasts: Vec<Forecast>,

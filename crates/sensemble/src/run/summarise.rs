@@ -35,7 +35,8 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         let explained = record.explained.iter().chain([&record.explained_last]);
         let mut explanations: Vec<_> = explained.filter_map(|targets| targets.get(at)?.clone()).collect();
         explanations.dedup_by(|a, b| a.time == b.time);
-        TargetSummary { explanations, specialists: engine.regimes(target), ..record_of(engine, target) }
+        let specialists = record.regimes.get(at).cloned().flatten();
+        TargetSummary { explanations, specialists, ..record_of(engine, target) }
     };
     let (memory, seed) = (Some(model.learning.memory()), model.learning.seed.or(Some(0)));
     Summary {
