@@ -133,14 +133,6 @@ def scale(ours: Sensemble, rng: np.random.Generator) -> None:
         print(f"{width:,} simulated channels: {seconds:.2f} s, {megabytes:.0f} MB")
 
 
-def stepping(example: Path) -> None:
-    for width, steps in ((8, 100_000), (100, 20_000)):
-        command = [str(example), str(width), str(steps), "0"]
-        runs = [subprocess.run(command, check=True, capture_output=True).stdout.split() for _ in range(3)]
-        block, row = np.array(runs, dtype=float).min(axis=0)[:2]
-        print(f"{width} simulated channels, µs a step: {block} in one block, {row} one at a time")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -152,7 +144,6 @@ def main() -> None:
         ours = Sensemble(options.build / "sensemble", Path(scratch))
         # First, while this process is small: a child's peak memory starts from its parent's.
         scale(ours, rng)
-        stepping(options.build / "examples" / "time_steps")
         if paths := sorted(options.data.rglob("PRSA_Data_*.csv")):
             speed(ours, paths)
             table = pollutants(paths, options.year)
