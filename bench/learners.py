@@ -19,7 +19,8 @@ from river import forest
 
 import datasets
 
-RACE = ["cargo", "run", "--quiet", "--release", "--manifest-path", str(Path(__file__).parent / "race/Cargo.toml"), "--"]
+MANIFEST = Path(__file__).parent / "race/Cargo.toml"
+RACE = ["cargo", "run", "--quiet", "--release", "--example", "race", "--manifest-path", str(MANIFEST), "--"]
 REPEATS = 3
 REFIT_ROWS = 168
 TRAINING_ROWS = 10_000
