@@ -2,35 +2,7 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-/// A moment, as the caller's [`Clock`] counts it.
-pub type Time = i64;
-
-/// What a [`Time`] counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Clock {
-    /// Row numbers, for a table without time.
-    Rows,
-    /// Microseconds since 1970. A stamp with no zone counts as if it were UTC.
-    Micros {
-        /// Microseconds from one step to the next.
-        step: i64,
-    },
-}
-
-impl Clock {
-    /// Microseconds in a day.
-    pub const DAY: i64 = 86_400_000_000;
-
-    /// The distance between two consecutive steps.
-    pub fn step(self) -> i64 {
-        match self {
-            Self::Rows => 1,
-            Self::Micros { step } => step,
-        }
-    }
-}
+use crate::Time;
 
 /// Consecutive steps of every channel. How a stream is cut into blocks never changes a result.
 #[derive(Clone, Debug)]

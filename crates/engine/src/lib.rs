@@ -12,6 +12,7 @@ mod error;
 pub mod network;
 pub mod targets;
 
-pub use block::{Block, Clock, Time};
+pub use block::Block;
 pub use engine::{Channel, Engine, Outcome, Settings, TargetSettings};
 pub use error::EngineError;
+pub use sensemble_core::{Clock, Time};

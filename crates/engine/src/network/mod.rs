@@ -19,8 +19,9 @@ pub mod luda;
 mod quantity;
 mod sample;
 
-pub use findings::{Checked, CheckedChannel, Episode, Fault, Flag, Fused, Group, Member, SelfTest};
+pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
 pub use quantity::Quantity;
+pub use sensemble_core::Flag;
 use sensemble_learn::packed;
 use serde::{Deserialize, Serialize};
 
