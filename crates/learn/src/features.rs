@@ -1,10 +1,9 @@
 //! What members can look at: a few clues from the labels, then several traces of each input.
 
+use sensemble_core::{simd::flush, stats::RunningMean};
 use serde::{Deserialize, Serialize};
 
 use crate::gauge::Gauge;
-use crate::math::Running;
-use crate::math::lanes::flush;
 
 /// A feature made from labels or from other members' answers.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -104,7 +103,7 @@ struct Input {
     /// The last step's `Now` and smoothed traces.
     past: [f32; TRACES - 1],
     /// The mean square of its steps.
-    restlessness: Running,
+    restlessness: RunningMean,
     at_last_label: f32,
 }
 

@@ -1,13 +1,14 @@
 //! Takes one quantity from its own unit to the `f32`s near one that members work in.
 
+use sensemble_core::stats::{RunningVariance, median, quantile};
 use serde::{Deserialize, Serialize};
-
-use crate::math::Spread;
 
 /// The origin is the median of this many first readings, and the unit the median of this many departures
 /// from it, so a wild first reading sets neither.
 const FIRST_READINGS: usize = 5;
 const FIRST_DEPARTURES: usize = 3;
+/// The middle one of three departures, and the lesser of the middle two of four.
+const LOW_MEDIAN: f64 = 0.4;
 /// A reading is held to this many deviations from the mean. The fence moves out fourfold for each further
 /// reading beyond it, so one wild value is clipped and a real jump is accepted within a few steps.
 const FENCE: f32 = 10.0;
@@ -21,7 +22,7 @@ pub struct Gauge {
     origin: Option<f64>,
     unit: Option<f64>,
     first: Vec<f64>,
-    spread: Spread,
+    spread: RunningVariance,
     /// Consecutive readings beyond the fence.
     escapes: u8,
 }
@@ -55,14 +56,14 @@ impl Gauge {
         } else if reading.is_finite() {
             self.first.push(reading);
             if self.origin.is_none() && self.first.len() == FIRST_READINGS {
-                let origin = median(self.first.iter().copied());
+                let origin = median(self.first.iter().copied()).unwrap_or(reading);
                 self.first.retain(|&reading| reading != origin);
                 self.origin = Some(origin);
             }
             if let Some(origin) = self.origin.filter(|_| self.first.len() >= FIRST_DEPARTURES) {
                 let departures =
                     std::mem::take(&mut self.first).into_iter().map(|reading| (reading - origin).abs());
-                self.unit = Some(median(departures).min(f64::MAX / FURTHEST / 1e3));
+                self.unit = quantile(departures, LOW_MEDIAN).map(|unit| unit.min(f64::MAX / FURTHEST / 1e3));
             }
         }
     }
@@ -89,10 +90,4 @@ impl Gauge {
     pub fn reading(&self, place: f32) -> f64 {
         self.origin.unwrap_or(f64::NAN) + f64::from(place) * self.unit.unwrap_or(0.0)
     }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2]
 }

@@ -34,9 +34,9 @@ mod math;
 mod members;
 mod options;
 pub mod overmind;
-pub mod packed;
+
 mod pca;
-mod random;
+
 mod registry;
 mod regressor;
 mod rows;
@@ -49,9 +49,9 @@ pub use explanation::{Bound, ContextShare, Explanation, InputEffect, MemberShare
 pub use learner::{Learner, Prediction};
 pub use options::{Options, OptionsError};
 pub use pca::Pca;
-pub use random::Random;
 pub use registry::{Entry, REGISTRY, Task};
 pub use regressor::{Regimes, Regressor, Ticket};
+pub use sensemble_core::Random;
 
 /// The most classes that a [`Classifier`] tells apart.
 pub const MOST_CLASSES: usize = 256;

@@ -1,8 +1,9 @@
 //! Principal component analysis.
 
+use sensemble_core::{kernels::dot, packed};
 use serde::{Deserialize, Serialize};
 
-use crate::{classes::cell, packed};
+use crate::classes::cell;
 
 /// The directions in which rows vary most.
 ///
@@ -76,15 +77,6 @@ impl Pca {
         let deviations = self.centre.iter().enumerate().map(|(input, centre)| cell(row, input) - centre);
         deviations.map(|deviation| if deviation.is_nan() { 0.0 } else { deviation }).collect()
     }
-}
-
-/// Eight sums side by side, which the compiler can vectorise without reordering any.
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 fn scatter(rows: &[Vec<f64>], width: usize) -> Vec<Vec<f64>> {

@@ -1,8 +1,7 @@
 //! A table of labelled rows.
 
+use sensemble_core::{Random, packed, stats::mean};
 use serde::{Deserialize, Serialize};
-
-use crate::{Random, packed};
 
 /// Rows of inputs, each with a label. An input that is not finite is missing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -124,9 +123,9 @@ pub struct Standard {
 }
 
 impl Standard {
-    /// A quantity that does not vary is given a deviation of one.
+    /// A quantity that does not vary, or has no values, is given a deviation of one.
     pub fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let mean = mean(values.clone());
+        let mean = Some(mean(values.clone())).filter(|mean| !mean.is_nan()).unwrap_or(0.0);
         let deviation = self::mean(values.map(|value| (value - mean).powi(2))).sqrt();
         Self { mean, deviation: if deviation > 0.0 { deviation } else { 1.0 } }
     }
@@ -145,10 +144,4 @@ pub fn spread(len: usize, most: usize) -> impl Iterator<Item = usize> {
         let (start, end) = (part * len / parts, (part + 1) * len / parts);
         start + random.below(end - start)
     })
-}
-
-/// Zero for no values.
-pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / f64::max(count, 1.0)
 }

@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use sensemble_learn::Random;
+use sensemble_core::Random;
 use sensemble_mesh::{Ballot, Config, Expert, Finding, Label, Method, NodeId, Sample, Simulator, Topology};
 
 const EVENTS: usize = 2000;

@@ -4,7 +4,6 @@
 //! watches it for faults. *Morph agents* are the links between channels that move together. *Group agents*
 //! gather the channels of one quantity along those links, convert between their units and fuse them.
 
-mod algebra;
 mod causal;
 mod classes;
 mod estimate;
@@ -14,15 +13,13 @@ pub(crate) mod grid;
 mod groups;
 mod hindsight;
 mod identity;
-mod kernels;
 pub mod luda;
 mod quantity;
-mod sample;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
 pub use quantity::Quantity;
 pub use sensemble_core::Flag;
-use sensemble_learn::packed;
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use self::{

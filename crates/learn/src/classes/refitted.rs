@@ -1,9 +1,9 @@
 //! A stream learner made of a batch learner: a bounded store of rows, and a model refitted as it turns over.
 
+use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{Judge, Opinion, Samples};
-use crate::Random;
 
 /// The share of the average class that is new at each refit.
 const TURNOVER: f64 = 0.25;

@@ -1,12 +1,13 @@
 //! Where a predicted class came from.
 
+use sensemble_core::simd::Lanes;
+
 use super::hearing::{FIRST_FRESH, FIRST_LASTING, hear, probability};
 use super::novelty::Distances;
 use super::{ClassTicket, Classifier};
 use crate::classes::tree::Table;
 use crate::committee::{Pool, Row, Seat};
 use crate::features::Trace;
-use crate::math::lanes::Lanes;
 use crate::voters::Voter;
 use crate::{Explanation, InputEffect, MemberShare, Opinion};
 

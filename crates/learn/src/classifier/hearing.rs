@@ -1,11 +1,12 @@
 //! One prediction: hearing the voters, and weighing what they say.
 
+use sensemble_core::simd::{LANES, Lanes};
+
 use super::novelty::Distances;
 use super::recent::{CLUES, SUCCESSION};
 use super::{ClassTicket, Classifier};
 use crate::committee::{Pool, Row, Tier};
 use crate::features::Clue;
-use crate::math::lanes::{LANES, Lanes};
 use crate::math::quick;
 use crate::voters::Voter;
 use crate::{MOST_CLASSES, Opinion};

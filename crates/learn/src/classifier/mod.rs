@@ -9,15 +9,14 @@ mod hearing;
 mod novelty;
 mod recent;
 
+use sensemble_core::{packed, simd::Lanes, stats::RunningMean};
 use serde::{Deserialize, Serialize};
 
 use crate::committee::{Held, Pool, Row, Tier};
 use crate::features::Inputs;
-use crate::math::Running;
-use crate::math::lanes::Lanes;
 use crate::registry::{LAST_LABEL, Role, Task};
 use crate::voters::Voter;
-use crate::{Learner, MOST_CLASSES, Opinion, Options, OptionsError, packed};
+use crate::{Learner, MOST_CLASSES, Opinion, Options, OptionsError};
 use hearing::{fresh_pool, lasting_pool};
 use novelty::{Distances, Novelty};
 use recent::Recent;
@@ -53,7 +52,7 @@ pub struct Classifier {
     /// The lasting answer of the step before.
     belief: Vec<f32>,
     /// The usual logarithm of how far the inputs move in a step.
-    pace: Running,
+    pace: RunningMean,
     novelty: Novelty,
 }
 
@@ -113,7 +112,7 @@ impl Classifier {
             recent: Recent::default(),
             hears_labels: entries.iter().any(|entry| entry.name == LAST_LABEL),
             belief: Vec::new(),
-            pace: Running::default(),
+            pace: RunningMean::default(),
             novelty: Novelty::default(),
         })
     }

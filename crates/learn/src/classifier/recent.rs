@@ -1,10 +1,12 @@
 //! What the labels so far say of the next one, whatever the inputs.
 
+use sensemble_core::{
+    packed,
+    simd::{Lanes, flush},
+};
 use serde::{Deserialize, Serialize};
 
 use super::hearing::log;
-use crate::math::lanes::{Lanes, flush};
-use crate::packed;
 
 /// The lanes of evidence that it gives, after the first.
 pub const CLUES: usize = 10;

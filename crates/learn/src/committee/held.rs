@@ -5,9 +5,8 @@
 
 use std::collections::VecDeque;
 
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
-
-use crate::packed;
 
 /// A label is held back for one step in this many of those labelled so far, and [`LONGEST_HOLD`] at most.
 const HOLD_SHARE: u64 = 16;

@@ -9,16 +9,16 @@ mod tier;
 mod trust;
 mod tryout;
 
+use sensemble_core::stats::RunningMean;
+
 pub use held::Held;
 pub use pool::Pool;
 pub use seat::{Row, Seat, Sitter};
 pub use tier::Tier;
 pub use trust::{Proposals, Trust};
 
-use crate::math::Running;
-
 /// How many labels it takes to tell as much as one independent label would, given the mean squares of the
 /// errors and of their steps. It is `(1 + ρ) / (1 - ρ)` for errors whose correlation from one label to the next is `ρ`.
-fn redundancy(power: &Running, roughness: &Running, most: f32) -> f32 {
+fn redundancy(power: &RunningMean, roughness: &RunningMean, most: f32) -> f32 {
     (4.0 * power.mean / (roughness.mean + 1e-12) - 1.0).clamp(1.0, most)
 }

@@ -5,15 +5,19 @@
 //! A Kalman filter follows the weights under which the labels were likeliest, given the evidence as it was
 //! issued, and that is what makes the probabilities calibrated.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    packed,
+    simd::{LANES, Lanes, flush},
+    stats::RunningMean,
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
 
 use super::redundancy;
-use crate::math::lanes::{LANES, Lanes, flush, vectorised};
-use crate::math::{Running, softmax};
-use crate::packed;
+use crate::math::softmax;
 
 const POOL_MEMORY: f32 = 2000.0;
 /// The variance of a weight before any label.
@@ -32,8 +36,8 @@ pub struct Pool {
     opinions: usize,
     /// The last label's gradient, and the mean squares of the gradients and of their steps.
     last_surprise: [f32; LANES],
-    power: Running,
-    roughness: Running,
+    power: RunningMean,
+    roughness: RunningMean,
     /// The covariance of the weights, a line for each.
     #[serde(with = "packed")]
     doubt: Vec<Lanes>,
@@ -48,8 +52,8 @@ impl Pool {
             weights: Lanes::starting_with(weights).0,
             opinions,
             last_surprise: [0.0; LANES],
-            power: Running::default(),
-            roughness: Running::default(),
+            power: RunningMean::default(),
+            roughness: RunningMean::default(),
             doubt,
         }
     }
@@ -127,7 +131,7 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Random;
+    use sensemble_core::Random;
 
     #[test]
     fn it_finds_the_weights_that_made_the_labels() {

@@ -1,9 +1,12 @@
 //! A member, and its view of the features.
 
+use sensemble_core::{
+    linalg::ridge::MAX_BLOCKS,
+    simd::{LANES, Lanes, flat_mut},
+};
 use serde::{Deserialize, Serialize};
 
 use super::tryout::Tryout;
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, flat_mut};
 use crate::members::Member;
 use crate::registry::{Entry, Recipe};
 

@@ -1,9 +1,9 @@
 //! Seats that are weighed against each other.
 
+use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{Proposals, Row, Seat, Sitter, Trust};
-use crate::Random;
 use crate::features::Trace;
 use crate::members::Member;
 use crate::registry::{Entry, Recipe, Role};

@@ -5,12 +5,15 @@
 //! can never leave the range of the proposals.
 
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    packed,
+    simd::{Lanes, flush},
+    stats::RunningMean,
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
 
 use super::redundancy;
-use crate::math::Running;
-use crate::math::lanes::{Lanes, flush, vectorised};
-use crate::packed;
 
 /// The most proposals that one trust weighs.
 const SEATS: usize = 8;
@@ -29,11 +32,11 @@ pub struct Trust {
     /// The mean products of the proposals' errors, a line for each.
     #[serde(with = "packed")]
     products: Vec<Lanes>,
-    scale: Running,
+    scale: RunningMean,
     /// The blend's last error, and the mean squares of its errors and of their steps, all in that scale.
     last_error: f32,
-    power: Running,
-    roughness: Running,
+    power: RunningMean,
+    roughness: RunningMean,
     count: f32,
     since_shift: f32,
     memory: f32,
@@ -48,10 +51,10 @@ impl Trust {
         Self {
             weights,
             products: vec![Lanes::ZERO; seats],
-            scale: Running::default(),
+            scale: RunningMean::default(),
             last_error: 0.0,
-            power: Running::default(),
-            roughness: Running::default(),
+            power: RunningMean::default(),
+            roughness: RunningMean::default(),
             count: 0.0,
             since_shift: 0.0,
             memory,
@@ -132,7 +135,7 @@ impl Trust {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Random;
+    use sensemble_core::Random;
 
     fn trust_in(spreads: [f32; 3]) -> Vec<f32> {
         let (mut trust, mut random) = (Trust::new(3, 20_000.0, 10.0), Random::new(1));

@@ -3,11 +3,13 @@
 //! Over a round, each waiting feature shows how much of the member's error it would explain, and each seated
 //! one how much the member's answer depends on it. Then the best of the first replace the weakest of the second.
 
+use sensemble_core::{
+    simd::{Lanes, flat_mut},
+    stats::{RunningMean, RunningVariance},
+};
 use serde::{Deserialize, Serialize};
 
 use super::Sitter;
-use crate::math::lanes::{Lanes, flat_mut};
-use crate::math::{Running, Spread};
 
 /// A round lasts half the member's age, within these bounds, in labels.
 const SHORTEST_ROUND: u64 = 64;
@@ -23,8 +25,8 @@ const PREMIUM: f32 = 2.0;
 pub struct Tryout {
     waiting: Vec<Candidate>,
     /// For each lane after the label's: the mean of its feature, and how far the answer moves without it.
-    seated: Vec<(Running, Running)>,
-    error: Spread,
+    seated: Vec<(RunningMean, RunningMean)>,
+    error: RunningVariance,
     age: u64,
     round_start: u64,
     watched: u64,
@@ -41,7 +43,7 @@ struct Candidate {
 /// How a number has moved with the member's error.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Lead {
-    spread: Spread,
+    spread: RunningVariance,
     covariance: f32,
 }
 
@@ -129,13 +131,13 @@ impl Tryout {
             if promised > PREMIUM * self.seated[index].1.mean {
                 let feature = std::mem::replace(&mut candidate.feature, view[index].0);
                 swaps.push(Swap { lane: index + 1, feature, mean: candidate.value.spread.centre.mean });
-                self.seated[index] = (Running::default(), Running { mean: promised, count: 4.0 });
+                self.seated[index] = (RunningMean::default(), RunningMean { mean: promised, count: 4.0 });
             }
         }
         for candidate in &mut self.waiting {
             *candidate = Candidate { feature: candidate.feature, ..Candidate::default() };
         }
-        (self.error, self.round_start, self.watched) = (Spread::default(), self.age, 0);
+        (self.error, self.round_start, self.watched) = (RunningVariance::default(), self.age, 0);
         swaps
     }
 

@@ -1,12 +1,11 @@
 //! The adaptation mechanism: what an action would earn, and how far that is to be believed.
 
+use sensemble_core::{Random, stats::RunningMean};
 use serde::{Deserialize, Serialize};
 
 use super::ControlOptions;
 use super::landmarks::{Landmarks, Site};
-use crate::Random;
 use crate::committee::{Proposals, Row, Seat, Sitter, Trust};
-use crate::math::Running;
 use crate::members::{Design, Member};
 
 const TRUST_MEMORY: f32 = 500.0;
@@ -23,7 +22,7 @@ pub struct Adviser {
     pub seats: Vec<Seat>,
     pub landmarks: Landmarks,
     trust: Trust,
-    error: Running,
+    error: RunningMean,
     /// The least and the greatest reward that it has had, with the origin between them.
     seen: (f32, f32),
 }
@@ -62,7 +61,7 @@ impl Adviser {
             landmarks: Landmarks::new(landmarks),
             trust: Trust::new(members.len() + 1, TRUST_MEMORY, TRUST_PATIENCE),
             // Rewards come in units near one, so that is the error of knowing nothing.
-            error: Running { mean: 1.0, count: 1.0 },
+            error: RunningMean { mean: 1.0, count: 1.0 },
             seen: (0.0, 0.0),
         }
     }

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use sensemble_core::simd::Lanes;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Actions, ControlError, Region};
-use crate::math::lanes::Lanes;
 use crate::members::Agent;
 use crate::members::boxes::{Boxes, Patch};
 

@@ -4,11 +4,13 @@
 //! reward away. Landmarks tell the two apart, and keep the rare reward from its first sighting.
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::{
+    packed,
+    simd::{LANES, Lanes, flat, flat_mut},
+    stats::RunningMean,
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
-
-use crate::math::Running;
-use crate::math::lanes::{LANES, Lanes, flat, flat_mut, vectorised};
-use crate::packed;
 
 /// The least radius, in deviations: a twenty-fifth of a setting's range, at which 512 just cover a plane.
 const FINEST: f32 = 0.14;
@@ -31,7 +33,7 @@ pub struct Landmarks {
     /// The variance of what is known at each, as of `aged`. One or more is knowing nothing.
     #[serde(with = "packed")]
     variances: Vec<Lanes>,
-    rewards: Vec<Running>,
+    rewards: Vec<RunningMean>,
     capacity: usize,
     aged: u64,
     axes: usize,
@@ -122,11 +124,11 @@ impl Landmarks {
             at = (0..at).max_by(|&a, &b| variances[a].total_cmp(&variances[b])).unwrap_or(0);
             self.radius *= WIDENING;
         } else {
-            self.rewards.push(Running::default());
+            self.rewards.push(RunningMean::default());
             self.variances.resize(at / LANES + 1, NOWHERE);
             self.places.resize(self.variances.len() * self.axes, NOWHERE);
         }
-        (self.rewards[at], flat_mut(&mut self.variances)[at]) = (Running::default(), 1.0);
+        (self.rewards[at], flat_mut(&mut self.variances)[at]) = (RunningMean::default(), 1.0);
         for (axis, &feature) in
             self.places[at / LANES * self.axes..][..self.axes].iter_mut().zip(site.features)
         {

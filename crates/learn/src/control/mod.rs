@@ -30,12 +30,11 @@ mod options;
 mod paving;
 mod search;
 
+use sensemble_core::{Random, packed, simd::LANES};
 use serde::{Deserialize, Serialize};
 
 use crate::committee::Row;
 use crate::gauge::Gauge;
-use crate::math::lanes::LANES;
-use crate::{Random, packed};
 pub use actions::{Action, Actions};
 use adaptation::{Advice, Adviser};
 pub use amoeba::Amoeba;

@@ -1,9 +1,10 @@
 //! Looks through the actions for the one with the greatest score.
 
+use sensemble_core::Random;
+
 use super::actions::{Actions, EDGE};
 use super::adaptation::{Advice, Adviser};
 use super::landmarks::Site;
-use crate::Random;
 use crate::committee::Row;
 
 /// What full doubt is worth, in the adviser's mean errors.

@@ -1,9 +1,10 @@
 //! The latest labelled rows, in a ring.
 
+use sensemble_core::{
+    Random, packed,
+    simd::{LANES, Lanes, flat_mut},
+};
 use serde::{Deserialize, Serialize};
-
-use crate::math::lanes::{LANES, Lanes, flat_mut};
-use crate::{Random, packed};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct History {

@@ -1,12 +1,12 @@
 //! One ridge regression over everything in view.
 
 use fearless_simd::prelude::*;
+use sensemble_core::linalg::ridge::{self, MAX_BLOCKS};
+use sensemble_core::simd::{LANES, Lanes, dot, flat, flat_mut};
+use sensemble_core::{packed, vectorised};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, FLOOR, LEAST_PENALTY};
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat, flat_mut, vectorised};
-use crate::math::moments;
-use crate::packed;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Linear {
@@ -45,7 +45,7 @@ impl Linear {
     pub fn learn_weighted(&mut self, row: &mut [Lanes], weight: f32, variances: &[f32]) {
         self.count = (self.count + weight).min(self.memory);
         vectorised!(simd => {
-            moments::add(simd, &mut self.mean, &mut self.triangle, self.width, row, weight / self.count);
+            ridge::add(simd, &mut self.mean, &mut self.triangle, self.width, row, weight / self.count);
             match self.until_refit {
                 0 => self.refit(simd, variances),
                 _ => self.until_refit -= 1,
@@ -65,11 +65,11 @@ impl Linear {
         let deviation = flat_mut(row);
         for lane in 1..self.width {
             deviation[lane] -= flat(&self.mean)[lane];
-            triangle[moments::start(lane)].0[0] = deviation[lane];
+            triangle[ridge::start(lane)].0[0] = deviation[lane];
         }
         let (penalty, weights) = (self.penalty(&[]), &mut [Lanes::ZERO; MAX_BLOCKS][..row.len()]);
         vectorised!(simd => {
-            moments::solve(simd, &mut triangle, &mut work, self.width, &penalty, weights);
+            ridge::solve(simd, &mut triangle, &mut work, self.width, &penalty, weights);
             dot(simd, row, weights) / self.width as f32
         })
     }
@@ -79,7 +79,7 @@ impl Linear {
             ([Lanes::ZERO; MAX_BLOCKS], self.caution / self.count.max(1.0) + LEAST_PENALTY);
         for lane in 0..self.width {
             let variance =
-                moments::variance(&self.triangle, lane).max(variances.get(lane).copied().unwrap_or(0.0));
+                ridge::variance(&self.triangle, lane).max(variances.get(lane).copied().unwrap_or(0.0));
             flat_mut(&mut penalty)[lane] = variance * share + FLOOR;
         }
         penalty
@@ -90,8 +90,8 @@ impl Linear {
         let penalty = self.penalty(variances);
         self.work.resize(self.triangle.len(), Lanes::ZERO);
         self.weights.fill(Lanes::ZERO);
-        moments::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
-        self.intercept = moments::intercept(simd, &self.mean, &self.weights);
+        ridge::solve(simd, &mut self.triangle, &mut self.work, self.width, &penalty, &mut self.weights);
+        self.intercept = ridge::intercept(simd, &self.mean, &self.weights);
         // The wait grows with the width, as the cost of a refit does.
         self.until_refit =
             (self.count / 16.0).min(4.0 * self.width as f32).max((variances.len() / 8) as f32) as u32;
@@ -111,13 +111,13 @@ impl Agent for Linear {
         self.width = width;
         self.weights.resize(width.div_ceil(LANES), Lanes::ZERO);
         self.mean.resize(width.div_ceil(LANES), Lanes::ZERO);
-        self.triangle.resize(moments::start(width), Lanes::ZERO);
+        self.triangle.resize(ridge::start(width), Lanes::ZERO);
     }
 
     fn forget(&mut self, lane: usize) {
         flat_mut(&mut self.weights)[lane] = 0.0;
-        moments::forget(&mut self.mean, &mut self.triangle, self.width, lane);
-        self.intercept = vectorised!(simd => moments::intercept(simd, &self.mean, &self.weights));
+        ridge::forget(&mut self.mean, &mut self.triangle, self.width, lane);
+        self.intercept = vectorised!(simd => ridge::intercept(simd, &self.mean, &self.weights));
     }
 
     fn footprint(&self) -> usize {

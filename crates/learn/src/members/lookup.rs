@@ -3,11 +3,13 @@
 //! Many inputs are really codes: a set-point, a recipe number, a valve position, the hour. Each value then has an
 //! effect of its own, which no smooth model can follow. An input whose values never recur is never found here.
 
+use sensemble_core::{
+    packed,
+    simd::{LANES, Lanes, flat, flat_mut, flush},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, linear::Linear};
-use crate::math::lanes::{LANES, Lanes, flat, flat_mut, flush};
-use crate::packed;
 
 pub const WIDEST: usize = BLOCKS * LANES;
 const BLOCKS: usize = 2;

@@ -10,10 +10,13 @@ mod lookup;
 pub mod neural;
 pub mod specialists;
 
+use sensemble_core::{
+    linalg::ridge::MAX_BLOCKS,
+    simd::{LANES, Lanes},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::committee::Sitter;
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS};
 use crate::registry::{Entry, Recipe};
 use boxes::Boxes;
 use contexts::Contexts;

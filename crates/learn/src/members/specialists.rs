@@ -5,11 +5,13 @@
 //!
 //! Lane 1 of a row is the other members' answer, and the label is its error.
 
+use sensemble_core::{
+    Random,
+    simd::{Lanes, flat},
+};
 use serde::{Deserialize, Serialize};
 
 use super::Agent;
-use crate::Random;
-use crate::math::lanes::{Lanes, flat};
 use crate::overmind::{Adoption, Boosting, Method, Overmind, Plan, Rows};
 
 /// The lane of the first input.

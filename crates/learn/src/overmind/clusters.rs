@@ -1,9 +1,9 @@
 //! Divides the history into regimes by k-means, and chooses how many.
 
+use sensemble_core::{Random, stats::mean};
 use serde::{Deserialize, Serialize};
 
-use crate::Random;
-use crate::rows::{Rows, Standard, mean};
+use crate::rows::{Rows, Standard};
 
 const MOST_CLUSTERS: usize = 6;
 /// A cluster must have this many rows, and this share of them, to be worth a specialist.

@@ -25,11 +25,11 @@ mod transfer;
 mod trees;
 mod web;
 
+use sensemble_core::{Random, stats::mean};
 use serde::{Deserialize, Serialize};
 
-use crate::Random;
 pub use crate::rows::Rows;
-use crate::rows::mean;
+use crate::rows::Standard;
 use clusters::Clusters;
 pub use model::Method;
 use model::Model;
@@ -167,7 +167,7 @@ impl Overmind {
     pub fn regimes(&self) -> Vec<Regime> {
         let regime = |one: &Specialist| {
             let rows = self.history.select(one.rows.iter().copied());
-            let centre = (0..rows.width()).map(|input| mean(rows.column(input))).collect();
+            let centre = (0..rows.width()).map(|input| Standard::of(rows.column(input)).mean).collect();
             let label = mean(rows.labels().iter().copied());
             Regime { rows: rows.len(), label, centre, importances: one.model.importances(rows.width()) }
         };

@@ -1,11 +1,14 @@
 //! One fitted model: what a specialist is made of.
 
+use sensemble_core::{
+    simd::{LANES, Lanes, flat_mut},
+    stats::mean,
+};
 use serde::{Deserialize, Serialize};
 
 use super::trees::{Boosting, Trees};
-use crate::math::lanes::{LANES, Lanes, flat_mut};
 use crate::members::{Agent, linear::Linear, neural::Neural};
-use crate::rows::{Rows, Standard, mean, spread};
+use crate::rows::{Rows, Standard, spread};
 
 /// A kind of model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +46,7 @@ impl Method {
         match self {
             Self::Trees(_) => usize::MAX,
             Self::Neural => crate::members::neural::WIDEST - 1,
-            Self::Linear => crate::math::lanes::MAX_BLOCKS * LANES - 1,
+            Self::Linear => sensemble_core::linalg::ridge::MAX_BLOCKS * LANES - 1,
         }
     }
 }

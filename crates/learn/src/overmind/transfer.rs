@@ -1,10 +1,11 @@
 //! Feature transfer: taking on an input that the history lacks.
 
+use sensemble_core::stats::mean;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Method, Model, cross_validate};
 use super::{Boosting, Overmind, Rule};
-use crate::rows::{Rows, Standard, mean};
+use crate::rows::{Rows, Standard};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
 const SURE: f64 = 1.5;
@@ -128,7 +129,7 @@ impl Overmind {
     }
 
     fn validated(&self, rows: &Rows, inputs: &[usize]) -> f64 {
-        mean(cross_validate(rows, inputs, self.plan.method, self.plan.seed).into_iter())
+        mean(cross_validate(rows, inputs, self.plan.method, self.plan.seed))
     }
 
     /// Gives a value of `input` to each row of the history that has none, from its label and its other inputs.
@@ -168,9 +169,8 @@ impl Overmind {
     /// A few rows from one season support little: the label alone, unless more does far better on runs of rows
     /// that it has not seen.
     fn simplest_imputer(lessons: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
-        let error = |(method, inputs): &(Method, Vec<usize>)| {
-            mean(cross_validate(lessons, inputs, *method, 0).into_iter())
-        };
+        let error =
+            |(method, inputs): &(Method, Vec<usize>)| mean(cross_validate(lessons, inputs, *method, 0));
         let simplest = (Method::Linear, vec![0]);
         let richer =
             [Method::Linear, SMALL_TREES].into_iter().filter(|method| all.len() <= method.most_inputs());

@@ -3,9 +3,9 @@
 //! Specialists are fitted and cross-validated many times over on a few hundred rows, so this is kept free of
 //! the set-up costs that a general library pays for each fit and each node.
 
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use crate::packed;
 use crate::rows::spread;
 
 const BINS: usize = 64;

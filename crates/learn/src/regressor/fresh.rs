@@ -3,12 +3,12 @@
 //! The *anchor* blends the lasting answer with the last label and with the lasting answer's recent errors.
 //! Fresh members then learn what the anchor still gets wrong.
 
+use sensemble_core::simd::flush;
 use serde::{Deserialize, Serialize};
 
 use crate::committee::Tier;
 use crate::committee::{Proposals, Row, Trust};
 use crate::features::Clue;
-use crate::math::lanes::flush;
 use crate::registry::{Entry, LAST_LABEL, Role};
 
 /// The rates at which the lasting answer's error is smoothed, from the last error to a long memory.

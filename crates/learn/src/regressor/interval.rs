@@ -3,10 +3,12 @@
 //! A small regression expects the size of each error. The interval is a multiple of that size, and the multiple
 //! is steered by the intervals already issued: out after a miss, and a ninth as far in after a hit.
 
+use sensemble_core::{
+    simd::{Lanes, flush},
+    stats::RunningMean,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::math::Running;
-use crate::math::lanes::{Lanes, flush};
 use crate::members::{Agent, linear::Linear};
 
 const MISSES: f32 = 0.1;
@@ -18,7 +20,7 @@ const STEERING: f32 = 0.02;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Interval {
     size: Linear,
-    typical: Running,
+    typical: RunningMean,
     lately: f32,
     multiple: f32,
     heard: u64,
@@ -36,7 +38,14 @@ impl Default for Interval {
     fn default() -> Self {
         let mut size = Linear::new(2000.0, 20.0);
         size.widen(4);
-        Self { size, typical: Running::default(), lately: 0.0, multiple: GAUSSIAN, heard: 0, pending: 1.0 }
+        Self {
+            size,
+            typical: RunningMean::default(),
+            lately: 0.0,
+            multiple: GAUSSIAN,
+            heard: 0,
+            pending: 1.0,
+        }
     }
 }
 

@@ -14,13 +14,14 @@ mod rhythm;
 mod staleness;
 mod verdict;
 
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use crate::committee::{Row, Tier};
 use crate::features::{Clue, Inputs};
 use crate::members::Member;
 use crate::registry::{LAST_LABEL, Task};
-use crate::{Learner, Options, OptionsError, Prediction, packed};
+use crate::{Learner, Options, OptionsError, Prediction};
 use fresh::Fresh;
 use interval::Interval;
 use labels::Labels;

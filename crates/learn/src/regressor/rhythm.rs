@@ -3,14 +3,16 @@
 //! No period is named or sought. Every lag at which errors have resembled each other beyond chance has a say in
 //! an *echo* of the past errors, and the answer follows the echo as far as that has paid.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::{
+    packed,
+    simd::{LANES, Lanes, flat, flat_mut, flush},
+    stats::RunningMean,
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
-
-use crate::math::Running;
-use crate::math::lanes::{LANES, Lanes, flat, flat_mut, flush, vectorised};
-use crate::packed;
 
 /// The longest lag, which is a week of half hours and more.
 const LAGS: usize = 32 * LANES;
@@ -35,7 +37,7 @@ pub struct Rhythm {
     #[serde(with = "packed")]
     says: Vec<Lanes>,
     scale: f64,
-    power: Running,
+    power: RunningMean,
     /// How the echoes have matched the errors, and their own size.
     agreement: f32,
     loudness: f32,
@@ -56,7 +58,7 @@ impl Default for Rhythm {
             products: vec![Lanes::ZERO; LAGS / LANES],
             says: vec![Lanes::ZERO; LAGS / LANES],
             scale: 0.0,
-            power: Running::default(),
+            power: RunningMean::default(),
             agreement: 0.0,
             loudness: 0.0,
         }

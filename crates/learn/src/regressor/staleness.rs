@@ -3,11 +3,8 @@
 //! Fresh members are trained on labels of the usual age, and know nothing of older ones. So once labels are
 //! overdue the last correction is kept instead, and fades as fast as past corrections lost their worth.
 
+use sensemble_core::{packed, simd::flush, stats::RunningMean};
 use serde::{Deserialize, Serialize};
-
-use crate::math::Running;
-use crate::math::lanes::flush;
-use crate::packed;
 
 /// The worth of a correction is measured 1, 2, 4, … labels after it was made.
 const HORIZONS: usize = 10;
@@ -24,9 +21,9 @@ const DRIFT_SHARE: f32 = 0.5;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Staleness {
     /// The mean inverse age of the last label, at the steps that got one. A rare long outage hardly moves it.
-    recency: Running,
+    recency: RunningMean,
     /// The same for the steps from one label to the next.
-    frequency: Running,
+    frequency: RunningMean,
     /// The last correction that was made on time.
     pub correction: f32,
     /// Past corrections, in a ring.
@@ -34,8 +31,8 @@ pub struct Staleness {
     past: Vec<f32>,
     next: usize,
     /// The mean squares of the corrections, and of the lasting answer's errors.
-    power: Running,
-    error: Running,
+    power: RunningMean,
+    error: RunningMean,
     /// The mean product of the lasting answer's error and the correction made each horizon before.
     products: [f32; HORIZONS],
 }

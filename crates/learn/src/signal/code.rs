@@ -1,7 +1,8 @@
 //! Bosse's envelope code: a seismogram as a short string of peak heights.
 
+use sensemble_core::stats::quantile;
+
 use super::sums::{peak, rest};
-use crate::math::quantile;
 
 /// The 54 heights, from silence to overflow. With [`PAUSE`] they make 55 symbols.
 const HEIGHTS: &[u8; 54] = b"0abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";
@@ -30,7 +31,7 @@ pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> Str
     let held = ((FINE * rate).round() as usize).max(1);
     let peaks: Vec<f64> = samples.chunks(held).map(|chunk| peak(chunk, centre)).collect();
     // The quietest tenth is background even when an event fills most of the record.
-    let threshold = ACTIVE * quantile(peaks.clone(), 0.1);
+    let threshold = ACTIVE * quantile(peaks.clone(), 0.1).unwrap_or(0.0);
     let is_active = |peak: &f64| *peak > threshold;
     let (Some(first), Some(last)) = (peaks.iter().position(is_active), peaks.iter().rposition(is_active))
     else {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use sensemble_core::stats::quantile;
+
 use super::{Recording, Trace};
-use crate::math::quantile;
 
 /// The blocks in an event of the usual length.
 const BLOCKS: usize = 64;
@@ -128,7 +129,7 @@ fn strengths(trace: &Trace, seconds: f64) -> Vec<(i64, f64)> {
     let mut active = Vec::new();
     for (tile, first) in blocks.chunks(TILE).zip((0usize..).step_by(TILE)) {
         let around = &blocks[first.saturating_sub(REACH)..(first + REACH).min(blocks.len())];
-        let usual = |of: &dyn Fn(&Block) -> f64, share| quantile(around.iter().map(of).collect(), share);
+        let usual = |of: &dyn Fn(&Block) -> f64, share| quantile(around.iter().map(of), share).unwrap_or(0.0);
         let rest = usual(&|block| block.mean, 0.5);
         let swell = usual(&|block| block.spread + (block.mean - rest).powi(2), 0.4).max(floor);
         let hiss = usual(&|block| block.change, 0.4).max(floor);

@@ -27,5 +27,3 @@ pub use recording::{Recording, Trace};
 pub use spectrum::{BANDS, FRAME, band_powers};
 pub use trigger::{Burst, Trigger};
 pub use views::View;
-
-pub use crate::math::quantile;

@@ -1,26 +1,6 @@
 //! Small statistics of lists of numbers.
 
-use crate::math::quantile;
-
-/// Sums in eight fixed lanes, which become vector instructions and give the same bits at any width.
-#[inline]
-pub fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
-    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-    if a.is_empty() {
-        return rest;
-    }
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| lanes[lane] += term(a[lane], b[lane]));
-    }
-    (0..4).fold(rest, |sum, lane| sum + (lanes[lane] + lanes[lane + 4]))
-}
-
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    sum_over(a, b, |a, b| a * b)
-}
+use sensemble_core::{kernels::sum_over, stats::median};
 
 pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     sum_over(a, b, |a, b| (a - b) * (a - b))
@@ -43,7 +23,7 @@ pub fn highest(values: &[f32]) -> f32 {
 /// Where a signal rests: the median of a hundred or so of its samples, leaving out those that are missing.
 pub fn rest(samples: &[f64]) -> f64 {
     let some = samples.iter().step_by((samples.len() / 128) | 1).copied();
-    quantile(some.filter(|sample| sample.is_finite()).collect(), 0.5)
+    median(some.filter(|sample| sample.is_finite())).unwrap_or(0.0)
 }
 
 /// The greatest distance of a sample from `rest`, leaving out those that are missing.

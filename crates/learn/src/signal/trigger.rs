@@ -65,7 +65,7 @@ impl Trigger {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Random;
+    use sensemble_core::Random;
 
     fn noise(length: usize, loudness: impl Fn(usize) -> f64) -> Vec<f64> {
         let mut random = Random::new(1);

@@ -1,7 +1,11 @@
 //! Any [`Judge`] as a voter.
 
+use sensemble_core::{
+    linalg::ridge::MAX_BLOCKS,
+    simd::{LANES, Lanes, flat},
+};
+
 use super::{Voting, class};
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, flat};
 use crate::{Judge, MOST_CLASSES};
 
 /// A judge, and how many inputs it is given.

@@ -4,12 +4,16 @@
 //! log-odds should have been. Each new row is followed by a remembered one, which mends what was learned from
 //! it under worse weights.
 
+use sensemble_core::{
+    Random,
+    linalg::ridge::MAX_BLOCKS,
+    simd::{Lanes, flat},
+    stats::RunningVariance,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Voting, class};
-use crate::Random;
-use crate::math::lanes::{Lanes, MAX_BLOCKS, flat};
-use crate::math::{Spread, normalise, quick};
+use crate::math::{normalise, quick};
 use crate::members::{Agent, history::History, linear::Linear};
 
 /// In rows of even odds: how many a class remembers, and how many say that every weight is zero.
@@ -32,7 +36,7 @@ pub struct Logistic {
     lines: Vec<Linear>,
     history: History,
     random: Random,
-    spreads: Vec<Spread>,
+    spreads: Vec<RunningVariance>,
     variances: Vec<f32>,
     classes: usize,
     bytes: usize,
@@ -102,7 +106,7 @@ impl Voting for Logistic {
     fn widen(&mut self, width: usize) {
         self.blank.widen(width);
         self.history.widen_within(width, self.bytes / 2);
-        self.spreads.resize(width, Spread::default());
+        self.spreads.resize(width, RunningVariance::default());
         self.variances.resize(width, 0.0);
         self.seat();
         self.lines.iter_mut().for_each(|line| line.widen(width));
@@ -110,7 +114,7 @@ impl Voting for Logistic {
 
     fn forget(&mut self, lane: usize) {
         self.history.forget(lane);
-        self.spreads[lane] = Spread::default();
+        self.spreads[lane] = RunningVariance::default();
         self.lines.iter_mut().for_each(|line| line.forget(lane));
     }
 

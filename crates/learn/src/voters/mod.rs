@@ -7,16 +7,20 @@ mod judges;
 mod logistic;
 mod neighbours;
 
+use sensemble_core::{
+    Random,
+    linalg::ridge::MAX_BLOCKS,
+    simd::{LANES, Lanes},
+};
 use serde::{Deserialize, Serialize};
 
+use crate::MOST_CLASSES;
 use crate::classes::Refitted;
 use crate::classes::gaussian::GaussianProcess;
 use crate::classes::tree::{DecisionTree, Growth, IncrementalTree, Rule, Table};
 use crate::committee::Sitter;
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS};
 use crate::members::neural::Neural;
 use crate::registry::{Entry, Recipe};
-use crate::{MOST_CLASSES, Random};
 use contexts::Contexts;
 use judges::Seated;
 use logistic::Logistic;

@@ -14,7 +14,7 @@ use std::{
     sync::Arc,
 };
 
-use sensemble_learn::Random;
+use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
 pub use self::mind::{Beliefs, Desire, Intention};

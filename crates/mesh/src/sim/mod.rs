@@ -7,7 +7,7 @@ mod run;
 
 use std::sync::Arc;
 
-use sensemble_learn::Random;
+use sensemble_core::Random;
 
 use self::{agenda::Agenda, faults::Barriers};
 pub use self::{

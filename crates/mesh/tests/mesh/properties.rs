@@ -1,7 +1,7 @@
 //! Random meshes under random faults.
 
 use proptest::{prelude::*, test_runner::RngSeed};
-use sensemble_learn::Random;
+use sensemble_core::Random;
 use sensemble_mesh::{Config, Delivery, Fault, Method, Quotas, Radio, Run, Simulator, Topology};
 
 use crate::support::{Parrot, all, mesh, sample};

@@ -1,4 +1,4 @@
-use sensemble_learn::Random;
+use sensemble_core::Random;
 use sensemble_mesh::{Config, Tier, Topology};
 
 use crate::support::{all, mesh};

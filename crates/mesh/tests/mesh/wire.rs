@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sensemble_learn::Random;
+use sensemble_core::Random;
 use sensemble_mesh::{
     Config, Delivery, Endpoint, Expert, Interface, Method, Node, Quotas, Topology,
     wire::{Frame, MAX_BYTES, WireError},

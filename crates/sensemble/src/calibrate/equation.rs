@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use sensemble_core::linalg::least_squares;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Data, folds};
@@ -60,8 +61,9 @@ impl Equation {
         let centred =
             |values: &[f64], mean: f64| rows.iter().map(|&row| values[row] - mean).collect::<Vec<f64>>();
         let means: Vec<f64> = chosen.iter().map(|&at| mean(data.values(at))).collect();
-        let columns = chosen.iter().zip(&means).map(|(&at, &mean)| centred(data.values(at), mean)).collect();
-        let factors = least_squares(columns, &centred(truth, mean(truth)))
+        let columns: Vec<_> =
+            chosen.iter().zip(&means).map(|(&at, &mean)| centred(data.values(at), mean)).collect();
+        let factors = least_squares(&columns, &centred(truth, mean(truth)))
             .into_iter()
             .map(|factor| significant(factor, DIGITS));
         let terms: Vec<Term> = chosen
@@ -107,28 +109,6 @@ fn unseen_error(data: &Data, chosen: &[usize], truth: &[f64], rows: &[usize]) ->
     squares.sum::<f64>().sqrt()
 }
 
-/// By Gram-Schmidt, under which a column that adds nothing to those before it gets the factor zero.
-fn least_squares(mut columns: Vec<Vec<f64>>, truth: &[f64]) -> Vec<f64> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let sizes: Vec<f64> = columns.iter().map(|column| dot(column, column)).collect();
-    let (mut factors, mut overlaps) = (Vec::new(), Vec::new());
-    for (at, size) in sizes.into_iter().enumerate() {
-        let (before, later) = columns.split_at_mut(at + 1);
-        let (own, left) = (&before[at], dot(&before[at], &before[at]));
-        let share = |other: &[f64]| if left > 1e-12 * size { dot(own, other) / left } else { 0.0 };
-        let shares: Vec<f64> = later.iter().map(|other| share(other)).collect();
-        for (other, share) in later.iter_mut().zip(&shares) {
-            other.iter_mut().zip(own).for_each(|(value, own)| *value -= share * own);
-        }
-        factors.push(share(truth));
-        overlaps.push(shares);
-    }
-    for at in (0..factors.len()).rev() {
-        factors[at] -= dot(&overlaps[at], &factors[at + 1..]);
-    }
-    factors
-}
-
 pub(super) fn significant(value: f64, digits: i32) -> f64 {
     format!("{value:.*e}", digits as usize - 1).parse().unwrap_or(value)
 }
@@ -141,7 +121,7 @@ mod tests {
     fn recovers_factors_and_ignores_a_repeated_column() {
         let (a, b) = (vec![1.0, -2.0, 0.5, 0.5], vec![2.0, -1.0, -3.0, 2.0]);
         let truth: Vec<f64> = a.iter().zip(&b).map(|(a, b)| 3.0 * a - 0.5 * b).collect();
-        let factors = least_squares(vec![a.clone(), b, a], &truth);
+        let factors = least_squares(&[a.clone(), b, a], &truth);
         assert_eq!(
             factors.into_iter().map(|factor| significant(factor, 9)).collect::<Vec<_>>(),
             [3.0, -0.5, 0.0]

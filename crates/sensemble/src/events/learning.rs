@@ -4,7 +4,8 @@ use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use sensemble_learn::signal::{Lens, Matcher, quantile};
+use sensemble_core::stats::median;
+use sensemble_learn::signal::{Lens, Matcher};
 use sensemble_mesh::{Config, Label};
 use serde::Serialize;
 
@@ -108,13 +109,11 @@ impl Network {
                 rates.entry(channel).and_modify(|rate| *rate = trace.rate.min(*rate)).or_insert(trace.rate);
                 *seconds.entry(channel).or_default() += trace.end() - trace.start;
             }
-            lengths.extend(
-                Some(quantile(seconds.into_values().collect(), 0.5)).filter(|&seconds: &f64| seconds > 0.0),
-            );
+            lengths.extend(median(seconds.into_values()).filter(|&seconds: &f64| seconds > 0.0));
         }
         self.longest = lengths.iter().copied().fold(self.longest, f64::max);
         if self.usual == 0.0 {
-            self.usual = quantile(lengths, 0.5);
+            self.usual = median(lengths).unwrap_or(0.0);
         }
         let mut ids: HashMap<String, usize> =
             self.members.iter().map(|member| member.name().into()).zip(0..).collect();

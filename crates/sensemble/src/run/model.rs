@@ -26,7 +26,7 @@ pub struct Model {
     /// What it has learned.
     pub engine: Engine,
     /// What `serve` has taken in and not yet learned, in its own encoding. A run leaves it as it is.
-    #[serde(with = "sensemble_learn::packed")]
+    #[serde(with = "sensemble_core::packed")]
     pub intake: Vec<u8>,
     /// The patterns of `learning.inputs`.
     #[serde(skip)]

@@ -1,5 +1,6 @@
 //! The data agent: all that is known of one channel.
 
+use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -11,7 +12,6 @@ use crate::network::{
     Episode,
     estimate::{Belief, NINETY_PERCENT, Profile, Shape, Solo, Testimony},
     faults::WILD,
-    kernels,
 };
 
 /// One channel's model, state and history.

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use sensemble_learn::packed;
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use super::room::Room;

@@ -1,12 +1,12 @@
 //! What a data agent learns from the window at each refit.
 
+use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{
     estimate::{Profile, Regression, Shape, Sheet, Testimony, Variogram, Wander},
     faults::{Habit, Norms, Standing},
     groups::{Conversion, Links},
-    kernels,
 };
 
 /// With this many readings to go by, tolerances are doubled.

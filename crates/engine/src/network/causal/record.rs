@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use sensemble_core::kernels;
+
 use super::{Agent, room::Room, table::Cell};
 use crate::{
     Block,
     network::{
         CheckedChannel, Flag,
         estimate::{Estimate, Series, gaps},
-        kernels,
     },
 };
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
-use sensemble_learn::Random;
+use sensemble_core::Random;
 
 use super::{
     Agent,

@@ -1,13 +1,14 @@
 //! A channel's character, and the scale on which it can be compared with any other.
 
 use fearless_simd::{Level, dispatch};
+use sensemble_core::{
+    kernels,
+    stats::{self, Sample},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Shape, shape};
-use crate::network::{
-    CheckedChannel, kernels,
-    sample::{self, Sample},
-};
+use crate::network::CheckedChannel;
 
 /// Maps readings to *scores*: centred, of unit spread, and with a long upper tail pulled in.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -186,7 +187,7 @@ pub fn magnification(bend: f32, score: f32) -> f32 {
 fn unsteadiness(readings: &[f64], centre: f64, spread: f64) -> f64 {
     // Below and above the centre: the number of steps, and the sums of their levels and sizes.
     let mut sides = [[0.0; 3]; 2];
-    for row in sample::positions(readings.len() - 1, 256) {
+    for row in stats::positions(readings.len() - 1, 256) {
         let [a, b] = [row, row + 1].map(|row| (readings[row] - centre) / spread);
         if a.abs() < 8.0 && b.abs() < 8.0 {
             let side = &mut sides[usize::from(a + b > 0.0)];

@@ -1,9 +1,9 @@
 //! A ridge regression of one channel on its witnesses and the time of day.
 
+use sensemble_core::{kernels, linalg};
 use serde::{Deserialize, Serialize};
 
 use super::{DAILY_TERMS, Sheet, Testimony};
-use crate::network::{algebra, kernels};
 
 /// The first half of the witnesses, and at least this many, are also heard at other steps than the present.
 const SHIFTED: usize = 6;
@@ -46,7 +46,7 @@ impl Regression {
         columns.extend(terms.iter().map(|term| sheet.column(term)));
         let size = columns.len();
         columns.push(sheet.channels[channel].at(0));
-        let (mut matrix, stride) = (algebra::gram(&columns, weights), size + 1);
+        let (mut matrix, stride) = (linalg::gram(&columns, weights), size + 1);
 
         // The closer the witnesses come, the less their factors need holding back.
         let total = matrix[0].max(1e-6);
@@ -57,7 +57,7 @@ impl Regression {
                 penalty * if k < sheet.daily.len() { 5.0 * total } else { variance.max(0.01 * total) };
         }
         let right = matrix[size * stride..][..size].to_vec();
-        let solution = algebra::solve(&mut matrix, stride, right);
+        let solution = linalg::solve(&mut matrix, stride, right);
 
         let (daily, factors) = solution.split_at(sheet.daily.len());
         terms.iter_mut().zip(factors).for_each(|(term, &factor)| term.factor = factor as f32);

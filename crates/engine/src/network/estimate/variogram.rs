@@ -1,8 +1,7 @@
 //! How far a series moves in a given time, and so how good its own last and next readings are as estimates.
 
+use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
-
-use crate::network::kernels;
 
 pub const LAGS: [usize; 8] = [1, 2, 3, 5, 8, 14, 32, 64];
 

@@ -2,10 +2,10 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use sensemble_core::linalg;
 use serde::{Deserialize, Serialize};
 
 use super::variogram::{LAGS, Variogram};
-use crate::network::algebra;
 
 /// One number, or several channels' numbers side by side.
 pub trait Number:
@@ -121,7 +121,7 @@ fn positive_mix(terms: &[[f64; 3]; LAGS.len()]) -> ([f32; 3], f64) {
         let product = |i: usize, j: usize| terms.iter().map(|t| t[i] * t[j]).sum::<f64>();
         let entry = |i: usize, j: usize| if used[i] && used[j] { product(i, j) } else { 0.0 };
         let mut matrix: [f64; 9] = std::array::from_fn(|k| entry(k / 3, k % 3));
-        let mix = algebra::solve(&mut matrix, 3, (0..3).map(|k| terms.iter().map(|t| t[k]).sum()).collect());
+        let mix = linalg::solve(&mut matrix, 3, (0..3).map(|k| terms.iter().map(|t| t[k]).sum()).collect());
         match (0..3).find(|&k| used[k] && mix[k] < 0.0) {
             Some(negative) => used[negative] = false,
             None => {

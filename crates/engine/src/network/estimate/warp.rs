@@ -1,6 +1,6 @@
 //! Bends a regression's answer where a channel follows its witnesses along a curve, as one that saturates does.
 
-use crate::network::{algebra, kernels};
+use sensemble_core::{kernels, linalg};
 
 /// A correction made of straight pieces, which is level beyond the usual scores.
 #[derive(Clone, Copy)]
@@ -22,10 +22,10 @@ impl Warp {
         let shapes = KNOTS.map(|knot| kernels::map(expected, move |expected| nearness(expected, knot)));
         let residuals = kernels::zip(scores, expected, |score, expected| score - expected);
         let columns: Vec<&[f32]> = shapes.iter().chain([&residuals]).map(Vec::as_slice).collect();
-        let (mut matrix, stride) = (algebra::gram(&columns, weights), columns.len());
+        let (mut matrix, stride) = (linalg::gram(&columns, weights), columns.len());
         (0..KNOTS.len()).for_each(|k| matrix[k * stride + k] += RESTRAINT);
         let right = matrix[KNOTS.len() * stride..][..KNOTS.len()].to_vec();
-        let solution = algebra::solve(&mut matrix, stride, right);
+        let solution = linalg::solve(&mut matrix, stride, right);
         Self(std::array::from_fn(|k| solution[k] as f32))
     }
 

@@ -1,9 +1,10 @@
 //! Which channels to regress each channel on.
 
 use rayon::prelude::*;
+use sensemble_core::{kernels, linalg};
 
 use super::Sheet;
-use crate::network::{algebra, groups::Links, kernels};
+use crate::network::groups::Links;
 
 /// More witnesses than this cost more than they add. A channel with little to fill has half as many.
 const MOST: usize = 24;
@@ -75,7 +76,7 @@ impl Pool {
         let ones = &sheet.daily[0][..];
         let columns: Vec<_> =
             [ones].into_iter().chain(channels.iter().map(|&c| sheet.channels[c].at(0))).collect();
-        let (gram, size) = (algebra::gram(&columns, weights), columns.len());
+        let (gram, size) = (linalg::gram(&columns, weights), columns.len());
         let rows = gram[0].max(1.0);
         let mut covariance = Vec::with_capacity(size * size);
         for (row, sum) in gram.chunks_exact(size).zip(&gram).skip(1) {

@@ -1,11 +1,11 @@
 //! How much one step speaks for a fault. All sizes are scores, in which a channel's spread is one.
 
+use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{
     estimate::{Profile, magnification},
     groups::Links,
-    kernels,
 };
 
 /// The evidence, summed over steps, that makes an episode.

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use sensemble_core::stats::Sample;
+
 use super::{Link, Links};
-use crate::network::{identity::Identity, sample::Sample};
+use crate::network::identity::Identity;
 
 /// How many of a channel's links count towards its group.
 const NEIGHBOURS: usize = 9;

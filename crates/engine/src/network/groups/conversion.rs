@@ -1,12 +1,12 @@
 //! The conversion from one channel to another, when both are noisy and either may have outliers.
 
+use sensemble_core::{
+    kernels,
+    stats::{self, SIGMA_PER_MEDIAN, Sample},
+};
 use serde::{Deserialize, Serialize};
 
 use super::curves::{Line, Point, cubic, in_raw_units};
-use crate::network::{
-    kernels,
-    sample::{self, SIGMA_PER_MEDIAN, Sample},
-};
 
 /// `to = gain * from + offset`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -45,9 +45,9 @@ impl Conversion {
     pub fn fit(from: &[f64], to: &[f64], thirds: &[(&[f64], f32)], effort: usize) -> Option<Self> {
         let joint: Vec<usize> =
             (0..from.len().min(to.len())).filter(|&r| (from[r] + to[r]).is_finite()).collect();
-        let rows: Vec<usize> = sample::positions(joint.len(), effort).map(|at| joint[at]).collect();
+        let rows: Vec<usize> = stats::positions(joint.len(), effort).map(|at| joint[at]).collect();
         let standard = |series: &[f64]| {
-            let sample = Sample::new(sample::positions(rows.len(), 96).map(|at| series[rows[at]]));
+            let sample = Sample::new(stats::positions(rows.len(), 96).map(|at| series[rows[at]]));
             let spread = [sample.deviation(), (sample.quantile(1.0) - sample.quantile(0.0)) / 4.0];
             Some([sample.median(), spread.into_iter().find(|spread| spread.is_normal())?])
         };
@@ -75,7 +75,7 @@ impl Conversion {
         let (mut line, mut inliers) = (Line { slope: agreement.signum(), ..Line::default() }, Vec::new());
         for _ in 0..2 {
             let error = |p: &Point| (p.values[1] - line.intercept - line.slope * p.values[0]).abs();
-            let errors = Sample::new(sample::positions(points.len(), 96).map(|at| error(&points[at])));
+            let errors = Sample::new(stats::positions(points.len(), 96).map(|at| error(&points[at])));
             let limit = (4.0 * SIGMA_PER_MEDIAN * errors.median()).max(1.5 * errors.quantile(0.85)) + 1e-9;
             inliers = points.iter().filter(|p| error(p) <= limit).copied().collect();
             line = Line::through(&inliers)?;

@@ -1,6 +1,6 @@
 //! Lines and cubics through standardised points.
 
-use crate::network::algebra;
+use sensemble_core::linalg;
 
 /// One step of both channels and of a third, standardised.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ pub fn cubic(points: &[Point], line: &Line) -> Option<([f64; 4], f64)> {
         }
     }
     let mut matrix: [f64; 16] = std::array::from_fn(|k| powers[k / 4 + k % 4]);
-    let c = algebra::solve(&mut matrix, 4, right.to_vec());
+    let c = linalg::solve(&mut matrix, 4, right.to_vec());
     let left = 1.0 - c.iter().zip(right).map(|(c, right)| c * right).sum::<f64>() / squares;
     let needed = points.len() >= 32 && left < 0.5 && squares > 1e-6 * points.len() as f64;
     needed.then(|| ([c[0] + line.intercept, c[1] + line.slope, c[2], c[3]], left.max(1e-9)))

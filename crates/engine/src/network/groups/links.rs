@@ -1,17 +1,14 @@
 //! Morph agents: each channel's links to the channels that move with it.
 
 use rayon::prelude::*;
-use sensemble_learn::Random;
+use sensemble_core::{Random, kernels};
 use serde::{Deserialize, Serialize};
 
 use super::{
     search,
     signal::{self, Signal},
 };
-use crate::{
-    Clock, Time,
-    network::{identity::Identity, kernels},
-};
+use crate::{Clock, Time, network::identity::Identity};
 
 /// A channel keeps this many links; weaker ones die.
 const MOST: usize = 20;

@@ -13,9 +13,10 @@ pub use conversion::Conversion;
 pub use fusion::{Pool, consensus, weighted_mean};
 pub use links::{Link, Links, Window};
 use rayon::prelude::*;
+use sensemble_core::stats::Sample;
 pub use units::Unit;
 
-use super::{Group, Member, identity::Identity, sample::Sample};
+use super::{Group, Member, identity::Identity};
 
 /// A group, with what is known of each member's conversion.
 pub struct Formed {

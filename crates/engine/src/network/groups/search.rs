@@ -1,7 +1,7 @@
 //! Finds channels worth comparing, without comparing every pair.
 
 use rayon::prelude::*;
-use sensemble_learn::Random;
+use sensemble_core::Random;
 
 use super::signal::Signal;
 

@@ -1,9 +1,8 @@
 //! What is left of a channel to compare, once the daily cycle that all channels share is taken out.
 
-use crate::{
-    Clock, Time,
-    network::{kernels, sample},
-};
+use sensemble_core::{kernels, stats};
+
+use crate::{Clock, Time};
 
 /// For each step, its place in the day; empty when the window does not hold two days.
 pub fn phases(clock: Clock, times: &[Time]) -> Vec<u16> {
@@ -87,7 +86,7 @@ pub fn are_copies(a: &[f32], b: &[f32], sign: f32) -> bool {
     let pair = |row: usize| Some((a[row], sign * b[row])).filter(|(a, b)| !(a + b).is_nan());
     // In order of time, two real sensors contradict each other within a few steps.
     in_step((0..a.len().min(256)).filter_map(pair), 0) && {
-        let mut pairs: Vec<_> = sample::positions(a.len(), 192).filter_map(pair).collect();
+        let mut pairs: Vec<_> = stats::positions(a.len(), 192).filter_map(pair).collect();
         pairs.sort_unstable_by(|p, q| p.0.total_cmp(&q.0).then(p.1.total_cmp(&q.1)));
         in_step(pairs.into_iter(), 6)
     }

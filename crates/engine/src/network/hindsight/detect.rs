@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use sensemble_core::kernels;
 
 use super::{
     scan::{Finding, scan},
@@ -12,7 +13,6 @@ use crate::network::{
     estimate::{ORDINARY, Regression, Series, Sheet, Testimony, gaps, robust_weight},
     faults::{Norms, Standing, WILD, unrest},
     groups::Links,
-    kernels,
 };
 
 /// The second round sees the peers without the faults that the first one found.

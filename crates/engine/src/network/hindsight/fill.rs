@@ -1,6 +1,10 @@
 //! Estimates every step of a window from the witnesses around it and the channel's own readings on both sides.
 
 use rayon::prelude::*;
+use sensemble_core::{
+    kernels,
+    stats::{self, Sample},
+};
 
 use super::{
     detect::Comparison,
@@ -15,8 +19,6 @@ use crate::network::{
     },
     groups::Links,
     identity::Identity,
-    kernels,
-    sample::{self, Sample},
 };
 
 /// Where much is missing, the models are fitted this often, each time to the estimates of the last...
@@ -153,7 +155,7 @@ impl<'a> Model<'a> {
     ) -> Smoothed {
         let Track { trusted, profile, .. } = self.track;
         let error = |row: usize| f64::from((trusted[row] - scores[row]).abs() / variances[row].sqrt());
-        let errors = Sample::new(sample::positions(scores.len(), 256).map(error));
+        let errors = Sample::new(stats::positions(scores.len(), 256).map(error));
         let stretch = if errors.len() >= 20 { errors.quantile(0.9) as f32 } else { NINETY_PERCENT };
 
         // The fit flatters the readings that it was fitted to.

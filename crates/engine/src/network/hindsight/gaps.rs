@@ -1,10 +1,9 @@
 //! What a channel's own readings say about its gaps.
 
+use sensemble_core::kernels;
+
 use super::track::Track;
-use crate::network::{
-    estimate::{Series, Variogram, gaps},
-    kernels,
-};
+use crate::network::estimate::{Series, Variogram, gaps};
 
 /// How many times its doubt a revised estimate may be from the first one.
 const LEEWAY: f32 = 4.0;

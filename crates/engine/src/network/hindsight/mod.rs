@@ -16,7 +16,7 @@ mod verdicts;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use sensemble_learn::Random;
+use sensemble_core::{Random, kernels};
 
 use self::{
     detect::Comparison,
@@ -30,7 +30,6 @@ use super::{
     estimate::{Shape, Sheet},
     faults::WILD,
     groups::{Links, Window},
-    kernels,
 };
 use crate::{Block, Time};
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use sensemble_core::{kernels, stats::Sample};
+
 use super::{detect::Comparison, spikes::spikes, track::Track};
 use crate::network::{
     Flag,
     estimate::Shape,
     faults::{ENOUGH, FlatRun, SETTLING, Standing, Symptom, support},
-    kernels,
-    sample::Sample,
 };
 
 /// A stretch of faulty readings.

@@ -1,7 +1,7 @@
 //! Measures the fills on the user's own data, by hiding readings on purpose.
 
 use rayon::prelude::*;
-use sensemble_learn::Random;
+use sensemble_core::{Random, kernels};
 
 use super::{timeline::Timeline, track::Track};
 use crate::{
@@ -9,7 +9,6 @@ use crate::{
     network::{
         Checked, Flag, Network, SelfTest,
         estimate::{Series, Shape},
-        kernels,
     },
 };
 

@@ -1,11 +1,11 @@
 //! Finds readings that leap away and come straight back.
 
+use sensemble_core::{kernels, stats::Sample};
+
 use super::{detect::Comparison, scan::Finding, track::Track};
 use crate::network::{
     Flag,
     faults::{ABSURD, LONGEST_SPIKE, Standing, Symptom, WILD, spike_limit},
-    kernels,
-    sample::Sample,
 };
 
 /// How far to each side we look for a spike's surroundings.

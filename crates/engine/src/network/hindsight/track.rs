@@ -2,12 +2,13 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use sensemble_core::kernels;
+
 use super::scan::Finding;
 use crate::network::{
     Flag,
     estimate::{Profile, Shape},
     faults::{FlatRun, Habit, SETTLING, Standing, flat_runs},
-    kernels,
 };
 
 pub struct Track {

@@ -2,14 +2,13 @@
 
 use std::array::from_fn;
 
+use sensemble_core::{
+    kernels::dot,
+    linalg::cholesky::{PANEL, Triangle},
+};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    laplace::Posterior,
-    panels::{PANEL, Triangle},
-    space::Space,
-};
-use crate::pca::dot;
+use super::{laplace::Posterior, space::Space};
 
 /// How near the latent values come to the mode while searching, and in the end.
 const ROUGH: f64 = 5e-3;

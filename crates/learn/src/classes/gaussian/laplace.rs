@@ -5,10 +5,12 @@
 
 use std::{array::from_fn, f64::consts::SQRT_2};
 
+use sensemble_core::{
+    kernels::dot,
+    linalg::cholesky::{PANEL, Triangle},
+    packed,
+};
 use serde::{Deserialize, Serialize};
-
-use super::panels::{PANEL, Triangle};
-use crate::{packed, pca::dot};
 
 /// The logistic function as a mixture of normal distributions, to 5e-5: each one's share and steepness.
 const MIXTURE: [(f64, f64); 3] =

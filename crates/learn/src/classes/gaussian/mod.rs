@@ -11,20 +11,22 @@
 
 mod evidence;
 mod laplace;
-pub(crate) mod panels;
+
 mod space;
 
+use sensemble_core::{
+    Random,
+    linalg::cholesky::{PANEL, Triangle},
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::evidence::Kernel;
 use self::{
     evidence::{Estimate, Evidence},
     laplace::Posterior,
-    panels::{PANEL, Triangle},
     space::Space,
 };
 use super::{Batch, Samples};
-use crate::Random;
 
 /// The most rows kept from a stream: a fit costs their cube, and an answer their square.
 const STREAM_ROWS: usize = 384;

@@ -1,13 +1,13 @@
 //! The fitted rows, and distances to them.
 
+use sensemble_core::{
+    linalg::cholesky::{PANEL, Strip, Triangle},
+    packed,
+    stats::{median, quantile},
+};
 use serde::{Deserialize, Serialize};
 
-use super::panels::{PANEL, Strip, Triangle};
-use crate::{
-    classes::{Samples, cell},
-    math::quantile,
-    packed,
-};
+use crate::classes::{Samples, cell};
 
 /// How many of its usual ranges an input of its own unit may lie from its centre. Beyond that it is just far.
 const FARTHEST: f64 = 8.0;
@@ -112,9 +112,9 @@ impl Space {
             let mut squares = self.squares_to(self.point(row));
             squares.retain(|&square| square > 0.0);
             nearest.extend(squares.iter().copied().reduce(f64::min));
-            medians.extend((!squares.is_empty()).then(|| quantile(squares, 0.5)));
+            medians.extend(median(squares));
         }
-        if medians.is_empty() { (1.0, f64::MAX) } else { (quantile(medians, 0.5), quantile(nearest, 0.97)) }
+        (median(medians).unwrap_or(1.0), quantile(nearest, 0.97).unwrap_or(f64::MAX))
     }
 
     pub fn footprint(&self) -> usize {

@@ -1,5 +1,9 @@
 //! The trees that are grown from all their rows at once.
 
+use sensemble_core::{
+    packed,
+    stats::{mean, median},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -7,10 +11,7 @@ use super::{
     grow::{Counts, grow},
     shape::Tree,
 };
-use crate::{
-    classes::{Batch, Samples, cell},
-    packed,
-};
+use crate::classes::{Batch, Samples, cell};
 
 /// The most rows kept from a stream.
 const STREAM_ROWS: usize = 4096;
@@ -57,10 +58,9 @@ fn noise(samples: &Samples, input: usize, classes: usize) -> Option<f64> {
     let known = samples.rows().enumerate().filter(|(_, row)| !row[input].is_nan());
     let steps = known
         .map(|(at, row)| (row[input] - std::mem::replace(&mut last[samples.class(at)], row[input])).abs());
-    let mut steps: Vec<f64> = steps.filter(|step| !step.is_nan()).collect();
-    let (middle, mean) = (steps.len() / 2, steps.iter().sum::<f64>() / steps.len() as f64);
+    let steps: Vec<f64> = steps.filter(|step| !step.is_nan()).collect();
+    let (mean, median) = (mean(steps.iter().copied()), median(steps)?);
     // The median step of normal noise is 0.954 deviations. A coarse sensor's is zero, and then the mean serves.
-    let median = (!steps.is_empty()).then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1)?;
     Some(if median > 0.0 { median / 0.954 } else { mean })
 }
 

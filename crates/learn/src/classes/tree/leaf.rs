@@ -1,10 +1,11 @@
 //! What a leaf of the incremental tree keeps in place of its rows: where each class lies, and the noise.
 
 use bytemuck::{Pod, Zeroable};
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use super::Margins;
-use crate::{classes::cell, packed};
+use crate::classes::cell;
 
 /// The rows over which a leaf forgets.
 const MEMORY: f64 = 400.0;

@@ -1,5 +1,6 @@
 //! The default growth of the incremental tree: leaves that answer by the nearest class, split, and are forgotten.
 
+use sensemble_core::stats::{RunningMean, RunningVariance};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -9,7 +10,6 @@ use super::{
     leaf::Leaf,
     shape::{Node, Tree},
 };
-use crate::math::{Running, Spread};
 
 /// A leaf is in conflict after this many errors, and as many more for each level of its depth.
 const CONFLICT: f64 = 12.0;
@@ -106,9 +106,9 @@ pub struct Living {
     pub bytes: usize,
     rows: u64,
     /// How far rows have been from their nearest class.
-    distances: Spread,
-    recent_errors: Running,
-    usual_errors: Running,
+    distances: RunningVariance,
+    recent_errors: RunningMean,
+    usual_errors: RunningMean,
     #[serde(skip)]
     reached: Vec<(usize, f64)>,
 }
@@ -194,7 +194,7 @@ impl Living {
             for at in 0..self.tree.nodes.len() {
                 self.tree.leaf_mut(at).into_iter().for_each(|twig| twig.leaf.loosen(2.0));
             }
-            self.recent_errors = Running::default();
+            self.recent_errors = RunningMean::default();
         }
     }
 

@@ -10,13 +10,16 @@
 mod ranges;
 
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    packed,
+    simd::{LANES, Lanes},
+    stats::{RunningMean, RunningVariance},
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
 
 use super::contexts::context::{Context, Evidence, Heritage};
 use super::{Agent, FLOOR, reserve};
-use crate::math::lanes::{LANES, Lanes, vectorised};
-use crate::math::{Running, Spread};
-use crate::packed;
 pub use ranges::Ranges;
 
 /// An error is large beyond this many of the population's mean errors, which 2% of Gaussian errors are.
@@ -41,8 +44,8 @@ pub struct Boxes {
     models: Vec<Context>,
     #[serde(with = "packed")]
     evidence: Vec<Evidence>,
-    spreads: [Spread; LANES],
-    error: Running,
+    spreads: [RunningVariance; LANES],
+    error: RunningMean,
     reach: f32,
     rows: u64,
     capacity: usize,
@@ -63,13 +66,13 @@ impl Boxes {
     /// A newborn reaches `reach` of each input's deviations either side of its first row.
     pub fn new(reach: f32, bytes: usize) -> Self {
         // Until rows say otherwise, lanes are in units near one.
-        let spread = Spread { centre: Running { mean: 0.0, count: 4.0 }, variance: 1.0 };
+        let spread = RunningVariance { centre: RunningMean { mean: 0.0, count: 4.0 }, variance: 1.0 };
         Self {
             ranges: Vec::new(),
             models: Vec::new(),
             evidence: Vec::new(),
             spreads: [spread; LANES],
-            error: Running::default(),
+            error: RunningMean::default(),
             reach,
             rows: 0,
             capacity: (bytes / BOX_SIZE).clamp(1, MOST_BOXES),
@@ -93,7 +96,7 @@ impl Boxes {
     }
 
     fn newborn_reach(&self) -> Lanes {
-        Lanes(self.spreads.map(|Spread { centre, variance }| {
+        Lanes(self.spreads.map(|RunningVariance { centre, variance }| {
             self.reach * if centre.mean == 0.0 { UNKNOWN_SPREAD } else { (variance + FLOOR).sqrt() }
         }))
     }

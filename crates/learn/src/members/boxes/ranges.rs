@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-
-use crate::math::lanes::Lanes;
+use sensemble_core::simd::Lanes;
 
 /// A shrinking range stops this share of its width short of the row that it shuts out.
 const CLEARANCE: f32 = 0.05;

@@ -10,8 +10,8 @@ fn teach(boxes: &mut Boxes, x: f32, label: f32) {
 fn settled() -> Boxes {
     let mut boxes = Boxes::new(1.0, 1_000_000);
     boxes.widen(2);
-    boxes.spreads[1].centre = Running { mean: 0.001, count: SPREAD_MEMORY };
-    boxes.error = Running { mean: 0.1, count: ERROR_MEMORY };
+    boxes.spreads[1].centre = RunningMean { mean: 0.001, count: SPREAD_MEMORY };
+    boxes.error = RunningMean { mean: 0.1, count: ERROR_MEMORY };
     (0..20).for_each(|row| teach(&mut boxes, 0.0, [0.1, -0.1][row % 2]));
     assert_eq!(spans(&boxes), [(-1.0, 1.0)]);
     boxes

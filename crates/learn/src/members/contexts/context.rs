@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    linalg::ridge,
+    simd::{LANES, Lanes, flush},
+};
 
-use crate::math::lanes::{LANES, Lanes, flush};
-use crate::math::moments;
 use crate::members::{FLOOR, LEAST_PENALTY};
 
 /// How many of its own rows a context remembers.
@@ -128,7 +130,7 @@ impl Context {
         }
         self.count = (self.count + 1.0).min(CONTEXT_MEMORY);
         let mean = std::slice::from_mut(&mut evidence.mean);
-        moments::add(simd, mean, &mut evidence.triangle, width, &mut [*row], 1.0 / self.count);
+        ridge::add(simd, mean, &mut evidence.triangle, width, &mut [*row], 1.0 / self.count);
         self.until_refit = self.until_refit.saturating_sub(1);
         self.until_refit == 0
     }
@@ -144,15 +146,8 @@ impl Context {
         let (mut penalty, mut weights) = ([Lanes::ZERO], [parent.weights]);
         let variance = parent.variance.load(simd).max(evidence.variance.load(simd));
         penalty[0].store(variance * (LOYALTY / self.count + LEAST_PENALTY) + FLOOR);
-        moments::solve(
-            simd,
-            &mut evidence.triangle,
-            &mut [Lanes::ZERO; LANES],
-            width,
-            &penalty,
-            &mut weights,
-        );
-        self.intercept = moments::intercept(simd, &[evidence.mean], &weights);
+        ridge::solve(simd, &mut evidence.triangle, &mut [Lanes::ZERO; LANES], width, &penalty, &mut weights);
+        self.intercept = ridge::intercept(simd, &[evidence.mean], &weights);
         self.weights = weights[0];
         self.until_refit = (self.count * REFIT_GROWTH).min(LONGEST_WAIT) as u32;
     }
@@ -160,6 +155,6 @@ impl Context {
     pub fn forget(&mut self, evidence: &mut Evidence, lane: usize) {
         self.intercept += std::mem::take(&mut self.weights.0[lane]) * evidence.mean.0[lane];
         evidence.variance.0[lane] = 0.0;
-        moments::forget(std::slice::from_mut(&mut evidence.mean), &mut evidence.triangle, LANES, lane);
+        ridge::forget(std::slice::from_mut(&mut evidence.mean), &mut evidence.triangle, LANES, lane);
     }
 }

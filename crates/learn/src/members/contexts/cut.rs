@@ -1,10 +1,13 @@
 //! Where to divide a context: the best of a few random cuts on every lane at once.
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::{
+    Random,
+    simd::{LANES, Lanes},
+    vectorised,
+};
 
 use super::context::Context;
-use crate::Random;
-use crate::math::lanes::{LANES, Lanes, vectorised};
 
 pub const LARGEST_LITTER: usize = 128;
 

@@ -1,9 +1,10 @@
 //! Birth and death in a population.
 
+use sensemble_core::{simd::Lanes, vectorised};
+
 use super::context::{Context, Evidence};
 use super::cut::{self, LARGEST_LITTER};
 use super::population::Population;
-use crate::math::lanes::{Lanes, vectorised};
 use crate::members::{history::History, reserve};
 
 /// Bounds the work per row when a trend keeps pushing rows past the last cut.

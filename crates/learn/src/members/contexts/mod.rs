@@ -11,11 +11,14 @@ mod cut;
 mod life;
 mod population;
 
+use sensemble_core::{
+    Random,
+    simd::{LANES, Lanes},
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, history::History};
-use crate::Random;
-use crate::math::lanes::{LANES, Lanes, vectorised};
 use population::Population;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,12 +1,14 @@
 //! Contexts that nest: each may have two children, which divide its ranges between them.
 
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    Random, packed,
+    simd::{LANES, Lanes},
+};
 use serde::{Deserialize, Serialize};
 
 use super::context::{Context, Evidence, Heritage};
-use crate::math::lanes::{LANES, Lanes};
 use crate::members::history::History;
-use crate::{Random, packed};
 
 /// One row in this many teaches every context that holds it. The others teach only the narrowest: a wide
 /// context sees far more rows than it needs.

@@ -1,7 +1,8 @@
 //! The network as a classifier: an output for each class, trained on the cross-entropy of their softmax.
 
+use sensemble_core::simd::Lanes;
+
 use super::Neural;
-use crate::math::lanes::Lanes;
 use crate::math::softmax;
 use crate::members::Agent;
 use crate::voters::{Voting, class};

@@ -1,10 +1,9 @@
 //! The arithmetic of dense layers of 32 units.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::{f32x16, prelude::*};
-
-use crate::math::lanes::{LANES, Lanes, flat, flat_mut};
+use sensemble_core::simd::{LANES, Lanes, flat, flat_mut};
 
 /// Unit 0 of a layer, like lane 0 of the input, is the constant one.
 pub const UNITS: usize = 2 * LANES;

@@ -7,11 +7,12 @@ mod layers;
 mod perceptron;
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::linalg::ridge::MAX_BLOCKS;
+use sensemble_core::simd::{LANES, Lanes, flat_mut, flush};
+use sensemble_core::{Random, packed, vectorised};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, FLOOR, history::History};
-use crate::math::lanes::{LANES, Lanes, MAX_BLOCKS, flat_mut, flush, vectorised};
-use crate::{Random, packed};
 use perceptron::{BATCH, Perceptron};
 
 /// The most lanes of a network for numbers.
@@ -116,7 +117,7 @@ impl Neural {
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, row: &[Lanes]) {
         let rate = 1.0 / self.history.len() as f32;
-        #[allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+        #[allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
         for block in 0..row.len() {
             let (mean, variance) = (&mut self.mean[block], &mut self.variance[block]);
             let deviation = row[block].load(simd) - mean.load(simd);

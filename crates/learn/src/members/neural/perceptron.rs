@@ -1,13 +1,16 @@
 //! Two hidden layers and a layer of outputs, trained by back-propagation and Adam.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::prelude::*;
+use sensemble_core::{
+    Random, packed,
+    simd::{Lanes, dot, flat_mut, flush},
+};
 use serde::{Deserialize, Serialize};
 
 use super::layers::{UNITS, Units, activate, correlate, multiply, transpose};
-use crate::math::lanes::{Lanes, dot, flat_mut, flush};
-use crate::{MOST_CLASSES, Random, packed};
+use crate::MOST_CLASSES;
 
 pub const BATCH: usize = 32;
 

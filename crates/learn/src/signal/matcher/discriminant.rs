@@ -3,14 +3,16 @@
 //! A distance counts every band alike. A discriminant finds the few that tell the classes apart, so it carries
 //! over to a new microphone or vehicle where the nearest example does not.
 
+use sensemble_core::{
+    kernels::dot,
+    linalg::cholesky::{PANEL, Triangle},
+    packed,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{scale::Scale, table::Table};
-use crate::classes::gaussian::panels::{PANEL, Triangle};
-use crate::packed;
 use crate::signal::View::{self, *};
 use crate::signal::impression::Distances;
-use crate::signal::sums::dot;
 
 /// The views of each discriminant.
 pub const GROUPS: [&[View]; 7] = [

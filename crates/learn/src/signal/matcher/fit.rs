@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use sensemble_core::kernels::dot;
 use serde::{Deserialize, Serialize};
 
 use super::discriminant::{Discriminant, GROUPS};
@@ -16,7 +17,7 @@ use super::trust::{self, Trial};
 use super::{Example, Match};
 use crate::signal::View;
 use crate::signal::impression::Distances;
-use crate::signal::sums::{dot, highest};
+use crate::signal::sums::highest;
 
 const VIEWS: usize = View::ALL.len();
 pub const AGENTS: usize = VIEWS + GROUPS.len();

@@ -8,12 +8,12 @@ mod scale;
 mod table;
 mod trust;
 
+use sensemble_core::stats::quantile;
 use serde::{Deserialize, Serialize};
 
 use self::fit::Fit;
 use super::impression::Scene;
 use super::{Digest, Impression, View};
-use crate::math::quantile;
 
 /// The examples that a node keeps.
 pub const MOST_EXAMPLES: usize = 500;
@@ -103,7 +103,8 @@ impl Matcher {
 
     /// Whether the events that it knows rise out of a quiet background.
     pub fn hears_transients(&self) -> bool {
-        quantile(self.examples.iter().map(|example| example.scene.own.rise()).collect(), 0.9) >= TRANSIENT
+        quantile(self.examples.iter().map(|example| example.scene.own.rise()), 0.9).unwrap_or(0.0)
+            >= TRANSIENT
     }
 
     /// How many of its examples the others gave the right class, and how many had another of their class.

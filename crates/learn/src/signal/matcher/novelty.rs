@@ -3,12 +3,11 @@
 //! A new kind of event may differ from a known one in a single view, as a truck at a new speed does. So each
 //! view is judged by itself, and those in which the match is good cannot make up for it.
 
+use sensemble_core::{kernels::sum_over, stats::quantile};
 use serde::{Deserialize, Serialize};
 
-use crate::math::quantile;
 use crate::signal::View;
 use crate::signal::impression::Distances;
-use crate::signal::sums::sum_over;
 
 /// The deviations beyond the usual match from which an event is novel, apart from the node's own chance errors.
 const BEYOND_TWINS: f32 = 0.55;
@@ -41,7 +40,8 @@ struct Usual {
 impl Usual {
     fn of(values: impl Iterator<Item = f32>) -> Self {
         let values: Vec<f32> = values.filter(|value| value.is_finite()).collect();
-        let [low, middle, high] = [0.16, 0.5, 0.84].map(|share| quantile(values.clone(), share));
+        let [low, middle, high] =
+            [0.16, 0.5, 0.84].map(|share| quantile(values.clone(), share).unwrap_or(0.0));
         // A few values show little spread by chance, and none show nothing.
         Self { middle, spread: (high - low) / 2.0 + 0.03 + 0.7 / values.len() as f32 }
     }
@@ -55,8 +55,8 @@ impl Novelty {
     /// From the matches that examples find, and those that they would find if their classes were new.
     pub fn among_twins(twins: &[Distances], strangers: &[Distances], trust: &Distances) -> Self {
         let novelty = Self::of(twins, trust, twins.len() < FEW);
-        let gaps = strangers.iter().map(|found| novelty.deviations(found, trust)).collect();
-        let least = (quantile(gaps, 0.16) / 2.0).min(FURTHEST);
+        let gaps = strangers.iter().map(|found| novelty.deviations(found, trust));
+        let least = (quantile(gaps, 0.16).unwrap_or(0.0) / 2.0).min(FURTHEST);
         Self { limit: BEYOND_TWINS + doubt(twins), least, ..novelty }
     }
 

@@ -3,12 +3,12 @@
 //! Such examples cannot show what varies within a class. They do show which views only repeat each other, and in
 //! which a close match stands out from chance.
 
+use sensemble_core::{kernels::dot, stats::quantile};
+
 use super::scale::{Scale, TINY};
 use super::table::Table;
-use crate::math::quantile;
 use crate::signal::View;
 use crate::signal::impression::Distances;
-use crate::signal::sums::dot;
 
 /// The trust that a view gains when classes are `e` times as far from each other as their own examples are.
 const SEPARATION: f32 = 3.0;
@@ -57,7 +57,7 @@ pub fn prior(table: &Table, scales: &[Scale]) -> Distances {
 /// The spread of the distances between events that have nothing in common, which are the further half. Where it is
 /// small, as between the waveforms of earthquakes, a close match is no accident.
 fn chance_spread(standard: &[f32]) -> f32 {
-    let [middle, high] = [0.5, 0.9].map(|share| quantile(standard.to_vec(), share));
+    let [middle, high] = [0.5, 0.9].map(|share| quantile(standard.to_vec(), share).unwrap_or(0.0));
     // Those are 1.28 deviations apart in a normal distribution. Ties could make it nothing.
     let (spread, pairs) = (((high - middle) / 1.28).max(0.1), standard.len() as f32);
     (pairs * spread + FEW_PAIRS) / (pairs + FEW_PAIRS)

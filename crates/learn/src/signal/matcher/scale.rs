@@ -1,8 +1,9 @@
 //! Puts the distances of views that have nothing in common on one scale.
 
+use sensemble_core::kernels::dot;
 use serde::{Deserialize, Serialize};
 
-use crate::signal::sums::{deviation, dot, mean};
+use crate::signal::sums::{deviation, mean};
 
 /// Less than any distance that matters, even in units as small as a strain.
 pub const TINY: f32 = 1e-15;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use sensemble_core::kernels::dot;
+
 use super::fit::AGENTS;
-use crate::signal::sums::{dot, highest, squared_distance};
+use crate::signal::sums::{highest, squared_distance};
 
 /// More than this would move trust little, and cost in proportion.
 pub const MOST_TRIALS: usize = 200;

@@ -1,7 +1,8 @@
 //! When a signal is active, and the views that follow from that.
 
-use crate::math::quantile;
-use crate::signal::sums::{dot, highest, mean, smoothed, squared_distance, stretched};
+use sensemble_core::{kernels::dot, stats::quantile};
+
+use crate::signal::sums::{highest, mean, smoothed, squared_distance, stretched};
 
 /// The blocks that a usual recording is cut into.
 const BLOCKS: usize = 256;
@@ -39,7 +40,7 @@ impl Activity {
     }
 
     pub fn background(&self) -> f32 {
-        0.5 * quantile(self.power.clone(), QUIET).max(1e-12).ln()
+        0.5 * quantile(self.power.clone(), QUIET).unwrap_or(0.0).max(1e-12).ln()
     }
 
     /// Slow swell can hide a sharp event, and hiss a slow one, so the signal and its changes both count.
@@ -48,7 +49,7 @@ impl Activity {
             signal.chunks(self.block.max(2)).map(|part| squared_distance(part, &part[1..])).collect();
         let rise = |power: &[f32]| {
             let steady = smoothed(power, 8);
-            (highest(&steady) / quantile(steady, QUIET).max(1e-12)).sqrt()
+            (highest(&steady) / quantile(steady, QUIET).unwrap_or(0.0).max(1e-12)).sqrt()
         };
         rise(&self.power).max(rise(&changes))
     }
@@ -84,7 +85,7 @@ impl Activity {
 
 /// A steady signal has nothing above its background, and then the trace of it that is kept makes it all count.
 fn excess(power: &[f32]) -> Vec<f32> {
-    let background = 2.0 * quantile(power.to_vec(), QUIET);
+    let background = 2.0 * quantile(power.to_vec(), QUIET).unwrap_or(0.0);
     power.iter().map(|power| (power - background).max(0.0) + 1e-4 * power + 1e-15).collect()
 }
 

@@ -7,6 +7,7 @@ mod course;
 mod sliding;
 mod timbre;
 
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use self::sliding::Sliding;
@@ -14,7 +15,6 @@ use super::{
     Clip,
     sums::{peak, rest, scaled, squared_distance},
 };
-use crate::packed;
 
 /// One way to compare two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

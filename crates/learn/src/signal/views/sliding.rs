@@ -4,13 +4,12 @@ use std::f64::consts::{FRAC_PI_2, SQRT_2};
 use std::sync::OnceLock;
 
 use realfft::num_complex::Complex32;
+use sensemble_core::{kernels::dot, packed, stats::quantile};
 use serde::{Deserialize, Serialize};
 
 use super::course::block;
-use crate::math::quantile;
-use crate::packed;
 use crate::signal::spectrum::{inverse, transform};
-use crate::signal::sums::{dot, highest};
+use crate::signal::sums::highest;
 
 /// The points that are kept of a usual recording's waveform.
 const POINTS: usize = 640;
@@ -37,7 +36,7 @@ impl Sliding {
     pub fn of_envelopes(mut bands: [Vec<f32>; 3], length: usize) -> Self {
         for band in &mut bands {
             band.iter_mut().for_each(|power| *power = (1.0 + *power / DEPTH).ln());
-            let quiet = quantile(band.clone(), 0.1);
+            let quiet = quantile(band.clone(), 0.1).unwrap_or(0.0);
             band.iter_mut().for_each(|loudness| *loudness -= quiet);
         }
         Self::new(&bands, length / block(length))

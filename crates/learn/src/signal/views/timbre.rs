@@ -3,8 +3,10 @@
 //! Another microphone or mounting multiplies each band by a gain. That changes the spectrum, but leaves texture,
 //! tone, rhythm and course nearly as they were.
 
+use sensemble_core::kernels::sum_over;
+
 use crate::signal::spectrum::overlapping;
-use crate::signal::sums::{deviation, mean, smoothed, stretched, sum_over};
+use crate::signal::sums::{deviation, mean, smoothed, stretched};
 
 const BANDS: usize = 24;
 const BROAD_BANDS: usize = 8;

@@ -1,12 +1,15 @@
 //! Where to divide a context: the purest of a few random cuts on every lane at once.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::{
+    Random,
+    simd::{LANES, Lanes},
+    vectorised,
+};
 
 use super::population::Note;
-use crate::Random;
-use crate::math::lanes::{LANES, Lanes, vectorised};
 use crate::members::history::History;
 
 /// The most rows that judge a cut.

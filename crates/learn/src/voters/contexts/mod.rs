@@ -7,11 +7,13 @@
 mod cut;
 mod population;
 
+use sensemble_core::{
+    Random,
+    simd::{Lanes, flat},
+};
 use serde::{Deserialize, Serialize};
 
 use super::Voting;
-use crate::Random;
-use crate::math::lanes::{Lanes, flat};
 use crate::math::normalise;
 use crate::members::history::History;
 use population::Population;

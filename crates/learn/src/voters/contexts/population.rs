@@ -1,13 +1,12 @@
 //! Contexts that nest: each may have two children, which divide its ranges between them.
 
 use bytemuck::{Pod, Zeroable};
+use sensemble_core::{Random, packed, simd::flat};
 use serde::{Deserialize, Serialize};
 
 use super::cut;
-use crate::math::lanes::flat;
 use crate::members::history::History;
 use crate::voters::class;
-use crate::{Random, packed};
 
 /// A context whose labels conflict gives birth once it has this many.
 const LITTER: usize = 6;

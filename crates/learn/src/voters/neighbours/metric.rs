@@ -4,10 +4,10 @@
 //! gradient that gives the right class more of the vote. A row's age is weighed like a feature, so the memory
 //! shortens by itself when the stream drifts.
 
+use sensemble_core::stats::RunningVariance;
 use serde::{Deserialize, Serialize};
 
 use super::store::{NEIGHBOURS, Nearest, Store};
-use crate::math::Spread;
 use crate::math::quick::{exp, ln};
 
 const METRIC_MEMORY: f32 = 4000.0;
@@ -29,7 +29,7 @@ pub struct Metric {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Feature {
-    spread: Spread,
+    spread: RunningVariance,
     /// The logarithm of its weight, and the mean square of that one's gradient.
     emphasis: f32,
     unrest: f32,

@@ -3,11 +3,11 @@
 mod metric;
 mod store;
 
+use sensemble_core::simd::{Lanes, flat};
 use serde::{Deserialize, Serialize};
 
 use super::{Voting, class};
 use crate::committee::Held;
-use crate::math::lanes::{Lanes, flat};
 use crate::math::normalise;
 use metric::Metric;
 use store::Store;

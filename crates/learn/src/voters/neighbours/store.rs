@@ -1,12 +1,14 @@
 //! The rows that are kept, and the search among them.
 
-#![allow(clippy::needless_range_loop, reason = "see `math::lanes`")]
+#![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::{f32x16, prelude::*};
+use sensemble_core::{
+    Random, packed,
+    simd::{LANES, Lanes, flat, flat_mut},
+    vectorised,
+};
 use serde::{Deserialize, Serialize};
-
-use crate::math::lanes::{LANES, Lanes, flat, flat_mut, vectorised};
-use crate::{Random, packed};
 
 /// How many neighbours have a say.
 pub const NEIGHBOURS: usize = 12;

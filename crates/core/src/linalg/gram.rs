@@ -1,8 +1,10 @@
-//! The two halves of least squares: inner products, and solving for the factors.
+//! The weighted Gram matrix, from which least squares starts.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use alloc::{vec, vec::Vec};
 
-use super::kernels::{self, LANES};
+use fearless_simd::{f32x16, prelude::*};
+
+use crate::{float::sqrtf, kernels, simd::LANES, vectorised};
 
 /// Rows are taken in batches that stay in the cache...
 const BATCH: usize = 1024;
@@ -26,10 +28,10 @@ pub fn gram(columns: &[&[f32]], weights: &[f32]) -> Vec<f64> {
     let size = columns.len();
     let mut matrix = vec![0.0; size * size];
     let mut slots = Vec::with_capacity(size.div_ceil(TILE) * weights.len().min(BATCH).div_ceil(LANES));
-    let roots = kernels::map(weights, f32::sqrt);
+    let roots = kernels::map(weights, sqrtf);
     for (batch, roots) in roots.chunks(BATCH).enumerate() {
         slots.clear();
-        dispatch!(Level::new(), simd => {
+        vectorised!(simd => {
             for tile in columns.chunks(TILE) {
                 let column = |k: usize| &tile[k.min(tile.len() - 1)][batch * BATCH..][..roots.len()];
                 pack(simd, [column(0), column(1), column(2), column(3)], roots, &mut slots);
@@ -70,7 +72,7 @@ fn pack<S: Simd>(simd: S, columns: [&[f32]; TILE], roots: &[f32], slots: &mut Ve
         let lane = |column: &[f32], lane: usize| {
             rest.get(lane).map_or(0.0, |root| root * column[whole.len() * LANES + lane])
         };
-        slots.push(Slot(columns.map(|column| std::array::from_fn(|k| lane(column, k)))));
+        slots.push(Slot(columns.map(|column| core::array::from_fn(|k| lane(column, k)))));
     }
 }
 
@@ -115,28 +117,4 @@ fn multiply<S: Simd>(simd: S, left: &[Slot], right: &[Slot]) -> [[f32; TILE]; TI
     let rows = each!(i => halve!(halve!(totals[i][0], totals[i][1]), halve!(totals[i][2], totals[i][3])));
     let sums = halve!(halve!(rows[0], rows[1]), halve!(rows[2], rows[3])).to_array();
     each!(i => each!(j => sums[i * TILE + j]))
-}
-
-/// Solves `matrix * x = right` for a positive definite matrix, given by rows `stride` apart.
-pub fn solve(matrix: &mut [f64], stride: usize, mut right: Vec<f64>) -> Vec<f64> {
-    let size = right.len();
-    dispatch!(Level::new(), _ => for k in 0..size {
-        let (above, below) = matrix.split_at_mut((k + 1) * stride);
-        let pivot = &mut above[k * stride..][..size];
-        // Rounding can leave nothing of a column that repeats others; it then gets no weight.
-        pivot[k] = if pivot[k] > 1e-12 { pivot[k].recip() } else { 0.0 };
-        for (row, i) in below.chunks_exact_mut(stride).zip(k + 1..size) {
-            let factor = pivot[i] * pivot[k];
-            right[i] -= factor * right[k];
-            for (value, &pivot) in row[i..size].iter_mut().zip(&pivot[i..]) {
-                *value -= factor * pivot;
-            }
-        }
-    });
-    for k in (0..size).rev() {
-        let row = &matrix[k * stride..][..size];
-        let known: f64 = row[k + 1..].iter().zip(&right[k + 1..]).map(|(a, x)| a * x).sum();
-        right[k] = (right[k] - known) * row[k];
-    }
-    right
 }

@@ -1,14 +1,12 @@
-//! Symmetric matrices and their Cholesky factors, in panels of sixteen columns.
-//!
-//! Every sum runs in a fixed order with no fused multiply, so the results are equal to the bit on every
-//! processor, which no general library of dense algebra promises.
+//! Blocked Cholesky factorisation: symmetric matrices and their factors, in panels of sixteen columns.
 
-use std::array::from_fn;
+use alloc::{vec, vec::Vec};
+use core::array::from_fn;
 
 use fearless_simd::{f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::{math::lanes::vectorised, packed};
+use crate::{float::sqrt, packed, vectorised};
 
 /// The columns in a panel. A matrix's size is a multiple of it.
 pub const PANEL: usize = 16;
@@ -24,6 +22,7 @@ pub struct Triangle {
     strips: Vec<Strip>,
 }
 
+#[inline]
 fn start(panel: usize) -> usize {
     PANEL * panel * (panel + 1) / 2
 }
@@ -44,14 +43,19 @@ impl Triangle {
         }
     }
 
+    /// Its rows, padding included.
+    #[inline]
     pub fn size(&self) -> usize {
         PANEL * self.panels
     }
 
+    /// The rows of one panel.
+    #[inline]
     pub fn panel(&self, panel: usize) -> &[Strip] {
         &self.strips[start(panel)..start(panel + 1)]
     }
 
+    /// Its diagonal, padding included.
     pub fn diagonal(&self) -> impl Iterator<Item = f64> {
         (0..self.size()).map(|row| self.panel(row / PANEL)[row][row % PANEL])
     }
@@ -77,7 +81,7 @@ impl Triangle {
             substitute(simd, done, 0, above);
             subtract_products(simd, block, above, above);
             for row in 0..PANEL {
-                let pivot = block[row][row].max(f64::MIN_POSITIVE).sqrt();
+                let pivot = sqrt(block[row][row].max(f64::MIN_POSITIVE));
                 let strip: Strip = from_fn(|column| if column < row { 0.0 } else { block[row][column] / pivot });
                 block[row] = strip;
                 eliminate(&mut block[row + 1..], &strip[row + 1..], &strip);

@@ -1,5 +1,7 @@
 //! Saves a vector of plain numbers as one little-endian byte string: `#[serde(with = "packed")]`.
 
+use alloc::vec::Vec;
+
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serializer, de::Error};
 use serde_bytes::ByteBuf;

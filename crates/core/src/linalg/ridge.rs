@@ -1,14 +1,17 @@
 //! Ridge regression from exponentially weighted co-moments.
 //!
-//! A row holds the label in lane 0 and the inputs after it. The co-moments are the lower triangle,
+//! A row holds the label in column 0 and the inputs after it. The co-moments are the lower triangle,
 //! line after line, each line padded to whole [`Lanes`]. Unlike recursive least squares they cannot wind
 //! up while an input stands still.
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{LANES, Lanes, MAX_BLOCKS, dot, flat, flat_mut, flush};
+use crate::simd::{LANES, Lanes, dot, flat, flat_mut, flush};
 
-/// One in the label's lane.
+/// The widest row, in [`Lanes`].
+pub const MAX_BLOCKS: usize = 8;
+
+/// One in the label's column.
 const LABEL: Lanes = Lanes::starting_with(&[1.0]);
 
 /// Where line `index` of the triangle starts, which is also the size of the lines before it.
@@ -18,9 +21,10 @@ pub const fn start(index: usize) -> usize {
     (block + 1) * (block * LANES / 2 + index % LANES)
 }
 
+/// The variance of one column.
 #[inline(always)]
-pub fn variance(triangle: &[Lanes], lane: usize) -> f32 {
-    triangle[start(lane) + lane / LANES].0[lane % LANES]
+pub fn variance(triangle: &[Lanes], column: usize) -> f32 {
+    triangle[start(column) + column / LANES].0[column % LANES]
 }
 
 /// Moves the mean and the first `width` lines of the triangle towards `row`, which becomes its deviation.
@@ -54,9 +58,9 @@ fn add_outer<S: Simd>(
 ) {
     for block in 0..vector.len() {
         let lines = (width - block * LANES).min(LANES);
-        for column in 0..block + 1 {
-            let scaled = vector[column].load(simd) * scale;
-            let mut at = start(block * LANES) + column;
+        for other in 0..block + 1 {
+            let scaled = vector[other].load(simd) * scale;
+            let mut at = start(block * LANES) + other;
             for factor in &vector[block].0[..lines] {
                 triangle[at].store(triangle[at].load(simd) * keep + scaled * *factor);
                 at += block + 1;
@@ -66,7 +70,7 @@ fn add_outer<S: Simd>(
 }
 
 /// Solves for `weights`, each pulled by its `penalty` towards the value it comes in with.
-/// `work` is as long as the triangle. Lane 0 of the result is zero.
+/// `work` is as long as the triangle. Column 0 of the result is zero.
 #[inline(always)]
 pub fn solve<S: Simd>(
     simd: S,
@@ -84,21 +88,21 @@ pub fn solve<S: Simd>(
     let mut inverses = [0.0; MAX_BLOCKS * LANES];
     let blocks = weights.len();
     let (weights, penalty) = (flat_mut(weights), flat(penalty));
-    for lane in (1..width).rev() {
-        let (above, line) = work.split_at_mut(start(lane));
-        let line = &mut line[..(lane / LANES + 1).min(blocks)];
-        line[0].store(line[0].load(simd) + LABEL.load(simd) * (penalty[lane] * weights[lane]));
-        inverses[lane] = 1.0 / (flat(line)[lane].max(0.0) + penalty[lane]);
-        add_outer(simd, above, lane, 1.0, line, -inverses[lane]);
+    for column in (1..width).rev() {
+        let (above, line) = work.split_at_mut(start(column));
+        let line = &mut line[..(column / LANES + 1).min(blocks)];
+        line[0].store(line[0].load(simd) + LABEL.load(simd) * (penalty[column] * weights[column]));
+        inverses[column] = 1.0 / (flat(line)[column].max(0.0) + penalty[column]);
+        add_outer(simd, above, column, 1.0, line, -inverses[column]);
     }
     weights[0] = 0.0;
-    for lane in 1..width {
-        let line = flat(&work[start(lane)..]);
+    for column in 1..width {
+        let line = flat(&work[start(column)..]);
         let mut rest = line[0];
-        for known in 1..lane {
+        for known in 1..column {
             rest -= line[known] * weights[known];
         }
-        weights[lane] = rest * inverses[lane];
+        weights[column] = rest * inverses[column];
     }
 }
 
@@ -108,12 +112,12 @@ pub fn intercept<S: Simd>(simd: S, mean: &[Lanes], weights: &[Lanes]) -> f32 {
     mean[0].0[0] - dot(simd, mean, weights)
 }
 
-/// Makes it as if `lane` had always been zero.
-pub fn forget(mean: &mut [Lanes], triangle: &mut [Lanes], width: usize, lane: usize) {
-    flat_mut(mean)[lane] = 0.0;
-    triangle[start(lane)..start(lane + 1)].fill(Lanes::ZERO);
-    for line in lane..width {
-        flat_mut(&mut triangle[start(line)..])[lane] = 0.0;
+/// Makes it as if `column` had always been zero.
+pub fn forget(mean: &mut [Lanes], triangle: &mut [Lanes], width: usize, column: usize) {
+    flat_mut(mean)[column] = 0.0;
+    triangle[start(column)..start(column + 1)].fill(Lanes::ZERO);
+    for line in column..width {
+        flat_mut(&mut triangle[start(line)..])[column] = 0.0;
     }
 }
 
@@ -125,16 +129,16 @@ mod tests {
     use super::*;
     use crate::Random;
 
-    /// Fits `label = 3 + Σ slope(lane) * input` on correlated inputs, pulled towards weights of one.
+    /// Fits `label = 3 + Σ slope(column) * input` on correlated inputs, pulled towards weights of one.
     fn fit(level: Level, width: usize, pull: f32, seed: u64) -> (Vec<f32>, f32) {
         let (blocks, mut random) = (width.div_ceil(LANES), Random::new(seed));
         let (mut mean, mut triangle) = (vec![Lanes::ZERO; blocks], vec![Lanes::ZERO; start(width)]);
         for count in 1..=600 {
             let (mut row, common) = (vec![Lanes::ZERO; blocks], random.normal());
-            for lane in 1..width {
+            for column in 1..width {
                 let input = (common + random.normal()) as f32;
-                flat_mut(&mut row)[lane] = input;
-                row[0].0[0] += slope(lane) * input;
+                flat_mut(&mut row)[column] = input;
+                row[0].0[0] += slope(column) * input;
             }
             row[0].0[0] += 3.0;
             dispatch!(level, simd => add(simd, &mut mean, &mut triangle, width, &mut row, 1.0 / count as f32));
@@ -146,8 +150,8 @@ mod tests {
         (flat(&weights)[..width].to_vec(), dispatch!(level, simd => intercept(simd, &mean, &weights)))
     }
 
-    fn slope(lane: usize) -> f32 {
-        (lane % 5) as f32 - 2.0
+    fn slope(column: usize) -> f32 {
+        (column % 5) as f32 - 2.0
     }
 
     proptest! {
@@ -157,7 +161,7 @@ mod tests {
         fn an_exact_line_is_recovered(width in 2..=MAX_BLOCKS * LANES, seed: u64) {
             let (weights, intercept) = fit(Level::new(), width, 1e-6, seed);
             prop_assert!((intercept - 3.0).abs() < 0.01);
-            prop_assert!((1..width).all(|lane| (weights[lane] - slope(lane)).abs() < 0.01));
+            prop_assert!((1..width).all(|column| (weights[column] - slope(column)).abs() < 0.01));
         }
 
         #[test]

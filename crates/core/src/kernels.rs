@@ -1,12 +1,16 @@
-//! Vectorised loops over series. Sums run in sixteen fixed lanes, so every processor gives the same bits.
+//! Vectorised loops over series. Sums run in fixed lanes, so every processor gives the same bits.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use alloc::{vec, vec::Vec};
+use core::iter::Sum;
+use core::ops::{Add, Mul};
 
-pub const LANES: usize = 16;
+use fearless_simd::{f32x16, prelude::*};
+
+use crate::{float::sqrtf, simd::LANES, vectorised};
 
 /// `out[i] = f(out[i], a[i])`. The loop is vectorised only if `f` owns what it uses, as a `move` closure does.
 pub fn update<A: Copy>(out: &mut [f32], a: &[A], f: impl Fn(f32, A) -> f32 + Copy) {
-    dispatch!(Level::new(), _ => {
+    vectorised!(_ => {
         // A copy that the writes to `out` cannot reach.
         let own = f;
         for (out, &a) in out.iter_mut().zip(a) {
@@ -32,7 +36,7 @@ pub fn zip(a: &[f32], b: &[f32], f: impl Fn(f32, f32) -> f32 + Copy) -> Vec<f32>
 /// `f` of every triple, from series of one length.
 pub fn zip3(a: &[f32], b: &[f32], c: &[f32], f: impl Fn(f32, f32, f32) -> f32 + Copy) -> Vec<f32> {
     let mut out = a.to_vec();
-    dispatch!(Level::new(), _ => {
+    vectorised!(_ => {
         let own = f;
         out.iter_mut().zip(b).zip(c).for_each(|((out, &b), &c)| *out = own(*out, b, c));
     });
@@ -43,7 +47,7 @@ pub fn zip3(a: &[f32], b: &[f32], c: &[f32], f: impl Fn(f32, f32, f32) -> f32 + 
 pub fn combine(columns: &[(&[f32], f32)], rows: usize) -> Vec<f32> {
     let mut out = vec![0.0; rows];
     let (blocks, rest) = out.as_chunks_mut::<{ 4 * LANES }>();
-    dispatch!(Level::new(), simd => for (block, out) in blocks.iter_mut().enumerate() {
+    vectorised!(simd => for (block, out) in blocks.iter_mut().enumerate() {
         let mut totals = [f32x16::splat(simd, 0.0); 4];
         for &(column, factor) in columns {
             let values = column[block * 4 * LANES..][..4 * LANES].as_chunks().0;
@@ -56,10 +60,34 @@ pub fn combine(columns: &[(&[f32], f32)], rows: usize) -> Vec<f32> {
         }
     });
     let done = rows - rest.len();
-    dispatch!(Level::new(), _ => for &(column, factor) in columns {
+    vectorised!(_ => for &(column, factor) in columns {
         rest.iter_mut().zip(&column[done..]).for_each(|(out, value)| *out += value * factor);
     });
     out
+}
+
+/// The sum of `term` over the pairs, as far as the shorter series goes.
+///
+/// It is inlined and chooses no instructions at run time, which on short series costs more than it saves.
+#[inline]
+pub fn sum_over<T: Copy + Default + Add<Output = T> + Sum>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
+    let mut lanes = [T::default(); 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] = lanes[lane] + term(a[lane], b[lane]));
+    }
+    (0..4).fold(rest, |sum, lane| sum + (lanes[lane] + lanes[lane + 4]))
+}
+
+/// The inner product, as far as the shorter series goes.
+#[inline]
+pub fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T> + Sum>(a: &[T], b: &[T]) -> T {
+    sum_over(a, b, |a, b| a * b)
 }
 
 /// The sums of some terms over the pairs in which neither value is NaN, and how many those are.
@@ -74,7 +102,7 @@ macro_rules! sums {
             lanes[..rest.len()].copy_from_slice(rest);
             lanes
         });
-        dispatch!(Level::new(), simd => {
+        vectorised!(simd => {
             let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
             let (mut totals, mut count) = ([$({ stringify!($term); zero }),*], zero);
             for (left, right) in [(left, right), (&rest[..1], &rest[1..])] {
@@ -120,13 +148,13 @@ pub fn mean_change(values: &[f32], lag: usize, cap: f32) -> (f32, usize) {
 /// The correlation about zero over the pairs without a NaN, and how many those are.
 pub fn correlation(left: &[f32], right: &[f32]) -> (f32, f32) {
     let ([ab, aa, bb], count) = sums!(left, right, |a, b| [a * b, a * a, b * b]);
-    (ab / (aa * bb).sqrt().max(f32::MIN_POSITIVE), count)
+    (ab / sqrtf(aa * bb).max(f32::MIN_POSITIVE), count)
 }
 
 /// The sum of the lanes, in a fixed order.
 #[inline(always)]
 fn fold(lanes: [f32; LANES]) -> f32 {
-    let eight: [f32; 8] = std::array::from_fn(|i| lanes[i] + lanes[i + 8]);
-    let four: [f32; 4] = std::array::from_fn(|i| eight[i] + eight[i + 4]);
+    let eight: [f32; 8] = core::array::from_fn(|i| lanes[i] + lanes[i + 8]);
+    let four: [f32; 4] = core::array::from_fn(|i| eight[i] + eight[i + 4]);
     (four[0] + four[2]) + (four[1] + four[3])
 }

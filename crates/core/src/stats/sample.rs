@@ -1,9 +1,11 @@
 //! Quantiles from a small, evenly spread sample: sorting whole windows would cost more than all the rest.
 
-/// The standard deviation of a normal variable, per unit of its median absolute value.
-pub const SIGMA_PER_MEDIAN: f64 = 1.483;
+use alloc::vec::Vec;
+
+use super::rank;
 
 /// At most `most` positions out of `length`, evenly spread but off any fixed stride, so as to miss no cycle.
+#[inline]
 pub fn positions(length: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = length.min(most);
     let stride = length as f64 / count as f64;
@@ -37,20 +39,27 @@ impl Sample {
         Self(keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect())
     }
 
+    /// How many values it holds.
+    #[expect(clippy::len_without_is_empty, reason = "an empty sample answers NaN")]
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// From least to greatest.
+    #[inline]
     pub fn values(&self) -> &[f64] {
         &self.0
     }
 
     /// NaN for an empty sample.
+    #[inline]
     pub fn quantile(&self, share: f64) -> f64 {
-        let at = (share * self.0.len().saturating_sub(1) as f64 + 0.5) as usize;
-        self.0.get(at).copied().unwrap_or(f64::NAN)
+        rank(self.len(), share).map_or(f64::NAN, |at| self.0[at])
     }
 
+    /// NaN for an empty sample.
+    #[inline]
     pub fn median(&self) -> f64 {
         self.quantile(0.5)
     }
