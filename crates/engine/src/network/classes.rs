@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use super::{Checked, Flag, identity::Identity};
 use crate::Block;
 
-/// The channels of a block that the agents must not see.
-pub struct Spared {
+/// Hides the channels of classes from the agents.
+pub struct ClassMask {
     channels: Vec<usize>,
     blank: Vec<f64>,
 }
 
-impl Spared {
+impl ClassMask {
     pub fn new(identities: &[Identity], block: &Block) -> Self {
         let channels: Vec<_> = (0..identities.len()).filter(|&channel| identities[channel].classes).collect();
         let blank = vec![f64::NAN; if channels.is_empty() { 0 } else { block.times.len() }];

@@ -23,9 +23,9 @@ use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    causal::{Agent, Audience, Schedule, Table},
-    classes::Spared,
-    groups::{Links, Pool},
+    causal::{Agent, Dependents, Schedule, Workspace},
+    classes::ClassMask,
+    groups::{Fusion, Links},
     identity::Identity,
 };
 use crate::{Block, Clock, Time};
@@ -45,36 +45,36 @@ pub struct Network {
     memory: usize,
     identities: Vec<Identity>,
     agents: Vec<Agent>,
-    audiences: Vec<Audience>,
+    dependents: Vec<Dependents>,
     /// Whether the models have a daily cycle.
     cyclic: bool,
     links: Links,
-    pools: Vec<Pool>,
+    fusions: Vec<Fusion>,
     /// The steps that the agents' histories hold.
     #[serde(with = "packed")]
     times: Vec<Time>,
     schedule: Schedule,
     #[serde(skip)]
-    table: Table,
+    workspace: Workspace,
 }
 
 impl Network {
     /// A network with no channels.
     pub fn new(clock: Clock, seed: u64) -> Self {
-        let (identities, agents, audiences, cyclic, links, pools, times) = Default::default();
+        let (identities, agents, dependents, cyclic, links, fusions, times) = Default::default();
         Self {
             clock,
             seed,
             memory: usize::MAX,
             identities,
             agents,
-            audiences,
+            dependents,
             cyclic,
             links,
-            pools,
+            fusions,
             times,
             schedule: Schedule::START,
-            table: Table::default(),
+            workspace: Workspace::default(),
         }
     }
 
@@ -83,7 +83,7 @@ impl Network {
     /// A channel needs 10 kB at the least, and can use 33 kB.
     pub fn within(mut self, memory: usize) -> Self {
         self.memory = memory;
-        self.make_room();
+        self.fit_memory();
         self
     }
 
@@ -91,8 +91,8 @@ impl Network {
     pub fn add_channel(&mut self, name: &str, unit: Option<&str>, testifies: bool) -> usize {
         self.identities.push(Identity::new(name, unit, testifies));
         self.agents.push(Agent::new(self.times.len()));
-        self.audiences.push(Audience::default());
-        self.make_room();
+        self.dependents.push(Dependents::default());
+        self.fit_memory();
         self.agents.len() - 1
     }
 
@@ -103,15 +103,15 @@ impl Network {
     pub fn advance(&mut self, block: &Block) -> Checked {
         assert!(block.columns.len() == self.agents.len(), "the block must have one column per channel");
         let mut checked = Checked::blank(block.columns.len(), block.times.len());
-        let spared = Spared::new(&self.identities, block);
-        let seen = &spared.hide(block);
+        let mask = ClassMask::new(&self.identities, block);
+        let seen = &mask.hide(block);
         // From within the thread pool, the many short parallel loops do not each have to wake it.
         if block.times.len() * block.columns.len() >= 1 << 15 {
             rayon::scope(|_| self.advance_through(seen, &mut checked));
         } else {
             self.advance_through(seen, &mut checked);
         }
-        spared.restore(block, &mut checked);
+        mask.restore(block, &mut checked);
         checked
     }
 
@@ -148,7 +148,7 @@ impl Network {
     /// Bytes learned.
     pub fn footprint(&self) -> usize {
         self.agents.iter().map(Agent::footprint).sum::<usize>()
-            + self.audiences.iter().map(Audience::footprint).sum::<usize>()
+            + self.dependents.iter().map(Dependents::footprint).sum::<usize>()
             + self.links.footprint()
             + size_of_val(&self.times[..])
     }

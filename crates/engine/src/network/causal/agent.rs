@@ -5,57 +5,59 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     history::History,
-    model::{Lesson, Model, Prepared},
+    model::{ChannelModel, Prepared, TrainingWindow},
     watch::Watch,
 };
 use crate::network::{
     Episode,
-    estimate::{Belief, NINETY_PERCENT, Profile, Shape, Solo, Testimony},
+    estimate::{FEWEST_READINGS, KalmanState, NINETY_PERCENT, Profile, RandomWalk, Regressors, Shape},
     faults::WILD,
 };
+
+/// After a refit, the Kalman filter is run over this many of the latest residuals.
+const WARM_UP: usize = 128;
 
 /// One channel's model, state and history.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent {
-    pub(super) model: Model,
+    pub(super) model: ChannelModel,
     pub(super) history: History,
     pub(super) watch: Watch,
-    pub(super) solo: Solo,
-    pub(super) belief: Belief,
+    pub(super) walk: RandomWalk,
+    pub(super) state: KalmanState,
     /// The last step's score, read or estimated.
     pub(super) score: f32,
-    /// The same as the others first heard it: the reading's score, or zero for none.
-    pub(super) heard: f32,
+    /// The last step's reading as a score, or zero for none: what the regressions were first given.
+    pub(super) raw_score: f32,
     /// The last sound reading's score, and the steps since.
     pub(super) last_sound: f32,
     pub(super) silence: u32,
     /// The variance that has built up while it and its witnesses were absent together.
-    pub(super) blindness: f32,
+    pub(super) outage_variance: f32,
     /// The recent size of its errors.
-    pub(super) surprise: f32,
-    /// How many standard deviations the interval must reach to hold nine readings in ten.
-    pub(super) stretch: f32,
-    /// Whether it has had a reading.
-    pub(super) born: bool,
+    pub(super) recent_error: f32,
+    /// The adaptive conformal interval's half-width, in standard deviations.
+    pub(super) multiplier: f32,
+    pub(super) has_read: bool,
 }
 
 impl Agent {
     /// An agent that has missed the `steps` in the network's window.
     pub fn new(steps: usize) -> Self {
         Self {
-            model: Model::UNKNOWN,
+            model: ChannelModel::UNKNOWN,
             history: History::blank(steps),
             watch: Watch::default(),
-            solo: Solo::default(),
-            belief: Belief::default(),
+            walk: RandomWalk::default(),
+            state: KalmanState::default(),
             score: 0.0,
-            heard: 0.0,
+            raw_score: 0.0,
             last_sound: 0.0,
             silence: 0,
-            blindness: 0.0,
-            surprise: 1.0,
-            stretch: NINETY_PERCENT,
-            born: false,
+            outage_variance: 0.0,
+            recent_error: 1.0,
+            multiplier: NINETY_PERCENT,
+            has_read: false,
         }
     }
 
@@ -81,7 +83,7 @@ impl Agent {
         let case = self.watch.case.take_if(|case| case.has_settled(self.model.standing))?;
         self.watch.close(&case);
         self.history.begin_again(case.trail.first_step, steps);
-        self.model.twins.clear();
+        self.model.copies.clear();
         Some(case.episode(channel, &self.model, true))
     }
 
@@ -102,37 +104,45 @@ impl Agent {
     }
 
     /// Renews the model. `recency` is the weight of each step in the window.
-    pub(super) fn refit(&mut self, channel: usize, lesson: &Lesson, testimony: &Testimony, recency: &[f32]) {
-        let Prepared { readings, scores, profile } = &lesson.channels[channel];
+    pub(super) fn refit(
+        &mut self,
+        channel: usize,
+        training: &TrainingWindow,
+        regressors: &Regressors,
+        recency: &[f32],
+    ) {
+        let Prepared { readings, scores, profile } = &training.channels[channel];
         if !profile.shape.is_linear() {
             if self.model.profile.shape != profile.shape {
-                self.solo = Solo::default();
-                readings.iter().for_each(|&reading| self.solo.observe(profile.shape, reading));
+                self.walk = RandomWalk::default();
+                readings.iter().for_each(|&reading| self.walk.observe(profile.shape, reading));
             }
-            (self.model, self.watch) = (Model { profile: *profile, ..Model::UNKNOWN }, Watch::default());
+            (self.model, self.watch) =
+                (ChannelModel { profile: *profile, ..ChannelModel::UNKNOWN }, Watch::default());
             return;
         }
-        if kernels::total(scores).1 < 8 {
+        if kernels::total(scores).1 < FEWEST_READINGS {
             // Its witnesses' scores have changed their meaning, and there is nothing to learn the new one from.
-            self.model = Model { profile: *profile, habit: self.model.habit, ..Model::UNKNOWN };
+            self.model = ChannelModel { profile: *profile, habit: self.model.habit, ..ChannelModel::UNKNOWN };
             return;
         }
         let mut weights = recency.to_vec();
         kernels::update(&mut weights, &self.history.trust, |recency, trust| {
             recency * f32::from(trust) / 255.0
         });
-        let (model, residuals) = self.model.refitted(channel, lesson, testimony, &weights);
+        let (model, residuals) = self.model.refitted(channel, training, regressors, &weights);
 
-        self.score = lesson.sheet.channels[channel].at(0)[scores.len() - 1];
-        self.heard = self.score;
+        self.score = training.design.channels[channel].at(0)[scores.len() - 1];
+        self.raw_score = self.score;
         let last = scores.iter().rev().zip(0..).find(|(score, _)| !score.is_nan());
         (self.last_sound, self.silence) = last.map_or((0.0, u32::MAX), |(&score, silence)| (score, silence));
-        self.surprise = if self.model.profile.shape.is_linear() { self.surprise } else { model.norms.step };
-        self.belief = model.wander.prior(0.0);
-        for &residual in &residuals[residuals.len().saturating_sub(128)..] {
-            model.wander.advance(&mut self.belief);
+        self.recent_error =
+            if self.model.profile.shape.is_linear() { self.recent_error } else { model.norms.step };
+        self.state = model.kalman.prior(0.0);
+        for &residual in &residuals[residuals.len().saturating_sub(WARM_UP)..] {
+            model.kalman.predict(&mut self.state);
             if !residual.is_nan() {
-                model.wander.observe(&mut self.belief, residual, 1.0);
+                model.kalman.update(&mut self.state, residual, 1.0);
             }
         }
         self.model = model;
@@ -140,11 +150,11 @@ impl Agent {
 
     /// Bytes held.
     pub fn footprint(&self) -> usize {
-        let Model { regression, peers, relatives, twins, .. } = &self.model;
+        let ChannelModel { regression, peers, relatives, copies, .. } = &self.model;
         let lists = size_of_val(&regression.terms[..])
             + size_of_val(&peers[..])
             + size_of_val(&relatives[..])
-            + size_of_val(&twins[..]);
+            + size_of_val(&copies[..]);
         size_of::<Self>() + lists + self.history.footprint()
     }
 }

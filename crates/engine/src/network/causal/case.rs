@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{model::Model, trails::Trail, watch::Observation};
+use super::{model::ChannelModel, trails::Trail, watch::Observation};
 use crate::{
     Time,
     network::{
@@ -101,14 +101,14 @@ impl Case {
     }
 
     /// Whether a case that `seen` ends was a fault. A jump that never came back was a change of level.
-    pub fn was_real(&self, seen: &Observation, signs: &Signs, model: &Model) -> bool {
+    pub fn was_real(&self, seen: &Observation, signs: &Signs, model: &ChannelModel) -> bool {
         let left =
             (seen.reading - model.profile.reading(seen.expected)) / self.tally.diagnose(self.symptom).1;
         self.symptom != Symptom::Spike || (left < 0.5 && !signs.repeats && self.readings <= 16)
     }
 
     /// Counts a reading in, and gives its flag.
-    pub fn judge(&mut self, seen: &Observation, signs: &Signs, model: &Model) -> Flag {
+    pub fn judge(&mut self, seen: &Observation, signs: &Signs, model: &ChannelModel) -> Flag {
         self.readings += 1;
         if self.calm == 0.0 {
             self.last = seen.time;
@@ -140,7 +140,7 @@ impl Case {
         }
     }
 
-    pub fn episode(&self, channel: usize, model: &Model, ended: bool) -> Episode {
+    pub fn episode(&self, channel: usize, model: &ChannelModel, ended: bool) -> Episode {
         let (kind, size) = self.tally.diagnose_for(self.symptom, model.standing);
         let witnesses = model.peers.iter().map(|&(peer, _)| peer as usize).collect();
         let (start, end) = (self.trail.start, ended.then_some(self.last));

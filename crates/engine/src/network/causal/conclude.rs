@@ -2,49 +2,49 @@
 
 use super::{
     Agent,
-    model::Model,
-    table::{Cell, Seat},
+    model::ChannelModel,
+    step::{Cell, LARGEST_GUESS, Slot},
     watch::{Neighbours, Observation},
 };
 use crate::{
     Time,
     network::{
         Episode, Flag,
-        estimate::{ORDINARY, blend, robust_weight, stretch_for},
+        estimate::{ORDINARY, adapt_multiplier, blend, multiplier_for, robust_weight},
         faults::{Standing, unrest},
     },
 };
 
-/// The table as one channel sees it.
+/// The step as one channel sees it.
 struct View<'a> {
-    seats: &'a [Seat],
-    model: &'a Model,
+    slots: &'a [Slot],
+    model: &'a ChannelModel,
     score: f32,
     residual: f32,
 }
 
 impl View<'_> {
-    fn peers(&self) -> impl Iterator<Item = &Seat> {
-        self.model.peers.iter().map(|&(peer, _)| &self.seats[peer as usize])
+    fn peers(&self) -> impl Iterator<Item = &Slot> {
+        self.model.peers.iter().map(|&(peer, _)| &self.slots[peer as usize])
     }
 }
 
 impl Neighbours for View<'_> {
     fn unrest(&self) -> f32 {
-        let off = |peer: &Seat| {
+        let off = |peer: &Slot| {
             unrest(if peer.absent { f32::NAN } else { (peer.own - peer.expected) / peer.usual })
         };
         self.peers().map(off).sum::<f32>() / self.model.peers.len() as f32
     }
 
     fn lead(&self) -> f32 {
-        let shown = |&(peer, level): &(u32, f32)| self.seats[peer as usize].shown * level;
+        let shown = |&(peer, level): &(u32, f32)| self.slots[peer as usize].shown * level;
         self.score - self.model.peers.iter().map(shown).sum::<f32>() / self.model.peers.len() as f32
     }
 
     fn explain(&self, evidence: f32) -> bool {
         self.model.regression.witnesses().any(|(witness, factor)| {
-            let other = &self.seats[witness];
+            let other = &self.slots[witness];
             let passed_on = -factor * (other.own - other.expected) / self.residual;
             !other.absent && other.departure > 0.8 * evidence && passed_on > factor.abs().max(0.5)
         })
@@ -56,76 +56,84 @@ impl Agent {
     #[inline(always)]
     pub(super) fn conclude(
         &mut self,
-        seats: &[Seat],
+        slots: &[Slot],
         channel: usize,
         time: Time,
         step: u64,
         episodes: &mut Vec<Episode>,
     ) -> (Cell, usize) {
-        let seat = &seats[channel];
-        let (wander, variance) = self.model.wander.expect(&self.belief);
-        let regressed = (seat.expected + wander, variance);
-        let (score, variance, stretch) = if seat.absent {
-            let (score, variance) = self.grope(seats, seat.unknown, regressed);
-            (score, variance, stretch_for(variance, self.stretch, self.model.wander.one_step()))
+        let slot = &slots[channel];
+        let (drift, variance) = self.model.kalman.forecast(&self.state);
+        let regressed = (slot.expected + drift, variance);
+        let (score, variance, multiplier) = if slot.absent {
+            let (score, variance) = self.estimate_absent(slots, slot.unknown, regressed);
+            (
+                score,
+                variance,
+                multiplier_for(variance, self.multiplier, self.model.kalman.one_step_variance()),
+            )
         } else {
-            (regressed.0, variance + self.blindness, self.stretch)
+            (regressed.0, variance + self.outage_variance, self.multiplier)
         };
         let model = &self.model;
-        let cell = Cell::laid(model.profile.reach(variance, stretch), score);
-        if seat.own.is_nan() {
-            (self.score, self.heard) = (score, 0.0);
+        let cell = Cell::new(model.profile.half_width(variance, multiplier), score);
+        if slot.own.is_nan() {
+            (self.score, self.raw_score) = (score, 0.0);
             return (cell, 0);
         }
 
-        let view = View { seats, model, score: seat.own, residual: seat.own - seat.expected };
+        let view = View { slots, model, score: slot.own, residual: slot.own - slot.expected };
         let seen = Observation {
             time,
             step,
-            reading: seat.reading,
-            score: seat.own,
-            expected: seat.expected,
-            jump: seat.jump,
+            reading: slot.reading,
+            score: slot.own,
+            expected: slot.expected,
+            jump: slot.jump,
         };
         let outcome =
             self.watch.observe(&seen, model, &view, |case| episodes.push(case.episode(channel, model, true)));
-        self.heard = seat.own;
+        self.raw_score = slot.own;
         if let Some(flag) = outcome.flag {
-            self.score = if seat.absent { score } else { seat.own };
+            self.score = if slot.absent { score } else { slot.own };
             if outcome.retracted > 0 {
                 // The filter has been following the fault.
-                (self.belief, self.silence) = (model.wander.prior(0.0), u32::MAX);
+                (self.state, self.silence) = (model.kalman.prior(0.0), u32::MAX);
             }
             return (Cell { flag, ..cell }, outcome.retracted);
         }
 
-        let error = (view.residual - wander).abs();
-        self.surprise += 0.0625 * (error.min(3.0 * self.surprise + 0.1) - self.surprise);
-        // One miss widens the interval by as much as nine hits narrow it.
-        let missed = f32::from(error * error > self.stretch * self.stretch * variance);
-        self.stretch = (self.stretch * (0.998 + 0.02 * missed)).clamp(0.3, 10.0);
-        (self.score, self.last_sound, self.silence, self.blindness) = (seat.own, seat.own, 0, 0.0);
-        model.wander.observe(&mut self.belief, view.residual, 1.0);
+        let error = (view.residual - drift).abs();
+        self.recent_error += 0.0625 * (error.min(3.0 * self.recent_error + 0.1) - self.recent_error);
+        let missed = error * error > self.multiplier * self.multiplier * variance;
+        self.multiplier = adapt_multiplier(self.multiplier, missed);
+        (self.score, self.last_sound, self.silence, self.outage_variance) = (slot.own, slot.own, 0, 0.0);
+        model.kalman.update(&mut self.state, view.residual, 1.0);
         let trust = (254.0 * robust_weight(view.residual, ORDINARY * model.norms.residual)) as u8 + 1;
         let judged = model.standing != Standing::Alone && view.peers().any(|peer| !peer.absent);
         (Cell { flag: if judged { Flag::Good } else { Flag::NotJudged }, trust, ..cell }, 0)
     }
 
     /// The estimate and variance without a reading: witnesses may be absent too, and the last reading may be better.
-    fn grope(&mut self, seats: &[Seat], unknown: f32, (estimate, variance): (f32, f32)) -> (f32, f32) {
-        let Model { regression, profile, variogram, .. } = &self.model;
+    fn estimate_absent(
+        &mut self,
+        slots: &[Slot],
+        unknown: f32,
+        (estimate, variance): (f32, f32),
+    ) -> (f32, f32) {
+        let ChannelModel { regression, profile, variogram, .. } = &self.model;
         let (absent, all) = regression.witnesses().fold((0.0, 1e-9), |(absent, all), (witness, factor)| {
-            (absent + f32::from(seats[witness].absent) * factor.abs(), all + factor.abs())
+            (absent + f32::from(slots[witness].absent) * factor.abs(), all + factor.abs())
         });
         let blind = (absent / all).powi(2);
         let growth =
-            blind * variogram.held(1).min(profile.variance) * (1.0 - self.blindness / profile.variance);
-        self.blindness = (self.blindness + growth).min(blind * unknown * profile.variance);
-        let limit = if blind > 0.25 { self.score.abs().max(4.0) } else { f32::MAX };
+            blind * variogram.held(1).min(profile.variance) * (1.0 - self.outage_variance / profile.variance);
+        self.outage_variance = (self.outage_variance + growth).min(blind * unknown * profile.variance);
+        let limit = if blind > 0.25 { self.score.abs().max(LARGEST_GUESS) } else { f32::MAX };
         self.silence = self.silence.saturating_add(1);
         let held = (self.last_sound, variogram.held(self.silence as usize));
         // Without witnesses the regression is no worse than holding on, so their absence does not count against it.
         let (estimate, variance) = blend((estimate.max(-limit).min(limit), variance), held);
-        (estimate, (variance + self.blindness).min(held.1.max(variance)))
+        (estimate, (variance + self.outage_variance).min(held.1.max(variance)))
     }
 }

@@ -5,7 +5,23 @@ use std::{collections::VecDeque, ops::Range};
 use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use super::room::Room;
+/// The length that histories may grow to. Then they drop their oldest fifth.
+#[derive(Clone, Copy)]
+pub(super) struct Capacity {
+    pub steps: usize,
+}
+
+impl Capacity {
+    /// The steps that models are fitted to.
+    pub fn window(self) -> usize {
+        self.steps - self.doubted()
+    }
+
+    /// How many doubted readings a history keeps.
+    pub fn doubted(self) -> usize {
+        self.steps / 5
+    }
+}
 
 /// One entry per step of the network's window.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,22 +42,22 @@ impl History {
     }
 
     /// Keeps the window, with space for `coming` more steps.
-    pub fn slide(&mut self, room: Room, coming: usize) {
-        let excess = self.values.len().saturating_sub(room.window());
+    pub fn slide(&mut self, capacity: Capacity, coming: usize) {
+        let excess = self.values.len().saturating_sub(capacity.window());
         self.values.drain(..excess);
         self.trust.drain(..excess);
-        self.doubted.drain(..self.doubted.len().saturating_sub(room.doubted()));
-        self.values.shrink_to(room.steps);
-        self.trust.shrink_to(room.steps);
+        self.doubted.drain(..self.doubted.len().saturating_sub(capacity.doubted()));
+        self.values.shrink_to(capacity.steps);
+        self.trust.shrink_to(capacity.steps);
         self.values.reserve_exact(coming);
         self.trust.reserve_exact(coming);
     }
 
     /// Notes the reading of a step that is not trusted, if there was one.
     #[inline(always)]
-    pub fn doubt(&mut self, step: u64, reading: f64, room: Room) {
+    pub fn doubt(&mut self, step: u64, reading: f64, capacity: Capacity) {
         if !reading.is_nan() {
-            self.doubted.drain(..(self.doubted.len() + 1).saturating_sub(room.doubted()));
+            self.doubted.drain(..(self.doubted.len() + 1).saturating_sub(capacity.doubted()));
             self.doubted.push_back((step, reading));
         }
     }

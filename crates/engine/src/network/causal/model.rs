@@ -4,13 +4,17 @@ use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{
-    estimate::{Profile, Regression, Shape, Sheet, Testimony, Variogram, Wander},
+    estimate::{DesignMatrix, Profile, Regression, Regressors, Shape, StateSpace, Variogram},
     faults::{Habit, Norms, Standing},
     groups::{Conversion, Links},
 };
 
 /// With this many readings to go by, tolerances are doubled.
 const YOUNG: f32 = 60.0;
+
+/// A copy stands in for a channel if they correlate this well, and is fitted again when a score is this far off.
+const COPY_CORRELATION: f64 = 0.9995;
+const COPY_ERROR: f32 = 0.002;
 
 /// One channel's window, ready for fitting.
 pub struct Prepared {
@@ -21,9 +25,9 @@ pub struct Prepared {
 }
 
 /// All that one refit can draw on.
-pub struct Lesson<'a> {
+pub struct TrainingWindow<'a> {
     pub channels: &'a [Prepared],
-    pub sheet: &'a Sheet,
+    pub design: &'a DesignMatrix,
     pub links: &'a Links,
     /// Whether to renew what changes only slowly, too.
     pub thorough: bool,
@@ -31,10 +35,10 @@ pub struct Lesson<'a> {
 
 /// What an agent learned at the last refit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Model {
+pub struct ChannelModel {
     pub profile: Profile,
     pub regression: Regression,
-    pub wander: Wander,
+    pub kalman: StateSpace,
     pub norms: Norms,
     pub habit: Habit,
     pub standing: Standing,
@@ -45,22 +49,22 @@ pub struct Model {
     /// The channels to follow in an outage, likewise.
     pub relatives: Vec<(u32, f32)>,
     /// Channels that it is an exact function of, which stand in when it has no reading.
-    pub twins: Vec<(u32, Conversion)>,
+    pub copies: Vec<(u32, Conversion)>,
     pub variogram: Variogram,
 }
 
-impl Model {
+impl ChannelModel {
     pub const UNKNOWN: Self = Self {
         profile: Profile::UNKNOWN,
         regression: Regression { terms: Vec::new(), daily: [0.0; _] },
-        wander: Wander::UNKNOWN,
+        kalman: StateSpace::UNKNOWN,
         norms: Norms::UNKNOWN,
         habit: Habit::UNKNOWN,
         standing: Standing::Alone,
         youth: 0.0,
         peers: Vec::new(),
         relatives: Vec::new(),
-        twins: Vec::new(),
+        copies: Vec::new(),
         variogram: Variogram::UNKNOWN,
     };
 
@@ -68,30 +72,30 @@ impl Model {
     pub fn refitted(
         &self,
         channel: usize,
-        lesson: &Lesson,
-        testimony: &Testimony,
+        training: &TrainingWindow,
+        regressors: &Regressors,
         weights: &[f32],
     ) -> (Self, Vec<f32>) {
-        let (Prepared { readings, scores, profile }, links) = (&lesson.channels[channel], lesson.links);
-        let regression = Regression::fit(lesson.sheet, channel, testimony, &[-1], weights);
+        let (Prepared { readings, scores, profile }, links) = (&training.channels[channel], training.links);
+        let regression = Regression::fit(training.design, channel, regressors, &[-1], weights);
         let residuals =
-            kernels::zip(scores, &regression.predict(lesson.sheet), |score, expected| score - expected);
+            kernels::zip(scores, &regression.predict(training.design), |score, expected| score - expected);
         let peers: Vec<_> = links.peers(channel).iter().map(|peer| (peer.other, peer.level)).collect();
         let judged = profile.shape == Shape::Level && !regression.terms.is_empty();
         let standing = if judged { Standing::of(links, channel, scores) } else { Standing::Alone };
-        let copies = links.of(channel).iter().filter(|link| link.copy).take(3);
+        let exact = links.of(channel).iter().filter(|link| link.copy).take(3);
         let model = Self {
             profile: *profile,
-            wander: Wander::fit(&Variogram::of(&residuals)),
+            kalman: StateSpace::fit(&Variogram::of(&residuals)),
             norms: Norms::of(&residuals, peers.len(), standing, profile),
-            habit: if lesson.thorough || self.habit == Habit::UNKNOWN {
+            habit: if training.thorough || self.habit == Habit::UNKNOWN {
                 Habit::of(readings, profile)
             } else {
                 self.habit
             },
             standing,
             youth: YOUNG / kernels::total(scores).1 as f32,
-            twins: copies.filter_map(|link| self.twin(channel, link.other, lesson)).collect(),
+            copies: exact.filter_map(|link| self.conversion_from(channel, link.other, training)).collect(),
             variogram: Variogram::of(scores),
             regression,
             peers,
@@ -101,16 +105,21 @@ impl Model {
     }
 
     /// The exact conversion from a copy. It is not fitted again for as long as it holds.
-    fn twin(&self, channel: usize, copy: u32, lesson: &Lesson) -> Option<(u32, Conversion)> {
-        let (from, to) = (&lesson.channels[copy as usize].readings, &lesson.channels[channel]);
+    fn conversion_from(
+        &self,
+        channel: usize,
+        copy: u32,
+        training: &TrainingWindow,
+    ) -> Option<(u32, Conversion)> {
+        let (from, to) = (&training.channels[copy as usize].readings, &training.channels[channel]);
         let holds = |conversion: &Conversion| {
             let pairs = from.iter().zip(&to.scores).rev().take(64);
             let mut errors =
                 pairs.map(|(&reading, score)| to.profile.score(conversion.apply(reading)) - score);
-            errors.all(|error| error.is_nan() || error.abs() < 0.002)
+            errors.all(|error| error.is_nan() || error.abs() < COPY_ERROR)
         };
-        let known = self.twins.iter().find(|twin| twin.0 == copy && holds(&twin.1)).map(|twin| twin.1);
+        let known = self.copies.iter().find(|old| old.0 == copy && holds(&old.1)).map(|old| old.1);
         let conversion = known.or_else(|| Conversion::fit(from, &to.readings, &[], 256))?;
-        (conversion.correlation.abs() > 0.9995).then_some((copy, conversion))
+        (conversion.correlation.abs() > COPY_CORRELATION).then_some((copy, conversion))
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sensemble_core::kernels;
 
-use super::{Agent, room::Room, table::Cell};
+use super::{Agent, history::Capacity, step::Cell};
 use crate::{
     Block,
     network::{
@@ -14,46 +14,46 @@ use crate::{
 };
 
 /// One channel's part of a stage.
-pub(super) struct Part<'a> {
-    /// NaN is missing. Where a twin can stand in, its reading is here.
+pub(super) struct StageInput<'a> {
+    /// NaN is missing. Where a copy can stand in, its reading is here.
     pub readings: Cow<'a, [f64]>,
     pub scores: Vec<f32>,
 }
 
-/// Where some steps begin: in the results, and in the network's life.
+/// Where some steps begin: in the results, and in the network's count of steps.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub row: usize,
     pub step: u64,
-    pub room: Room,
+    pub capacity: Capacity,
 }
 
 impl Agent {
-    /// The channel's reading, else a twin's, else NaN.
+    /// The channel's reading, else a copy's, else NaN.
     #[inline(always)]
     pub(super) fn reading(&self, block: &Block, channel: usize, row: usize) -> f64 {
-        let twins = self.model.twins.iter();
-        let stand_ins = twins.map(|(twin, conversion)| conversion.apply(block.columns[*twin as usize][row]));
+        let copies = self.model.copies.iter();
+        let stand_ins = copies.map(|(copy, conversion)| conversion.apply(block.columns[*copy as usize][row]));
         let mut readings = std::iter::once(block.columns[channel][row]).chain(stand_ins);
         readings.find(|reading| reading.is_finite()).unwrap_or(f64::NAN)
     }
 
-    /// The channel's part, and its scores as the others first hear them: zero where they are missing.
-    pub(super) fn lay<'a>(&self, block: &Block<'a>, channel: usize) -> (Part<'a>, Series) {
+    /// The channel's input, and its raw scores for the regressions: zero where they are missing.
+    pub(super) fn stage_input<'a>(&self, block: &Block<'a>, channel: usize) -> (StageInput<'a>, Series) {
         let given = block.columns[channel];
         let as_given = !given.iter().fold(false, |any, reading| any | reading.is_infinite())
-            && (self.model.twins.is_empty() || gaps(given).next().is_none());
+            && (self.model.copies.is_empty() || gaps(given).next().is_none());
         let readings: Cow<[f64]> = if as_given {
             given.into()
         } else {
             (0..given.len()).map(|row| self.reading(block, channel, row)).collect()
         };
         let scores = self.model.profile.scores(&readings);
-        let heard = kernels::map(&scores, |score| if score.is_nan() { 0.0 } else { score });
-        (Part { readings, scores }, Series::following(self.heard, &heard))
+        let raw_score = kernels::map(&scores, |score| if score.is_nan() { 0.0 } else { score });
+        (StageInput { readings, scores }, Series::following(self.raw_score, &raw_score))
     }
 
-    /// Writes the results of played `cells`, and remembers them. `given` has the readings without any twin's.
+    /// Writes the results in `cells`, and remembers them. `given` has the readings without any copy's.
     #[inline(always)]
     pub(super) fn record(
         &mut self,
@@ -61,20 +61,20 @@ impl Agent {
         readings: &[f64],
         given: &[f64],
         out: &mut CheckedChannel,
-        place: Place,
+        position: Position,
     ) {
         let (profile, history) = (&self.model.profile, &mut self.history);
         if !profile.shape.is_linear() {
-            return self.record_alone(readings, out, place.row);
+            return self.record_random_walk(readings, out, position.row);
         }
         if let [cell] = cells {
-            profile.estimate(cell.expected, cell.score).write(out, place.row);
+            profile.estimate(cell.expected, cell.score).write(out, position.row);
         } else {
-            let (scores, reaches): (Vec<f32>, Vec<f32>) =
+            let (scores, half_widths): (Vec<f32>, Vec<f32>) =
                 cells.iter().map(|cell| (cell.expected, cell.score)).unzip();
-            profile.write_estimates(&scores, &reaches, out, place.row);
+            profile.write_estimates(&scores, &half_widths, out, position.row);
         }
-        out.flags[place.row..].iter_mut().zip(cells).for_each(|(flag, cell)| *flag = cell.flag);
+        out.flags[position.row..].iter_mut().zip(cells).for_each(|(flag, cell)| *flag = cell.flag);
         let start = history.values.len();
         history.values.extend_from_slice(readings);
         history.trust.extend(cells.iter().map(|cell| cell.trust));
@@ -83,22 +83,22 @@ impl Agent {
         {
             if cell.trust == 0 {
                 history.values[start + k] = profile.reading(cell.expected);
-                history.doubt(place.step + k as u64, readings[k], place.room);
+                history.doubt(position.step + k as u64, readings[k], position.capacity);
             } else {
-                // A twin stood in.
-                Estimate { value: readings[k], below: 0.0, above: 0.0 }.write(out, place.row + k);
+                // A copy stood in.
+                Estimate { value: readings[k], below: 0.0, above: 0.0 }.write(out, position.row + k);
             }
             if !given[k].is_finite() {
-                out.flags[place.row + k] = Flag::Missing;
+                out.flags[position.row + k] = Flag::Missing;
             }
         }
     }
 
-    fn record_alone(&mut self, readings: &[f64], out: &mut CheckedChannel, first: usize) {
+    fn record_random_walk(&mut self, readings: &[f64], out: &mut CheckedChannel, first: usize) {
         let shape = self.model.profile.shape;
         for (row, &reading) in (first..).zip(readings) {
-            self.solo.ahead(shape).write(out, row);
-            self.solo.observe(shape, reading);
+            self.walk.ahead(shape).write(out, row);
+            self.walk.observe(shape, reading);
             out.flags[row] = if reading.is_nan() { Flag::Missing } else { Flag::NotJudged };
         }
         self.history.values.extend_from_slice(readings);

@@ -7,18 +7,21 @@ use sensemble_core::Random;
 
 use super::{
     Agent,
-    model::{Lesson, Prepared},
+    model::{Prepared, TrainingWindow},
     schedule::WINDOW,
-    table::audiences,
+    step::dependents,
 };
 use crate::network::{
     Episode, Network,
-    estimate::{Series, Sheet, choose_witnesses},
-    groups::{self, Formed, Links, Window},
+    estimate::{DesignMatrix, Series, select_regressors},
+    groups::{self, FittedGroup, Links, Window},
 };
 
 /// The age in steps at which a reading counts half.
 const HALF_LIFE: f32 = 500.0;
+
+/// Fusion needs no more precise conversions than this many steps give.
+const FUSION_ROWS: usize = 384;
 
 impl Network {
     pub(super) fn refit(&mut self, episodes: &mut Vec<Episode>) {
@@ -34,9 +37,8 @@ impl Network {
 
         let channels = self.prepare();
         if surveys {
-            // Fusion needs no more precision than a few hundred steps give.
-            let (links, groups) = self.survey(&channels, 384);
-            self.pools = groups.iter().filter_map(|group| group.pool(&links, &self.identities)).collect();
+            let (links, groups) = self.survey(&channels, FUSION_ROWS);
+            self.fusions = groups.iter().filter_map(|group| group.fusion(&links, &self.identities)).collect();
             self.links = links;
             self.schedule.note_survey();
         }
@@ -47,7 +49,7 @@ impl Network {
             }
             Series::bridging(&channel.profile.scores(&agent.history.values))
         };
-        let sheet = Sheet::new(
+        let design = DesignMatrix::new(
             self.clock,
             &self.times,
             self.agents.par_iter_mut().zip(&channels).map(series).collect(),
@@ -55,18 +57,19 @@ impl Network {
         let (links, identities) = (&self.links, &self.identities);
         let allowed =
             |channel, witness: usize| identities[witness].testifies && !links.are_copies(channel, witness);
-        let testimonies = choose_witnesses(&sheet, links, &comparable(&channels), allowed);
+        let selections = select_regressors(&design, links, &comparable(&channels), allowed);
         let recency: Vec<f32> =
-            (0..sheet.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
+            (0..design.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
         let thorough = surveys || steps < WINDOW as u64;
-        let lesson = Lesson { channels: &channels, sheet: &sheet, links, thorough };
-        let agents = self.agents.par_iter_mut().zip(&testimonies).enumerate();
-        agents.for_each(|(channel, (agent, testimony))| agent.refit(channel, &lesson, testimony, &recency));
-        (self.audiences, self.cyclic) = (audiences(&self.agents), sheet.daily.len() > 1);
+        let training = TrainingWindow { channels: &channels, design: &design, links, thorough };
+        let agents = self.agents.par_iter_mut().zip(&selections).enumerate();
+        agents
+            .for_each(|(channel, (agent, regressors))| agent.refit(channel, &training, regressors, &recency));
+        (self.dependents, self.cyclic) = (dependents(&self.agents), design.daily.len() > 1);
     }
 
     /// The links and groups as they would be after a survey now.
-    pub(in crate::network) fn present_groups(&self) -> (Links, Vec<Formed>) {
+    pub(in crate::network) fn present_groups(&self) -> (Links, Vec<FittedGroup>) {
         self.survey(&self.prepare(), WINDOW)
     }
 
@@ -78,13 +81,13 @@ impl Network {
             .collect()
     }
 
-    /// New links, and their groups with conversions from `effort` steps.
-    fn survey(&self, channels: &[Prepared], effort: usize) -> (Links, Vec<Formed>) {
+    /// New links, and their groups with conversions from `max_rows` steps.
+    fn survey(&self, channels: &[Prepared], max_rows: usize) -> (Links, Vec<FittedGroup>) {
         let window = Window { clock: self.clock, times: &self.times, scores: comparable(channels) };
         let random = Random::new(self.seed.wrapping_add(self.schedule.steps()));
-        let links = self.links.surveyed(&window, &self.identities, self.schedule.novelty(), random);
+        let links = self.links.surveyed(&window, &self.identities, self.schedule.survey_weight(), random);
         let readings: Vec<&[f64]> = channels.iter().map(|channel| &channel.readings[..]).collect();
-        let groups = groups::form(&links, &self.identities, &readings, effort);
+        let groups = groups::form(&links, &self.identities, &readings, max_rows);
         (links, groups)
     }
 }

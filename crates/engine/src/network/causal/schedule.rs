@@ -10,14 +10,14 @@ const LINK_MEMORY: u64 = 16_384;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schedule {
     steps: u64,
-    /// The step counts at the next refit, the last survey of the links, and the latest birth of a witness.
+    /// The step counts at the next refit, the last survey of the links, and the newest witness's first reading.
     due: u64,
     surveyed: u64,
-    born: u64,
+    last_added: u64,
 }
 
 impl Schedule {
-    pub const START: Self = Self { steps: 0, due: 16, surveyed: 0, born: 0 };
+    pub const START: Self = Self { steps: 0, due: 16, surveyed: 0, last_added: 0 };
 
     /// The steps taken so far.
     pub fn steps(&self) -> u64 {
@@ -33,15 +33,15 @@ impl Schedule {
         self.steps += 1;
     }
 
-    /// Makes time for a channel whose first reading comes `ahead` steps from now.
-    pub fn welcome(&mut self, ahead: usize) {
-        self.born = self.steps + ahead as u64;
-        self.due = self.due.min(self.born + 64);
+    /// Brings the next refit forward for a channel whose first reading comes `ahead` steps from now.
+    pub fn add_witness(&mut self, ahead: usize) {
+        self.last_added = self.steps + ahead as u64;
+        self.due = self.due.min(self.last_added + 64);
     }
 
     /// Sets the next refit, and says whether this one should survey the links too.
     pub fn renew(&mut self) -> bool {
-        let (steps, age) = (self.steps, self.steps - self.born);
+        let (steps, age) = (self.steps, self.steps - self.last_added);
         // Channels that arrive one by one must not keep a large network refitting all the time.
         let period = age.max(steps.min(256)) / 3;
         self.due = steps + period.clamp(8, (steps / 8).clamp(512, 1536));
@@ -49,7 +49,7 @@ impl Schedule {
     }
 
     /// The share of all that is known of the links for which a survey now would count.
-    pub fn novelty(&self) -> f32 {
+    pub fn survey_weight(&self) -> f32 {
         let new = if self.steps <= WINDOW as u64 { self.steps } else { self.steps - self.surveyed };
         new.max(1) as f32 / self.steps.clamp(1, LINK_MEMORY) as f32
     }

@@ -5,14 +5,14 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{
-    record::Place,
-    table::{Cell, Retraction},
+    record::Position,
+    step::{Cell, Retraction},
 };
 use crate::{
-    Block,
+    Block, Time,
     network::{
-        Checked, Network,
-        estimate::{Sheet, daily_terms},
+        Checked, Episode, Network,
+        estimate::{DesignMatrix, daily_terms},
     },
 };
 
@@ -20,29 +20,29 @@ use crate::{
 const READINGS: usize = 65_536;
 /// And how many are worth handing to another thread.
 const SHARE: usize = 16_384;
-/// Fewer steps than this are not worth laying out.
+/// Fewer steps than this are not worth a stage.
 const SHORTEST: usize = 8;
 
 impl Network {
     /// Takes the `rows` of `block`, which have no jump in time, and writes the same rows of `checked`.
     pub(in crate::network) fn take(&mut self, block: &Block, mut rows: Range<usize>, checked: &mut Checked) {
-        let (mut cells, room) = (Vec::new(), self.room());
+        let (mut cells, capacity) = (Vec::new(), self.capacity());
         while !rows.is_empty() {
             let most = (READINGS / self.agents.len().max(1)).max(64).min(rows.len());
-            let most = most.min(room.steps - self.times.len());
-            self.note_births(block, rows.start..rows.start + most);
+            let most = most.min(capacity.steps - self.times.len());
+            self.note_first_readings(block, rows.start..rows.start + most);
             let stage = rows.start..rows.start + most.min(self.schedule.left());
             if stage.len() < SHORTEST {
                 stage.clone().for_each(|row| self.single(block, row, checked));
             } else {
                 self.stage(&block.rows(stage.clone()), &mut cells, checked, stage.start);
             }
-            for pool in &self.pools {
-                pool.fuse(block, stage.clone(), checked, &mut self.table.voices);
+            for fusion in &self.fusions {
+                fusion.fuse(block, stage.clone(), checked, &mut self.workspace.fusing);
             }
             if self.schedule.left() == 0 {
                 self.refit(&mut checked.episodes);
-            } else if self.times.len() == room.steps {
+            } else if self.times.len() == capacity.steps {
                 self.slide();
             }
             rows.start = stage.end;
@@ -50,16 +50,16 @@ impl Network {
     }
 
     /// Notes the channels whose first reading comes before the next refit, which that may bring forward.
-    fn note_births(&mut self, block: &Block, rows: Range<usize>) {
-        let unborn = self.agents.iter().enumerate().filter(|(_, agent)| !agent.born);
+    fn note_first_readings(&mut self, block: &Block, rows: Range<usize>) {
+        let unread = self.agents.iter().enumerate().filter(|(_, agent)| !agent.has_read);
         let first = |channel: usize| block.columns[channel][rows.clone()].iter().position(|v| v.is_finite());
-        let mut births: Vec<_> = unborn.filter_map(|(channel, _)| Some((first(channel)?, channel))).collect();
-        births.sort_unstable();
-        for (row, channel) in births {
+        let mut firsts: Vec<_> = unread.filter_map(|(channel, _)| Some((first(channel)?, channel))).collect();
+        firsts.sort_unstable();
+        for (row, channel) in firsts {
             if row < self.schedule.left() {
-                self.agents[channel].born = true;
+                self.agents[channel].has_read = true;
                 if self.identities[channel].testifies {
-                    self.schedule.welcome(row);
+                    self.schedule.add_witness(row);
                 }
             }
         }
@@ -67,37 +67,40 @@ impl Network {
 
     /// Takes all of `block`, whose results begin at row `first` of `checked`.
     fn stage(&mut self, block: &Block, cells: &mut Vec<Cell>, checked: &mut Checked, first: usize) {
-        let (rows, place) = (block.times.len(), self.place(first));
+        let (rows, position) = (block.times.len(), self.position(first));
         let share = SHARE.div_ceil(rows);
         let agents = self.agents.par_iter().enumerate().with_min_len(share);
-        let (parts, heard): (Vec<_>, Vec<_>) =
-            agents.map(|(channel, agent)| agent.lay(block, channel)).unzip();
-        let sheet = Sheet::with_cycle(self.cyclic, block.times, heard);
+        let (inputs, raw_scores): (Vec<_>, Vec<_>) =
+            agents.map(|(channel, agent)| agent.stage_input(block, channel)).unzip();
+        let design = DesignMatrix::with_cycle(self.cyclic, block.times, raw_scores);
 
         // An odd stride keeps the channels from competing for the same few cache lines.
         let stride = rows | 1;
-        cells.resize(stride * parts.len(), Cell::default());
-        let lanes = cells.par_chunks_mut(stride).zip(&self.agents).zip(&parts).with_min_len(share);
-        lanes.for_each(|((cells, agent), part)| {
-            let expected = agent.model.regression.predict(&sheet);
-            for ((cell, &score), expected) in cells.iter_mut().zip(&part.scores).zip(expected) {
-                *cell = Cell::laid(score, expected);
+        cells.resize(stride * inputs.len(), Cell::default());
+        let columns = cells.par_chunks_mut(stride).zip(&self.agents).zip(&inputs).with_min_len(share);
+        columns.for_each(|((cells, agent), input)| {
+            let expected = agent.model.regression.predict(&design);
+            for ((cell, &score), expected) in cells.iter_mut().zip(&input.scores).zip(expected) {
+                *cell = Cell::new(score, expected);
             }
         });
 
         for (row, &time) in block.times.iter().enumerate() {
             // In a loop of their own, these scattered reads wait for memory together instead of in turn.
-            for ((seat, cells), part) in self.table.seats.iter_mut().zip(cells.chunks(stride)).zip(&parts) {
-                (seat.reading, seat.own, seat.expected) =
-                    (part.readings[row], cells[row].score, cells[row].expected);
+            for ((slot, cells), input) in
+                self.workspace.slots.iter_mut().zip(cells.chunks(stride)).zip(&inputs)
+            {
+                (slot.reading, slot.own, slot.expected) =
+                    (input.readings[row], cells[row].score, cells[row].expected);
             }
-            self.play(time, &mut checked.episodes, |channel, cell| cells[channel * stride + row] = cell);
+            self.step(time, &mut checked.episodes, |channel, cell| cells[channel * stride + row] = cell);
         }
 
-        let lanes = self.agents.par_iter_mut().zip(cells.par_chunks(stride)).zip(&parts).zip(&block.columns);
-        lanes.zip(&mut checked.channels).with_min_len(share).for_each(
-            |((((agent, cells), part), given), out)| {
-                agent.record(&cells[..rows], &part.readings, given, out, place);
+        let columns =
+            self.agents.par_iter_mut().zip(cells.par_chunks(stride)).zip(&inputs).zip(&block.columns);
+        columns.zip(&mut checked.channels).with_min_len(share).for_each(
+            |((((agent, cells), input), given), out)| {
+                agent.record(&cells[..rows], &input.readings, given, out, position);
             },
         );
         self.retract();
@@ -105,35 +108,60 @@ impl Network {
 
     /// The same for one `row`, to the bit, with nothing to allocate.
     fn single(&mut self, block: &Block, row: usize, checked: &mut Checked) {
-        let (time, place, table) = (block.times[row], self.place(row), &mut self.table);
-        for (channel, (agent, seat)) in self.agents.iter().zip(&mut table.seats).enumerate() {
-            seat.reading = agent.reading(block, channel, row);
-            seat.own = agent.model.profile.score(seat.reading);
-            table.heard[channel] = [agent.heard, if seat.own.is_nan() { 0.0 } else { seat.own }];
+        let (time, position, workspace) = (block.times[row], self.position(row), &mut self.workspace);
+        for (channel, (agent, slot)) in self.agents.iter().zip(&mut workspace.slots).enumerate() {
+            slot.reading = agent.reading(block, channel, row);
+            slot.own = agent.model.profile.score(slot.reading);
+            workspace.raw_scores[channel] = [agent.raw_score, if slot.own.is_nan() { 0.0 } else { slot.own }];
         }
         let daily = if self.cyclic { &daily_terms(time)[..] } else { &[1.0] };
-        for (agent, seat) in self.agents.iter().zip(&mut table.seats) {
-            seat.expected = agent.model.regression.predict_step(daily, &table.heard);
+        for (agent, slot) in self.agents.iter().zip(&mut workspace.slots) {
+            slot.expected = agent.model.regression.predict_step(daily, &workspace.raw_scores);
         }
 
-        let mut cells = std::mem::take(&mut table.cells);
-        self.play(time, &mut checked.episodes, |channel, cell| cells[channel] = cell);
-        let lanes = self.agents.iter_mut().zip(&cells).zip(&self.table.seats).zip(&block.columns);
-        for ((((agent, &cell), seat), given), out) in lanes.zip(&mut checked.channels) {
-            agent.record(&[cell], &[seat.reading], &given[row..=row], out, place);
+        let mut cells = std::mem::take(&mut workspace.cells);
+        self.step(time, &mut checked.episodes, |channel, cell| cells[channel] = cell);
+        let columns = self.agents.iter_mut().zip(&cells).zip(&self.workspace.slots).zip(&block.columns);
+        for ((((agent, &cell), slot), given), out) in columns.zip(&mut checked.channels) {
+            agent.record(&[cell], &[slot.reading], &given[row..=row], out, position);
         }
-        self.table.cells = cells;
+        self.workspace.cells = cells;
         self.retract();
     }
 
-    /// Readies the table for steps whose results begin at this `row`.
-    fn place(&mut self, row: usize) -> Place {
-        self.table.resize(self.agents.len());
-        Place { row, step: self.schedule.steps(), room: self.room() }
+    /// Takes the step whose readings and expectations are in the slots, and gives each channel's cell to `keep`.
+    #[inline(always)]
+    fn step(&mut self, time: Time, episodes: &mut Vec<Episode>, mut keep: impl FnMut(usize, Cell)) {
+        let Self { agents, dependents, workspace, .. } = self;
+        workspace.begin(agents, dependents);
+        workspace.complete(agents, dependents, 0);
+        let waiting = workspace.absent.len();
+        workspace.withhold_jumps(agents);
+        workspace.complete(agents, dependents, waiting);
+
+        let (step, entry) = (self.schedule.steps(), self.times.len());
+        let linear = agents.iter_mut().enumerate().filter(|(_, agent)| agent.model.profile.shape.is_linear());
+        for (channel, agent) in linear {
+            let (cell, steps) = agent.conclude(&workspace.slots, channel, time, step, episodes);
+            keep(channel, cell);
+            if steps > 0 {
+                workspace
+                    .retractions
+                    .push(Retraction { channel, entries: entry.saturating_sub(steps)..entry });
+            }
+        }
+        self.times.push(time);
+        self.schedule.pass();
+    }
+
+    /// Readies the workspace for steps whose results begin at this `row`.
+    fn position(&mut self, row: usize) -> Position {
+        self.workspace.resize(self.agents.len());
+        Position { row, step: self.schedule.steps(), capacity: self.capacity() }
     }
 
     fn retract(&mut self) {
-        for Retraction { channel, entries } in self.table.retractions.drain(..) {
+        for Retraction { channel, entries } in self.workspace.retractions.drain(..) {
             self.agents[channel].history.retract(entries);
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{case::Case, model::Model, watch::Observation};
+use super::{case::Case, model::ChannelModel, watch::Observation};
 use crate::{
     Time,
     network::faults::{ENOUGH, Symptom, support},
@@ -68,7 +68,7 @@ impl Errors {
 
     /// Whether they are too small to begin a trail.
     #[inline(always)]
-    pub fn are_quiet(self, model: &Model) -> bool {
+    pub fn are_quiet(self, model: &ChannelModel) -> bool {
         (self.residual.abs() < SMOOTH_MARGIN * model.norms.tolerance(0.5, 0.0, 0.0))
             & (self.roughness < model.norms.step_tolerance(0.75, 0.0, 0.0))
     }
@@ -104,10 +104,10 @@ impl Trails {
         errors: Errors,
         expected: f32,
         unrest: f32,
-        model: &Model,
+        model: &ChannelModel,
         may_open: bool,
     ) -> [f32; 3] {
-        let (Errors { residual, roughness, outwards }, Model { norms, youth, .. }) = (errors, model);
+        let (Errors { residual, roughness, outwards }, ChannelModel { norms, youth, .. }) = (errors, model);
         let rough = roughness / norms.step_tolerance(unrest, expected, residual);
         if may_open && outwards && rough > EDGE {
             self.edge = residual.signum();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     case::{Case, Signs},
-    model::Model,
+    model::ChannelModel,
     trails::{Trail, Trails},
 };
 use crate::{
@@ -99,7 +99,7 @@ impl Watch {
     pub fn observe(
         &mut self,
         seen: &Observation,
-        model: &Model,
+        model: &ChannelModel,
         neighbours: &impl Neighbours,
         ended: impl FnOnce(&Case),
     ) -> Outcome {
@@ -148,7 +148,7 @@ impl Watch {
         &mut self,
         seen: &Observation,
         signs: &Signs,
-        model: &Model,
+        model: &ChannelModel,
         neighbours: &impl Neighbours,
         ended: impl FnOnce(&Case),
     ) -> Outcome {
@@ -184,7 +184,7 @@ impl Watch {
         &mut self,
         seen: &Observation,
         signs: &Signs,
-        model: &Model,
+        model: &ChannelModel,
         neighbours: &impl Neighbours,
     ) -> Option<(Symptom, Trail)> {
         if signs.stuck.is_some() {

@@ -1,4 +1,4 @@
-//! A channel's character, and the scale on which it can be compared with any other.
+//! Robust standardisation with a variance-stabilising square root, which puts all channels on one scale.
 
 use fearless_simd::{Level, dispatch};
 use sensemble_core::{
@@ -30,6 +30,12 @@ pub struct Profile {
     skill: f32,
 }
 
+/// Nothing is fitted to fewer readings than this.
+pub const FEWEST_READINGS: usize = 8;
+/// Readings further than this many deviations from the median do not shape the profile.
+const FENCE: f64 = 8.0;
+/// A channel with this share of its readings at its lowest value is intermittent.
+const AT_REST: f64 = 0.6;
 /// Where the square root gives way to a straight line, so that any reading has a score.
 const KNEE: f32 = 0.25;
 /// Scores stop here, far beyond any sound reading and well before their squares overflow.
@@ -51,14 +57,14 @@ impl Profile {
     /// The profile of `readings`, of which up to a quarter may be wild. NaN is missing.
     pub fn of(readings: &[f64], called_compass: bool) -> Self {
         let mut sample = Sample::of(readings, 256);
-        if sample.len() < 8 {
+        if sample.len() < FEWEST_READINGS {
             return Self::UNKNOWN;
         }
-        let (centre, fence) = (sample.median(), 8.0 * sample.deviation());
+        let (centre, fence) = (sample.median(), FENCE * sample.deviation());
         let values = sample.values();
         let at_rest =
             |v: f64| values.iter().filter(|&&other| other == v).count() as f64 / values.len() as f64;
-        let intermittent = fence == 0.0 || at_rest(values[0]) > 0.6;
+        let intermittent = fence == 0.0 || at_rest(values[0]) > AT_REST;
         let extremes = [sample.quantile(0.0), sample.quantile(1.0)];
         if !intermittent {
             sample.trim(centre - fence, centre + fence);
@@ -74,7 +80,7 @@ impl Profile {
         let skew = (high + low) / (high - low);
         let most = (1.0 - f64::from(KNEE * KNEE)) * spread / (centre - range[0]).max(0.1 * spread);
         let bend = if intermittent { 0.0 } else { (3.12 * skew).clamp(0.0, most.min(2.0)) };
-        let bend = if bend > 0.0 { bend.min(2.0 * unsteadiness(readings, centre, spread)) } else { 0.0 };
+        let bend = if bend > 0.0 { bend.min(2.0 * stabilising_bend(readings, centre, spread)) } else { 0.0 };
         let values = sample.values();
         let rests = |a: usize, b: usize| values[a] == values[b];
         let repeats = (values.len() / 50).max(2);
@@ -133,28 +139,34 @@ impl Profile {
         }
     }
 
-    /// The reach of an interval of `stretch` standard deviations; NaN if `variance` shows no skill.
+    /// The half-width of an interval of `multiplier` standard deviations; NaN if `variance` shows no skill.
     #[inline(always)]
-    pub fn reach(&self, variance: f32, stretch: f32) -> f32 {
-        if variance < self.skill { stretch * variance.sqrt() } else { f32::NAN }
+    pub fn half_width(&self, variance: f32, multiplier: f32) -> f32 {
+        if variance < self.skill { multiplier * variance.sqrt() } else { f32::NAN }
     }
 
-    /// A score with the reach of its interval, in the channel's unit.
+    /// A score with the half-width of its interval, in the channel's unit.
     #[inline(always)]
-    pub fn estimate(&self, score: f32, reach: f32) -> Estimate {
-        let score = if reach.is_nan() { reach } else { score };
+    pub fn estimate(&self, score: f32, half_width: f32) -> Estimate {
+        let score = if half_width.is_nan() { half_width } else { score };
         let value = self.reading(score);
-        let (low, high) = (self.reading(score - reach), self.reading(score + reach));
+        let (low, high) = (self.reading(score - half_width), self.reading(score + half_width));
         Estimate { value, below: (value - low) as f32, above: (high - value) as f32 }
     }
 
-    /// Writes the estimates for `scores`, each with an interval of its reach, from row `first` on.
-    pub fn write_estimates(&self, scores: &[f32], reaches: &[f32], out: &mut CheckedChannel, first: usize) {
+    /// Writes the estimates for `scores`, each with its interval, from row `first` on.
+    pub fn write_estimates(
+        &self,
+        scores: &[f32],
+        half_widths: &[f32],
+        out: &mut CheckedChannel,
+        first: usize,
+    ) {
         let out = out.estimates[first..].iter_mut().zip(&mut out.below[first..]).zip(&mut out.above[first..]);
         dispatch!(Level::new(), _ => {
             let profile = *self;
-            for (((value, below), above), (&score, &reach)) in out.zip(scores.iter().zip(reaches)) {
-                Estimate { value: *value, below: *below, above: *above } = profile.estimate(score, reach);
+            for (((value, below), above), (&score, &half_width)) in out.zip(scores.iter().zip(half_widths)) {
+                Estimate { value: *value, below: *below, above: *above } = profile.estimate(score, half_width);
             }
         });
     }
@@ -181,15 +193,15 @@ pub fn magnification(bend: f32, score: f32) -> f32 {
     (1.0 + 0.5 * bend * score).clamp(KNEE, 1.0).recip()
 }
 
-/// The bend that would make the steps at high readings as large as those at low ones.
+/// The bend that would make the steps as large at high readings as at low ones.
 ///
-/// A short stretch of any slow series looks skewed, but only a truly skewed one moves faster when it is high.
-fn unsteadiness(readings: &[f64], centre: f64, spread: f64) -> f64 {
+/// A short part of any slow series looks skewed, but only a truly skewed one moves faster when it is high.
+fn stabilising_bend(readings: &[f64], centre: f64, spread: f64) -> f64 {
     // Below and above the centre: the number of steps, and the sums of their levels and sizes.
     let mut sides = [[0.0; 3]; 2];
     for row in stats::positions(readings.len() - 1, 256) {
         let [a, b] = [row, row + 1].map(|row| (readings[row] - centre) / spread);
-        if a.abs() < 8.0 && b.abs() < 8.0 {
+        if a.abs() < FENCE && b.abs() < FENCE {
             let side = &mut sides[usize::from(a + b > 0.0)];
             *side = [side[0] + 1.0, side[1] + (a + b) / 2.0, side[2] + (a - b).abs()];
         }

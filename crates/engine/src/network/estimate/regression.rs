@@ -3,27 +3,32 @@
 use sensemble_core::{kernels, linalg};
 use serde::{Deserialize, Serialize};
 
-use super::{DAILY_TERMS, Sheet, Testimony};
+use super::{DAILY_TERMS, DesignMatrix, Term};
 
-/// The first half of the witnesses, and at least this many, are also heard at other steps than the present.
+/// The first half of the witnesses, and at least this many, are also regressors at other steps than the present.
 const SHIFTED: usize = 6;
+
+/// The ridge penalty, per unit of unexplained variance: a constant, and a prior worth so many rows.
+const RIDGE: f64 = 0.02;
+pub(super) const PRIOR_ROWS: f64 = 40.0;
+/// The time of day is penalised this much more, so that witnesses explain what they can.
+const DAILY_RIDGE: f64 = 5.0;
 
 /// Residuals up to this many times the usual size get their full weight.
 pub const ORDINARY: f32 = 1.4;
 
-/// The weight of a step whose error is `residual`: large errors count by their size, not their square.
+/// Huber's weight for this `residual`: large errors count by their size, not their square.
 #[inline(always)]
 pub fn robust_weight(residual: f32, deviation: f32) -> f32 {
     if residual.is_nan() { 0.0 } else { deviation / residual.abs().max(deviation) }
 }
 
-/// One witness at one step.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Term {
-    pub witness: u32,
-    /// -1 for the step before, 0 for the present one, 1 for the next.
-    pub shift: i8,
-    pub factor: f32,
+/// The witnesses selected for a channel.
+#[derive(Clone, Debug)]
+pub struct Regressors {
+    pub witnesses: Vec<u32>,
+    /// The share of the channel's variance that they do not explain.
+    pub unexplained: f32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,42 +39,48 @@ pub struct Regression {
 }
 
 impl Regression {
-    /// Fits `channel` over the steps with a positive weight, hearing witnesses now and `shifts` steps away.
-    pub fn fit(sheet: &Sheet, channel: usize, testimony: &Testimony, shifts: &[i8], weights: &[f32]) -> Self {
-        let shifted = SHIFTED.max(testimony.witnesses.len() / 2);
-        let heard = |shift: i8| {
-            let witnesses = testimony.witnesses.iter().take(if shift == 0 { usize::MAX } else { shifted });
+    /// Fits `channel` over the steps with a positive weight, on its witnesses now and `shifts` steps away.
+    pub fn fit(
+        design: &DesignMatrix,
+        channel: usize,
+        selected: &Regressors,
+        shifts: &[i8],
+        weights: &[f32],
+    ) -> Self {
+        let shifted = SHIFTED.max(selected.witnesses.len() / 2);
+        let terms_at = |shift: i8| {
+            let witnesses = selected.witnesses.iter().take(if shift == 0 { usize::MAX } else { shifted });
             witnesses.map(move |&witness| Term { witness, shift, factor: 0.0 })
         };
-        let mut terms: Vec<Term> = [0].iter().chain(shifts).copied().flat_map(heard).collect();
-        let mut columns: Vec<&[f32]> = sheet.daily.iter().map(Vec::as_slice).collect();
-        columns.extend(terms.iter().map(|term| sheet.column(term)));
+        let mut terms: Vec<Term> = [0].iter().chain(shifts).copied().flat_map(terms_at).collect();
+        let mut columns: Vec<&[f32]> = design.daily.iter().map(Vec::as_slice).collect();
+        columns.extend(terms.iter().map(|term| design.column(term)));
         let size = columns.len();
-        columns.push(sheet.channels[channel].at(0));
+        columns.push(design.channels[channel].at(0));
         let (mut matrix, stride) = (linalg::gram(&columns, weights), size + 1);
 
-        // The closer the witnesses come, the less their factors need holding back.
+        // The better the witnesses fit, the smaller the penalty.
         let total = matrix[0].max(1e-6);
-        let penalty = f64::from(testimony.unexplained) * (40.0 / total + 0.02) + 1e-5;
+        let penalty = f64::from(selected.unexplained) * (PRIOR_ROWS / total + RIDGE) + 1e-5;
         for k in 1..size {
             let variance = matrix[k * stride + k] - matrix[k] * matrix[k] / total;
-            matrix[k * stride + k] +=
-                penalty * if k < sheet.daily.len() { 5.0 * total } else { variance.max(0.01 * total) };
+            matrix[k * stride + k] += penalty
+                * if k < design.daily.len() { DAILY_RIDGE * total } else { variance.max(0.01 * total) };
         }
         let right = matrix[size * stride..][..size].to_vec();
         let solution = linalg::solve(&mut matrix, stride, right);
 
-        let (daily, factors) = solution.split_at(sheet.daily.len());
+        let (daily, factors) = solution.split_at(design.daily.len());
         terms.iter_mut().zip(factors).for_each(|(term, &factor)| term.factor = factor as f32);
         Self { terms, daily: std::array::from_fn(|k| daily.get(k).map_or(0.0, |&factor| factor as f32)) }
     }
 
     /// What the witnesses make of every step.
-    pub fn predict(&self, sheet: &Sheet) -> Vec<f32> {
-        let daily = sheet.daily.iter().map(Vec::as_slice).zip(self.daily);
+    pub fn predict(&self, design: &DesignMatrix) -> Vec<f32> {
+        let daily = design.daily.iter().map(Vec::as_slice).zip(self.daily);
         let columns: Vec<_> =
-            daily.chain(self.terms.iter().map(|term| (sheet.column(term), term.factor))).collect();
-        kernels::combine(&columns, sheet.rows())
+            daily.chain(self.terms.iter().map(|term| (design.column(term), term.factor))).collect();
+        kernels::combine(&columns, design.rows())
     }
 
     /// The same for one step, from its `daily` terms and each channel's score a step ago and now.

@@ -1,9 +1,9 @@
-//! A rough estimate from whichever related channels are left, when an outage takes most of them.
+//! A precision-weighted mean of the related channels that are left, when an outage takes most of them.
 
 /// How far a channel has moved, and the share of its variance that this leaves unknown.
 ///
-/// `relatives` come with their correlations, and `moved` is NaN for one that is missing. A regression would hear
-/// each survivor only by its usual small share.
+/// `relatives` come with their correlations, and `moved` is NaN for one that is missing. A regression would give
+/// each survivor only its usual small share.
 #[inline(always)]
 pub fn follow(relatives: &[(u32, f32)], moved: impl Fn(usize) -> f32) -> (f32, f32) {
     let (mut sum, mut total, mut unknown) = (0.0, 1e-9, 1.0f32);

@@ -26,7 +26,7 @@ impl Shape {
     }
 
     /// The sign of its steps, if they have but one; else zero.
-    pub fn course(self) -> f64 {
+    pub fn trend_sign(self) -> f64 {
         f64::from(self == Self::Counter) - f64::from(self == Self::Reserve)
     }
 }
@@ -63,9 +63,9 @@ pub(super) fn special(
     // A counter may be reset now and then, and a reserve refilled.
     let resets = readings.len() / 200;
     let keeps_to = |&(shape, least): &(Shape, usize)| {
-        let against = steps().filter(|step| step * shape.course() < 0.0).take(resets + 1).count();
+        let against = steps().filter(|step| step * shape.trend_sign() < 0.0).take(resets + 1).count();
         against <= resets
-            && steps().filter(|step| step * shape.course() > 0.0).nth(least + 10 * against).is_some()
+            && steps().filter(|step| step * shape.trend_sign() > 0.0).nth(least + 10 * against).is_some()
     };
     // A counter is filled across gaps of any length, so it takes more steps to be sure of one.
     [(Shape::Counter, 6), (Shape::Reserve, 1)].into_iter().find(keeps_to).map(|(shape, _)| shape)

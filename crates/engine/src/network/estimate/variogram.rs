@@ -1,4 +1,4 @@
-//! How far a series moves in a given time, and so how good its own last and next readings are as estimates.
+//! The variogram: how far a series moves in a given time, and so how good a held reading is as an estimate.
 
 use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};

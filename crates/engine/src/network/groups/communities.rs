@@ -1,4 +1,4 @@
-//! Group agents: every channel starts alone, groups merge along their links, and misfits move on.
+//! Group agents: agglomerative community detection on the graph of links, with shared-neighbour weights.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +20,9 @@ type Ties = BTreeMap<usize, f32>;
 
 /// The groups, each with the member that the others are converted to first.
 pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
-    let kin: Vec<Vec<Link>> = (0..identities.len()).map(|channel| kin(links, identities, channel)).collect();
-    let ties = ties(&kin, identities);
+    let eligible: Vec<Vec<Link>> =
+        (0..identities.len()).map(|channel| eligible_links(links, identities, channel)).collect();
+    let ties = ties(&eligible, identities);
     let mut labels = merge(&ties);
     for (channel, ties) in ties.iter().enumerate() {
         let mut pull = Ties::new();
@@ -31,9 +32,9 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
     }
 
     let mut groups = BTreeMap::<usize, Vec<usize>>::new();
-    let closeness = |channel: usize| kin[channel].first().map_or(0.0, |link| link.level.abs());
+    let closeness = |channel: usize| eligible[channel].first().map_or(0.0, |link| link.level.abs());
     for channel in
-        (0..kin.len()).filter(|&channel| identities[channel].testifies && closeness(channel) >= 0.5)
+        (0..eligible.len()).filter(|&channel| identities[channel].testifies && closeness(channel) >= 0.5)
     {
         groups.entry(labels[channel]).or_default().push(channel);
     }
@@ -46,13 +47,13 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
         if members.len() <= 3 && members.iter().all(|&member| closeness(member) < 0.7) {
             members.clear();
         }
-        lead_with_a_quiet_member(members, &kin);
+        lead_with_a_quiet_member(members, &eligible);
     }
     // A target may join a group, but never shapes one.
     for target in
-        (0..kin.len()).filter(|&channel| !identities[channel].testifies && closeness(channel) >= 0.9)
+        (0..eligible.len()).filter(|&channel| !identities[channel].testifies && closeness(channel) >= 0.9)
     {
-        groups.entry(labels[kin[target][0].other as usize]).or_default().push(target);
+        groups.entry(labels[eligible[target][0].other as usize]).or_default().push(target);
     }
     let mut groups: Vec<_> =
         groups.into_values().filter(|m| m.len() > 1 && identities[m[0]].testifies).collect();
@@ -63,42 +64,44 @@ pub fn find(links: &Links, identities: &[Identity]) -> Vec<Vec<usize>> {
 /// The links that could join two sensors of one quantity.
 ///
 /// An inverted scale is rare, so it needs a link that is all but perfect, or spoilt only by noise.
-fn kin(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
+fn eligible_links(links: &Links, identities: &[Identity], channel: usize) -> Vec<Link> {
     let close =
         |link: &Link| link.level > 0.3 || link.level < if link.persistence < 0.5 { -0.8 } else { -0.97 };
     let possible = |link: &&Link| link.comparable && !link.distinct && close(link);
-    let mut kin: Vec<Link> = links.certain(channel).filter(possible).copied().collect();
+    let mut eligible: Vec<Link> = links.significant(channel).filter(possible).copied().collect();
     // Where stations repeat a column's name, a differently named channel must be all but identical.
     let namesake = |link: &Link| identities[channel].is_namesake_of(&identities[link.other as usize]);
-    if kin.iter().any(|link| namesake(link) && link.level >= NAMESAKE) {
+    if eligible.iter().any(|link| namesake(link) && link.level >= NAMESAKE) {
         let has_namesakes = |other: usize| {
-            links.certain(other).any(|l| identities[other].is_namesake_of(&identities[l.other as usize]))
+            links.significant(other).any(|l| identities[other].is_namesake_of(&identities[l.other as usize]))
         };
-        kin.retain(|link| namesake(link) || link.level.abs() > 0.98 || !has_namesakes(link.other as usize));
+        eligible
+            .retain(|link| namesake(link) || link.level.abs() > 0.98 || !has_namesakes(link.other as usize));
     }
-    kin
+    eligible
 }
 
-fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
+fn ties(eligible: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
     // Different quantities at one place share their quick changes; one quantity at two places, its slow ones,
     // and it is as smooth at both.
     let likeness =
-        |link: &Link| link.level.abs() - 0.6 * link.change * link.level.signum() - 0.7 * link.unlikeness;
+        |link: &Link| link.level.abs() - 0.6 * link.change * link.level.signum() - 0.7 * link.acf_distance;
     // Channels near everything would otherwise draw all outlying ones to themselves.
     let centrality = |links: &Vec<Link>| {
         let best = links.iter().take(NEIGHBOURS);
         (best.clone().map(likeness).sum::<f32>() / best.len().max(1) as f32).max(0.3).sqrt()
     };
-    let centrality: Vec<f32> = kin.iter().map(centrality).collect();
+    let centrality: Vec<f32> = eligible.iter().map(centrality).collect();
 
-    let mut ties = vec![Ties::new(); kin.len()];
-    for (channel, links) in kin.iter().enumerate().filter(|&(channel, _)| identities[channel].testifies) {
+    let mut ties = vec![Ties::new(); eligible.len()];
+    for (channel, links) in eligible.iter().enumerate().filter(|&(channel, _)| identities[channel].testifies)
+    {
         let mut links = links.clone();
         let rank = |link: &Link| likeness(link) / centrality[link.other as usize];
         links.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         links.truncate(NEIGHBOURS);
         let distance =
-            |link: &Link| 1.05 - link.level.abs() + 0.35 * link.unlikeness + 0.2 * link.change.abs();
+            |link: &Link| 1.05 - link.level.abs() + 0.35 * link.acf_distance + 0.2 * link.change.abs();
         let nearest = links.iter().map(distance).fold(f32::MAX, f32::min);
         for link in &links {
             let (other, tie) = (link.other as usize, (nearest / distance(link)).powi(4) / 2.0);
@@ -118,7 +121,7 @@ fn ties(kin: &[Vec<Link>], identities: &[Identity]) -> Vec<Ties> {
         .map(|a| ties[a].iter().map(|(&b, &tie)| (b, supported(a, b, tie))).collect())
         .collect();
 
-    for (a, links) in kin.iter().enumerate().filter(|&(channel, _)| identities[channel].testifies) {
+    for (a, links) in eligible.iter().enumerate().filter(|&(channel, _)| identities[channel].testifies) {
         let close = links.iter().filter(|link| link.level >= NAMESAKE).map(|link| link.other as usize);
         for b in close.filter(|&b| identities[a].is_namesake_of(&identities[b])) {
             ties[a].insert(b, 1.0);
@@ -166,10 +169,10 @@ fn merge(ties: &[Ties]) -> Vec<usize> {
 }
 
 /// Puts first the earliest member that is not much noisier than the best: its noise enters every conversion.
-fn lead_with_a_quiet_member(members: &mut [usize], kin: &[Vec<Link>]) {
+fn lead_with_a_quiet_member(members: &mut [usize], eligible: &[Vec<Link>]) {
     let noise = |member: usize| {
         let nearest =
-            || kin[member].iter().filter(|link| !link.copy).take(3).map(|link| 1.0 - link.level.abs());
+            || eligible[member].iter().filter(|link| !link.copy).take(3).map(|link| 1.0 - link.level.abs());
         0.01 + nearest().sum::<f32>() / nearest().count().max(1) as f32
     };
     let least = members.iter().map(|&member| noise(member)).fold(f32::MAX, f32::min);

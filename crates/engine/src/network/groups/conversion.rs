@@ -1,4 +1,4 @@
-//! The conversion from one channel to another, when both are noisy and either may have outliers.
+//! Errors-in-variables regression: the conversion between two noisy channels, either of which may have outliers.
 
 use sensemble_core::{
     kernels,
@@ -37,33 +37,33 @@ impl Conversion {
 
     /// Fits simultaneous readings, with NaN for missing ones. `None` if they are too few or constant.
     ///
-    /// Least squares would shrink the gain by the noise in `from`. Other sensors of the same quantity, `thirds`,
+    /// Least squares would shrink the gain by the noise in `from`. Other sensors of the same quantity, `instruments`,
     /// remove that bias, and so does the previous step of a slow signal. With neither, the two are taken
-    /// to be equally noisy. Each third comes with its correlation to `from`.
+    /// to be equally noisy. Each instrument comes with its correlation to `from`.
     ///
-    /// At most `effort` steps are used, evenly spread.
-    pub fn fit(from: &[f64], to: &[f64], thirds: &[(&[f64], f32)], effort: usize) -> Option<Self> {
+    /// At most `max_rows` steps are used, evenly spread.
+    pub fn fit(from: &[f64], to: &[f64], instruments: &[(&[f64], f32)], max_rows: usize) -> Option<Self> {
         let joint: Vec<usize> =
             (0..from.len().min(to.len())).filter(|&r| (from[r] + to[r]).is_finite()).collect();
-        let rows: Vec<usize> = stats::positions(joint.len(), effort).map(|at| joint[at]).collect();
+        let rows: Vec<usize> = stats::positions(joint.len(), max_rows).map(|at| joint[at]).collect();
         let standard = |series: &[f64]| {
             let sample = Sample::new(stats::positions(rows.len(), 96).map(|at| series[rows[at]]));
             let spread = [sample.deviation(), (sample.quantile(1.0) - sample.quantile(0.0)) / 4.0];
             Some([sample.median(), spread.into_iter().find(|spread| spread.is_normal())?])
         };
         let (x_span, y_span) = (standard(from)?, standard(to)?);
-        let weigh = |&(third, level): &(_, f32)| {
-            Some((third, standard(third)?, f64::from(level / (1.001 - level * level))))
+        let weigh = |&(instrument, level): &(_, f32)| {
+            Some((instrument, standard(instrument)?, f64::from(level / (1.001 - level * level))))
         };
-        let thirds: Vec<_> = thirds.iter().filter_map(weigh).collect();
+        let instruments: Vec<_> = instruments.iter().filter_map(weigh).collect();
         let score = |value: f64, [centre, spread]: [f64; 2]| (value - centre) / spread;
         let point = |&row: &usize| {
-            let other = if thirds.is_empty() {
+            let other = if instruments.is_empty() {
                 row.checked_sub(1).map_or(f64::NAN, |before| score(from[before], x_span))
             } else {
-                let heard = thirds.iter().filter(|third| third.0[row].is_finite());
-                let (sum, weight) = heard.fold((0.0, 0.0), |sums, &(third, span, weight)| {
-                    (sums.0 + weight * score(third[row], span).clamp(-3.0, 3.0), sums.1 + weight.abs())
+                let weighted = instruments.iter().filter(|instrument| instrument.0[row].is_finite());
+                let (sum, weight) = weighted.fold((0.0, 0.0), |sums, &(instrument, span, weight)| {
+                    (sums.0 + weight * score(instrument[row], span).clamp(-3.0, 3.0), sums.1 + weight.abs())
                 });
                 sum / weight
             };

@@ -1,4 +1,4 @@
-//! Lines and cubics through standardised points.
+//! Instrumental-variable lines and least-squares cubics through standardised points.
 
 use sensemble_core::linalg;
 

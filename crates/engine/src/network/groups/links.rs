@@ -1,12 +1,12 @@
-//! Morph agents: each channel's links to the channels that move with it.
+//! Morph agents: the k-nearest-neighbour graph of the channels, by the correlation of their anomalies.
 
 use rayon::prelude::*;
 use sensemble_core::{Random, kernels};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    anomalies::{self, Anomalies},
     search,
-    signal::{self, Signal},
 };
 use crate::{Clock, Time, network::identity::Identity};
 
@@ -15,7 +15,7 @@ const MOST: usize = 20;
 /// And this many peers to be judged by.
 const PEERS: usize = 8;
 
-/// The certainty that a link needs to count, and in a large network to live.
+/// The z-score that a link needs to count, and in a large network to be kept.
 const PLAUSIBLE: f32 = 3.0;
 
 /// How one channel moves with another, beyond the daily cycle.
@@ -29,9 +29,9 @@ pub struct Link {
     /// How much of their difference is left a step later.
     pub persistence: f32,
     /// How much smoother one is than the other.
-    pub unlikeness: f32,
-    /// How many standard errors the relation is from chance.
-    certainty: f32,
+    pub acf_distance: f32,
+    /// Fisher's z of the correlation, in standard errors.
+    z_score: f32,
     /// Whether one is an exact function of the other.
     pub copy: bool,
     /// Whether their units and values allow them to measure one quantity.
@@ -44,7 +44,7 @@ pub struct Link {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Links {
     channels: Vec<Vec<Link>>,
-    /// The certainty that the luckiest of all pairs could reach by chance.
+    /// The z-score that the luckiest of all pairs could reach by chance.
     chance: f32,
 }
 
@@ -61,9 +61,9 @@ impl Links {
     }
 
     /// The links that chance does not explain. Once one is beyond doubt, the others need less proof.
-    pub fn certain(&self, channel: usize) -> impl Iterator<Item = &Link> {
-        let related = self.of(channel).iter().any(|link| link.certainty > self.chance);
-        self.of(channel).iter().filter(move |link| related && link.certainty > PLAUSIBLE)
+    pub fn significant(&self, channel: usize) -> impl Iterator<Item = &Link> {
+        let related = self.of(channel).iter().any(|link| link.z_score > self.chance);
+        self.of(channel).iter().filter(move |link| related && link.z_score > PLAUSIBLE)
     }
 
     pub fn are_copies(&self, channel: usize, other: usize) -> bool {
@@ -75,7 +75,7 @@ impl Links {
     pub fn peers(&self, channel: usize) -> Vec<Link> {
         let mut peers: Vec<Link> = Vec::new();
         for link in self
-            .certain(channel)
+            .significant(channel)
             .filter(|link| link.comparable && !link.copy && (link.level >= 0.55 || link.level <= -0.98))
         {
             let repeats = |peer: &Link| self.are_copies(link.other as usize, peer.other as usize);
@@ -88,33 +88,34 @@ impl Links {
 
     /// The channels that can stand in for this one's witnesses when those are missing, with their correlations.
     pub fn relatives(&self, channel: usize) -> Vec<(u32, f32)> {
-        let close = self.certain(channel).filter(|link| link.level.abs() >= 0.7);
+        let close = self.significant(channel).filter(|link| link.level.abs() >= 0.7);
         close.map(|link| (link.other, link.level)).collect()
     }
 
     /// The links after a look at `window`, which counts for the share `rate` of all that is known.
     pub fn surveyed(&self, window: &Window, identities: &[Identity], rate: f32, random: Random) -> Self {
-        let phases = signal::phases(window.clock, window.times);
-        let signals: Vec<_> = window.scores.par_iter().map(|s| s.map(|s| Signal::new(s, &phases))).collect();
+        let phases = anomalies::phases(window.clock, window.times);
+        let series: Vec<_> =
+            window.scores.par_iter().map(|s| s.map(|s| Anomalies::new(s, &phases))).collect();
         let testifies =
-            |&channel: &u32| identities[channel as usize].testifies && signals[channel as usize].is_some();
-        let witnesses: Vec<u32> = (0..signals.len() as u32).filter(testifies).collect();
+            |&channel: &u32| identities[channel as usize].testifies && series[channel as usize].is_some();
+        let witnesses: Vec<u32> = (0..series.len() as u32).filter(testifies).collect();
         let closest = |channel: usize| self.of(channel).iter().take(6).map(|link| link.other);
-        let acquainted = |channel| closest(channel).flat_map(|other| closest(other as usize));
-        let candidates = search::candidates(&signals, &witnesses, acquainted, MOST, random);
+        let two_hops = |channel| closest(channel).flat_map(|other| closest(other as usize));
+        let candidates = search::candidates(&series, &witnesses, two_hops, MOST, random);
 
         let measure = |channel: usize, other: u32| {
-            let (a, b) = (signals[channel].as_ref()?, signals[other as usize].as_ref()?);
+            let (a, b) = (series[channel].as_ref()?, series[other as usize].as_ref()?);
             let (level, count) = kernels::correlation(&a.levels, &b.levels);
             let (change, changes) = kernels::correlation(&a.changes, &b.changes);
-            let certainty = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
+            let z_score = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
             let (persistence, alike) = (a.persistence(b, level, change), a.is_switch == b.is_switch);
-            let unlikeness = a.unlikeness(b);
+            let acf_distance = a.acf_distance(b);
             // Slow channels prove little by their levels, and noisy ones little by their changes.
-            let certainty = certainty(level.abs(), count / a.redundancy(b, persistence))
-                .max(certainty(change * level.signum(), changes / 2.0));
+            let z_score = z_score(level.abs(), count / a.autocorrelation_time(b, persistence))
+                .max(z_score(change * level.signum(), changes / 2.0));
             let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
-            let copy = level.abs() > 0.8 && signal::are_copies(a, b, level.signum());
+            let copy = level.abs() > 0.8 && anomalies::are_copies(a, b, level.signum());
             let (a, b) = (&identities[channel], &identities[other as usize]);
             let (comparable, distinct) = (alike && a.is_comparable_to(b), a.is_distinct_from(b));
             (count >= 8.0).then_some(Link {
@@ -122,8 +123,8 @@ impl Links {
                 level,
                 change,
                 persistence,
-                unlikeness,
-                certainty,
+                acf_distance,
+                z_score,
                 copy,
                 comparable,
                 distinct,
@@ -145,7 +146,7 @@ impl Links {
                 Link { level: link.level - (1.0 - rate) * doubted * link.level.signum(), ..link }
             }));
             links.sort_by(|a, b| b.level.abs().total_cmp(&a.level.abs()));
-            links.retain(|link| search::are_few(&witnesses) || link.certainty > PLAUSIBLE);
+            links.retain(|link| search::are_few(&witnesses) || link.z_score > PLAUSIBLE);
             links.truncate(MOST);
             links.shrink_to_fit();
             links
@@ -173,8 +174,8 @@ impl Link {
             level: towards(self.level, new.level),
             change: towards(self.change, new.change),
             persistence: towards(self.persistence, new.persistence),
-            unlikeness: towards(self.unlikeness, new.unlikeness),
-            certainty: towards(self.certainty, new.certainty),
+            acf_distance: towards(self.acf_distance, new.acf_distance),
+            z_score: towards(self.z_score, new.z_score),
             ..new
         })
     }

@@ -1,16 +1,16 @@
 //! Which channels measure the same thing, how to convert between them, and their joint reading.
 
+mod anomalies;
 mod communities;
 mod conversion;
 mod curves;
 mod fusion;
 mod links;
 mod search;
-mod signal;
 mod units;
 
 pub use conversion::Conversion;
-pub use fusion::{Pool, consensus, weighted_mean};
+pub use fusion::{Fusion, consensus, weighted_mean};
 pub use links::{Link, Links, Window};
 use rayon::prelude::*;
 use sensemble_core::stats::Sample;
@@ -19,13 +19,18 @@ pub use units::Unit;
 use super::{Group, Member, identity::Identity};
 
 /// A group, with what is known of each member's conversion.
-pub struct Formed {
+pub struct FittedGroup {
     /// Channels with their conversions to the first.
     members: Vec<(usize, Conversion)>,
 }
 
 /// Forms the groups and fits their conversions. `readings` has each channel's trusted readings, else NaN.
-pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort: usize) -> Vec<Formed> {
+pub fn form(
+    links: &Links,
+    identities: &[Identity],
+    readings: &[&[f64]],
+    max_rows: usize,
+) -> Vec<FittedGroup> {
     let convert = |channels: Vec<usize>| {
         let lead = channels[0];
         let members = channels.iter().map(|&channel| {
@@ -34,13 +39,13 @@ pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort:
                 [lead, channel].iter().all(|&c| c != *other && !links.are_copies(c, *other))
                     && channels.contains(other)
             };
-            let thirds = links.of(channel).iter().filter(|link| independent(&(link.other as usize)));
-            let thirds: Vec<_> =
-                thirds.take(3).map(|link| (readings[link.other as usize], link.level)).collect();
+            let instruments = links.of(channel).iter().filter(|link| independent(&(link.other as usize)));
+            let instruments: Vec<_> =
+                instruments.take(3).map(|link| (readings[link.other as usize], link.level)).collect();
             let conversion = if channel == lead {
                 Some(Conversion::IDENTITY)
             } else {
-                Conversion::fit(readings[channel], readings[lead], &thirds, effort)
+                Conversion::fit(readings[channel], readings[lead], &instruments, max_rows)
             };
             Some((channel, conversion?))
         });
@@ -52,13 +57,13 @@ pub fn form(links: &Links, identities: &[Identity], readings: &[&[f64]], effort:
         members[0].1.noise[0] = Sample::new(measured.map(|(_, conversion)| conversion.noise[1]))
             .median()
             .max(f64::MIN_POSITIVE.sqrt());
-        Formed { members }
+        FittedGroup { members }
     };
     let groups = communities::find(links, identities).into_par_iter().map(convert);
     groups.filter(|group| group.members.len() > 1).collect()
 }
 
-impl Formed {
+impl FittedGroup {
     /// The member, if any, of which the one at `position` is an exact function.
     fn original(&self, links: &Links, position: usize) -> Option<usize> {
         let channel = self.members[position].0;
@@ -81,12 +86,12 @@ impl Formed {
     }
 
     /// The members that are interchangeable, if two independent ones are.
-    pub fn pool(&self, links: &Links, identities: &[Identity]) -> Option<Pool> {
+    pub fn fusion(&self, links: &Links, identities: &[Identity]) -> Option<Fusion> {
         let members = self.members.iter().enumerate().filter(|&(position, (channel, conversion))| {
             identities[*channel].testifies
                 && conversion.is_interchangeable()
                 && self.original(links, position).is_none()
         });
-        Pool::new(members.map(|(_, &member)| member).collect())
+        Fusion::new(members.map(|(_, &member)| member).collect())
     }
 }

@@ -1,9 +1,9 @@
-//! Finds channels worth comparing, without comparing every pair.
+//! Locality-sensitive hashing by sign sketches: finds channels worth comparing, without comparing every pair.
 
 use rayon::prelude::*;
 use sensemble_core::Random;
 
-use super::signal::Signal;
+use super::anomalies::Anomalies;
 
 /// How many times the channels are sorted, each time by the signs at other steps.
 const ROUNDS: usize = 24;
@@ -18,9 +18,10 @@ const UNRELATED: u32 = 94;
 struct Sketch([u64; 4]);
 
 impl Sketch {
-    fn new(signal: &Signal, steps: &[usize]) -> Self {
-        let word =
-            |steps: &[usize]| steps.iter().fold(0, |word, &s| word << 1 | u64::from(signal.levels[s] > 0.0));
+    fn new(anomalies: &Anomalies, steps: &[usize]) -> Self {
+        let word = |steps: &[usize]| {
+            steps.iter().fold(0, |word, &s| word << 1 | u64::from(anomalies.levels[s] > 0.0))
+        };
         Self(std::array::from_fn(|k| word(&steps[64 * k..][..64])))
     }
 
@@ -41,19 +42,19 @@ pub fn are_few(witnesses: &[u32]) -> bool {
     witnesses.len() <= 2 * BESIDE * ROUNDS
 }
 
-/// For each channel with a signal, up to `most` of `witnesses` that may be related to it.
+/// For each channel with anomalies, up to `most` of `witnesses` that may be related to it.
 ///
-/// `acquainted(channel)` lists channels to consider in any case, such as its links' links.
+/// `two_hops(channel)` lists channels to consider in any case, such as its links' links.
 pub fn candidates<I: Iterator<Item = u32>>(
-    signals: &[Option<Signal>],
+    series: &[Option<Anomalies>],
     witnesses: &[u32],
-    acquainted: impl Fn(usize) -> I + Sync,
+    two_hops: impl Fn(usize) -> I + Sync,
     most: usize,
     mut random: Random,
 ) -> Vec<Vec<u32>> {
-    let rows = signals.iter().flatten().next().map_or(1, |signal| signal.levels.len());
+    let rows = series.iter().flatten().next().map_or(1, |anomalies| anomalies.levels.len());
     let steps: Vec<usize> = (0..256).map(|_| random.below(rows)).collect();
-    let sketches: Vec<_> = signals.par_iter().map(|s| s.as_ref().map(|s| Sketch::new(s, &steps))).collect();
+    let sketches: Vec<_> = series.par_iter().map(|s| s.as_ref().map(|s| Sketch::new(s, &steps))).collect();
     let sort = |round: usize| {
         let keyed = witnesses.iter().filter_map(|&w| Some((sketches[w as usize]?.key(round), w)));
         let mut order: Vec<_> = keyed.collect();
@@ -65,7 +66,7 @@ pub fn candidates<I: Iterator<Item = u32>>(
 
     let nearest = |(channel, sketch): (usize, &Option<Sketch>)| {
         let Some(sketch) = sketch else { return Vec::new() };
-        let mut found: Vec<u32> = if few { witnesses.to_vec() } else { acquainted(channel).collect() };
+        let mut found: Vec<u32> = if few { witnesses.to_vec() } else { two_hops(channel).collect() };
         for (round, order) in orders.iter().enumerate() {
             let own = (sketch.key(round), channel as u32);
             let at = order.partition_point(|&entry| entry < own);

@@ -10,7 +10,7 @@ use super::{
     track::Track,
 };
 use crate::network::{
-    estimate::{ORDINARY, Regression, Series, Sheet, Testimony, gaps, robust_weight},
+    estimate::{DesignMatrix, ORDINARY, Regression, Regressors, Series, gaps, robust_weight},
     faults::{Norms, Standing, WILD, unrest},
     groups::Links,
 };
@@ -36,24 +36,24 @@ pub struct Comparison {
     pub blind: Vec<f32>,
 }
 
-/// Records each track's findings, and leaves in `sheet` the trusted scores with first estimates for the rest.
-pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Comparison> {
+/// Records each track's findings, and leaves in `design` the trusted scores with first estimates for the rest.
+pub fn detect(tracks: &mut [Track], links: &Links, design: &mut DesignMatrix) -> Vec<Comparison> {
     let peers = |(channel, track): (usize, &mut Track)| {
         track.standing = Standing::of(links, channel, &track.trusted);
         let peers = if track.standing == Standing::Alone { Vec::new() } else { links.peers(channel) };
         let unexplained = peers.first().map_or(1.0, |peer| 1.0 - peer.level * peer.level) * 3.0;
-        Testimony { witnesses: peers.iter().map(|peer| peer.other).collect(), unexplained }
+        Regressors { witnesses: peers.iter().map(|peer| peer.other).collect(), unexplained }
     };
-    let testimonies: Vec<Testimony> = tracks.par_iter_mut().enumerate().map(peers).collect();
+    let selections: Vec<Regressors> = tracks.par_iter_mut().enumerate().map(peers).collect();
     let near =
         |track: &Track| Series::bridging(&kernels::map(&track.shown(), |score| score.clamp(-FAR, FAR)));
-    sheet.channels = tracks.par_iter().map(near).collect();
+    design.channels = tracks.par_iter().map(near).collect();
 
     let mut comparisons: Vec<Comparison> = Vec::new();
     for round in 1..=ROUNDS {
         let compare = |(channel, track): (usize, &Track)| {
             let earlier = comparisons.get(channel).map(|comparison| &comparison.weights[..]);
-            Comparison::new(sheet, channel, track, &testimonies[channel], earlier)
+            Comparison::new(design, channel, track, &selections[channel], earlier)
         };
         comparisons = tracks.par_iter().enumerate().map(compare).collect();
         listen(&mut comparisons, tracks);
@@ -73,7 +73,7 @@ pub fn detect(tracks: &mut [Track], links: &Links, sheet: &mut Sheet) -> Vec<Com
                 });
                 comparison.completed(track, limit)
             };
-        sheet.channels = tracks.par_iter_mut().zip(&mut comparisons).zip(findings).map(renew).collect();
+        design.channels = tracks.par_iter_mut().zip(&mut comparisons).zip(findings).map(renew).collect();
     }
     // A wide window is large, and the fills can use this memory.
     comparisons
@@ -91,12 +91,12 @@ fn listen(comparisons: &mut [Comparison], tracks: &[Track]) {
         });
         (unrest, kernels::map(&track.shown(), |score| f32::from(!score.is_nan())))
     };
-    let voices: Vec<_> = comparisons.par_iter().zip(tracks).map(voice).collect();
+    let fusing: Vec<_> = comparisons.par_iter().zip(tracks).map(voice).collect();
     comparisons.par_iter_mut().for_each(|comparison| {
         let (rows, each) = (comparison.expected.len(), (comparison.regression.terms.len() as f32).recip());
-        let unrest: Vec<_> = comparison.peers().map(|peer| (&voices[peer].0[..], each)).collect();
+        let unrest: Vec<_> = comparison.peers().map(|peer| (&fusing[peer].0[..], each)).collect();
         let present: Vec<_> =
-            comparison.regression.shares().map(|(peer, share)| (&voices[peer].1[..], share)).collect();
+            comparison.regression.shares().map(|(peer, share)| (&fusing[peer].1[..], share)).collect();
         comparison.unrest = kernels::combine(&unrest, rows);
         comparison.blind = kernels::map(&kernels::combine(&present, rows), |heard| 1.0 - heard);
     });
@@ -131,14 +131,20 @@ fn is_passed_on(
 }
 
 impl Comparison {
-    fn new(sheet: &Sheet, channel: usize, track: &Track, peers: &Testimony, earlier: Option<&[f32]>) -> Self {
+    fn new(
+        design: &DesignMatrix,
+        channel: usize,
+        track: &Track,
+        peers: &Regressors,
+        earlier: Option<&[f32]>,
+    ) -> Self {
         let first = || kernels::map(&track.trusted, move |score| f32::from(score.abs() < WILD));
         let regression = match earlier {
             _ if peers.witnesses.is_empty() => Regression::default(),
-            Some(weights) => Regression::fit(sheet, channel, peers, &[], weights),
-            None => Regression::fit(sheet, channel, peers, &[], &first()),
+            Some(weights) => Regression::fit(design, channel, peers, &[], weights),
+            None => Regression::fit(design, channel, peers, &[], &first()),
         };
-        let expected = regression.predict(sheet);
+        let expected = regression.predict(design);
         let residuals = kernels::zip(&track.scores, &expected, move |score, e| score.clamp(-FAR, FAR) - e);
         let trusted =
             kernels::zip(&residuals, &track.trusted, move |r, score| if score.is_nan() { score } else { r });

@@ -1,24 +1,24 @@
-//! What a channel's own readings say about its gaps.
+//! The standard error of linear interpolation across a gap, and the bounds that it puts on a fill.
 
 use sensemble_core::kernels;
 
 use super::track::Track;
 use crate::network::estimate::{Series, Variogram, gaps};
 
-/// How many times its doubt a revised estimate may be from the first one.
+/// How many standard errors a revised estimate may be from the first one.
 const LEEWAY: f32 = 4.0;
 
 /// Lines are tried across twice these many steps.
 const HALVES: [usize; 4] = [1, 3, 8, 24];
 
 /// How far a series strays from a straight line across a gap.
-pub struct Sag {
+pub struct LineError {
     /// The standard error in the middle, for each of [`HALVES`].
     middles: [f32; HALVES.len()],
     pub variogram: Variogram,
 }
 
-impl Sag {
+impl LineError {
     /// Measures it on the series itself: for a smooth or cycling one, a variogram gives it only very roughly.
     pub fn of(values: &[f32]) -> Self {
         let (variogram, mut most) = (Variogram::of(values), 0.0f32);
@@ -33,13 +33,13 @@ impl Sag {
     }
 
     /// The standard error of a straight line across each of the track's gaps; zero at a trusted reading.
-    pub fn doubts(&self, track: &Track) -> Vec<f32> {
-        let mut doubts = vec![0.0; track.trusted.len()];
+    pub fn sigmas(&self, track: &Track) -> Vec<f32> {
+        let mut sigmas = vec![0.0; track.trusted.len()];
         for gap in gaps(&track.trusted) {
-            let (span, open) = (gap.len() + 1, (gap.start == 0, gap.end == doubts.len()));
+            let (span, open) = (gap.len() + 1, (gap.start == 0, gap.end == sigmas.len()));
             let most = (0.75 * self.variogram.held(span)).sqrt();
-            for (since, doubt) in (1..).zip(&mut doubts[gap]) {
-                *doubt = match open {
+            for (since, error) in (1..).zip(&mut sigmas[gap]) {
+                *error = match open {
                     (true, _) => self.variogram.held(span - since).sqrt(),
                     (_, true) => self.variogram.held(since).sqrt(),
                     // For a random walk, the middle of a gap with this half is exactly as uncertain.
@@ -47,7 +47,7 @@ impl Sag {
                 };
             }
         }
-        doubts
+        sigmas
     }
 
     /// Beyond what was measured, it grows as a random walk's does, up to `most`.
@@ -65,9 +65,9 @@ impl Sag {
 pub struct Bounds(Vec<(u32, [f32; 2])>);
 
 impl Bounds {
-    pub fn around(first: &Series, track: &Track, doubts: &[f32]) -> Self {
+    pub fn around(first: &Series, track: &Track, sigmas: &[f32]) -> Self {
         let bounds = |row: usize| {
-            let (score, leeway) = (first.at(0)[row], LEEWAY * doubts[row]);
+            let (score, leeway) = (first.at(0)[row], LEEWAY * sigmas[row]);
             (row as u32, [score - leeway, score + leeway])
         };
         Self(gaps(&track.trusted).flatten().map(bounds).collect())

@@ -27,7 +27,7 @@ use self::{
 };
 use super::{
     Checked, CheckedChannel, Episode, Flag, Network,
-    estimate::{Shape, Sheet},
+    estimate::{DesignMatrix, Shape},
     faults::WILD,
     groups::{Links, Window},
 };
@@ -49,10 +49,10 @@ impl Network {
     /// The same, but it asks before each window whether to `go_on`. If not, the result is of no use.
     pub fn hindsight_while(&self, block: &Block, mut causal: Checked, go_on: &GoOn) -> Checked {
         let Some(&first) = block.times.first() else { return causal };
-        let spared = super::Spared::new(&self.identities, block);
-        spared.hide_flags(&mut causal);
-        let mut checked = rayon::scope(|_| self.look_back(&spared.hide(block), first, causal, go_on));
-        spared.restore(block, &mut checked);
+        let mask = super::ClassMask::new(&self.identities, block);
+        mask.hide_flags(&mut causal);
+        let mut checked = rayon::scope(|_| self.look_back(&mask.hide(block), first, causal, go_on));
+        mask.restore(block, &mut checked);
         checked
     }
 
@@ -93,8 +93,8 @@ impl Network {
             found.into_iter().flat_map(|found| found.episodes).map(|(_, e)| e).collect();
         episodes.sort_by_key(|episode| (episode.start, episode.channel));
         let (links, groups) = self.present_groups();
-        let pools = groups.par_iter().filter_map(|group| group.pool(&links, &self.identities));
-        let fused = pools.map(|pool| pool.series(block, &channels)).collect();
+        let fusions = groups.par_iter().filter_map(|group| group.fusion(&links, &self.identities));
+        let fused = fusions.map(|fusion| fusion.series(block, &channels)).collect();
         Checked { channels, episodes, fused }
     }
 
@@ -109,9 +109,9 @@ impl Network {
         let scores = scores.iter().map(Option::as_deref).collect();
         let window = Window { clock: self.clock, times, scores };
         let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
-        let mut sheet = Sheet::new(self.clock, times, Vec::new());
-        let comparisons = detect::detect(&mut tracks, &links, &mut sheet);
-        let smoothed = fill::fill(sheet, &tracks, &comparisons, &links, &self.identities);
+        let mut design = DesignMatrix::new(self.clock, times, Vec::new());
+        let comparisons = detect::detect(&mut tracks, &links, &mut design);
+        let smoothed = fill::fill(design, &tracks, &comparisons, &links, &self.identities);
         Review { times, tracks, comparisons, smoothed }
     }
 }

@@ -1,4 +1,4 @@
-//! Measures the fills on the user's own data, by hiding readings on purpose.
+//! Hold-out validation: measures the fills on the user's own data, by hiding readings on purpose.
 
 use rayon::prelude::*;
 use sensemble_core::{Random, kernels};
@@ -19,8 +19,8 @@ impl Network {
     /// Hides about a tenth of the last sound readings of the block just advanced, singly and in outages of up
     /// to 24 steps, and fills them in hindsight. Channels with too few fills to judge are left out.
     pub fn self_test(&self, block: &Block, checked: &Checked) -> Vec<SelfTest> {
-        let spared = crate::network::Spared::new(&self.identities, block);
-        let block = &spared.hide(block);
+        let mask = crate::network::ClassMask::new(&self.identities, block);
+        let block = &mask.hide(block);
         let timeline = Timeline::new(self.clock, &[], block.times);
         let rows = (READINGS / block.columns.len().max(1)).clamp(384, 1536);
         let steps = timeline.times.len().saturating_sub(rows)..timeline.times.len();

@@ -14,24 +14,24 @@ pub struct Timeline {
     pub times: Vec<Time>,
     /// How many steps precede the block.
     pub remembered: usize,
-    /// The stretches without a jump in time: each one's first step, and its rows in the block.
-    stretches: Vec<(usize, Range<usize>)>,
+    /// The segments without a jump in time: each one's first step, and its rows in the block.
+    segments: Vec<(usize, Range<usize>)>,
 }
 
 impl Timeline {
     pub fn new(clock: Clock, earlier: &[Time], block: &[Time]) -> Self {
-        let (mut times, mut stretches) = (earlier.to_vec(), Vec::<(usize, Range<usize>)>::new());
+        let (mut times, mut segments) = (earlier.to_vec(), Vec::<(usize, Range<usize>)>::new());
         for (row, &time) in block.iter().enumerate() {
             let blanks = grid::blanks(clock, times.last().copied(), time);
             let jumped = blanks.len() > 0;
             times.extend(blanks);
-            match stretches.last_mut() {
+            match segments.last_mut() {
                 Some((_, rows)) if !jumped => rows.end += 1,
-                _ => stretches.push((times.len(), row..row + 1)),
+                _ => segments.push((times.len(), row..row + 1)),
             }
             times.push(time);
         }
-        Self { times, remembered: earlier.len(), stretches }
+        Self { times, remembered: earlier.len(), segments }
     }
 
     /// Windows of about equal size, each as the steps it sees and the steps it settles.
@@ -47,8 +47,8 @@ impl Timeline {
 
     /// The parts of `steps` that are in the block, each as its steps and its rows.
     pub fn rows(&self, steps: Range<usize>) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-        let first = self.stretches.partition_point(|(start, rows)| start + rows.len() <= steps.start);
-        self.stretches[first..].iter().take_while(move |(start, _)| *start < steps.end).map(
+        let first = self.segments.partition_point(|(start, rows)| start + rows.len() <= steps.start);
+        self.segments[first..].iter().take_while(move |(start, _)| *start < steps.end).map(
             move |(start, rows)| {
                 let (from, to) = (steps.start.max(*start), steps.end.min(start + rows.len()));
                 (from..to, rows.start + from - start..rows.start + to - start)

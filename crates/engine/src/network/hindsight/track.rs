@@ -94,6 +94,11 @@ impl Track {
         self.profile.shape.is_linear().then_some(&self.trusted)
     }
 
+    /// The trusted scores less the `expected` ones.
+    pub fn residuals(&self, expected: &[f32]) -> Vec<f32> {
+        kernels::zip(&self.trusted, expected, |score, expected| score - expected)
+    }
+
     /// How many trusted readings a regression could use.
     pub fn count(&self) -> usize {
         self.comparable().map_or(0, |scores| kernels::total(scores).1)

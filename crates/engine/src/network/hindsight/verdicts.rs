@@ -7,7 +7,7 @@ use crate::{
     Time,
     network::{
         CheckedChannel, Episode, Fault, Flag,
-        estimate::{Solo, gaps},
+        estimate::{RandomWalk, gaps},
         faults::{SETTLING, Standing, Symptom, Tally},
     },
 };
@@ -36,7 +36,7 @@ pub struct Hearing<'a> {
 
 impl Hearing<'_> {
     pub fn verdicts(&self, smoothed: Option<&Smoothed>) -> Verdicts {
-        let mut checked = smoothed.map_or_else(|| self.solo_estimates(), |smoothed| self.estimates(smoothed));
+        let mut checked = smoothed.map_or_else(|| self.walk_estimates(), |smoothed| self.estimates(smoothed));
         let flag = |(score, &blind): (&f32, &f32)| match (score.is_nan(), blind < 0.99) {
             (true, _) => Flag::Missing,
             (false, true) => Flag::Good,
@@ -51,21 +51,21 @@ impl Hearing<'_> {
 
     fn estimates(&self, smoothed: &Smoothed) -> CheckedChannel {
         let mut checked = CheckedChannel::blank(self.times.len());
-        self.track.profile.write_estimates(&smoothed.scores, &smoothed.reaches, &mut checked, 0);
+        self.track.profile.write_estimates(&smoothed.scores, &smoothed.half_widths, &mut checked, 0);
         checked
     }
 
-    fn solo_estimates(&self) -> CheckedChannel {
+    fn walk_estimates(&self) -> CheckedChannel {
         let (readings, shape) = (&self.track.readings, self.track.profile.shape);
-        let (mut checked, mut solo) = (CheckedChannel::blank(readings.len()), Solo::default());
+        let (mut checked, mut walk) = (CheckedChannel::blank(readings.len()), RandomWalk::default());
         let mut gaps = gaps(readings).peekable();
         for (row, &reading) in readings.iter().enumerate() {
             gaps.next_if(|gap| gap.end <= row + 1);
             let next = gaps.peek().filter(|gap| gap.start <= row + 1).map_or(row + 1, |gap| gap.end);
             let estimate =
-                readings.get(next).map_or(solo.ahead(shape), |&value| solo.between(shape, value, next - row));
+                readings.get(next).map_or(walk.ahead(shape), |&value| walk.between(shape, value, next - row));
             estimate.write(&mut checked, row);
-            solo.observe(shape, reading);
+            walk.observe(shape, reading);
         }
         checked
     }

@@ -1,4 +1,4 @@
-//! What is left of a channel to compare, once the daily cycle that all channels share is taken out.
+//! Anomalies: a channel's scores less their mean daily cycle, with their autocorrelation.
 
 use sensemble_core::{kernels, stats};
 
@@ -15,19 +15,19 @@ pub fn phases(clock: Clock, times: &[Time]) -> Vec<u16> {
 }
 
 /// A channel's anomalies. NaN is missing.
-pub struct Signal {
+pub struct Anomalies {
     pub levels: Vec<f32>,
     pub changes: Vec<f32>,
     /// Whether it takes only two values.
     pub is_switch: bool,
     /// The autocorrelation at a few lags.
-    memory: [f32; LAGS.len()],
+    acf: [f32; LAGS.len()],
 }
 
 /// Each lag stands for those up to the next.
 const LAGS: [usize; 6] = [1, 2, 4, 8, 16, 32];
 
-impl Signal {
+impl Anomalies {
     pub fn new(scores: &[f32], phases: &[u16]) -> Self {
         let mut levels = kernels::map(scores, move |score| score.clamp(-3.0, 3.0));
         let mean = kernels::mean(&levels);
@@ -45,38 +45,38 @@ impl Signal {
         let later = |lag: usize| levels.get(lag..).unwrap_or_default();
         let largest = 4.0 * kernels::mean_change(&levels, 1, f32::MAX).0.max(0.0);
         let changes = kernels::zip(&levels, later(1), move |a, b| (b - a).clamp(-largest, largest));
-        let memory = LAGS.map(|lag| kernels::correlation(&levels, later(lag)).0);
+        let acf = LAGS.map(|lag| kernels::correlation(&levels, later(lag)).0);
         let mut present = scores.iter().filter(|score| !score.is_nan());
         let first = present.next();
         let second = present.find(|&score| Some(score) != first);
         let is_switch = present.all(|score| [first, second].contains(&Some(score)));
-        Self { levels, changes, is_switch, memory }
+        Self { levels, changes, is_switch, acf }
     }
 
-    /// How much two channels differ in how long they remember.
-    pub fn unlikeness(&self, other: &Self) -> f32 {
-        self.memory.iter().zip(other.memory).map(|(a, b)| (a - b).abs()).sum::<f32>() / LAGS.len() as f32
+    /// The mean difference between two autocorrelation functions.
+    pub fn acf_distance(&self, other: &Self) -> f32 {
+        self.acf.iter().zip(other.acf).map(|(a, b)| (a - b).abs()).sum::<f32>() / LAGS.len() as f32
     }
 
     /// How much of what separates two channels is left a step later, given the correlations of their levels
     /// and changes. Between two sensors of one quantity it is noise, and nothing is left.
     pub fn persistence(&self, other: &Self, level: f32, change: f32) -> f32 {
-        let [own, others] = [self, other].map(|signal| 1.0 - signal.memory[0]);
+        let [own, others] = [self, other].map(|anomalies| 1.0 - anomalies.acf[0]);
         let apart = own + level * level * others - 2.0 * level * change * (own * others).max(0.0).sqrt();
         1.0 - apart / (1.0 - level * level).max(1e-6)
     }
 
-    /// How many consecutive steps of the two channels are worth one independent observation.
+    /// How many consecutive steps of the two channels are worth one independent observation (Bartlett's formula).
     ///
     /// Two slow series often run together by chance, but then what separates them has `persistence` too.
-    pub fn redundancy(&self, other: &Self, persistence: f32) -> f32 {
+    pub fn autocorrelation_time(&self, other: &Self, persistence: f32) -> f32 {
         let margin = 0.5 / (self.levels.len() as f32).sqrt();
-        let share = ((persistence.max(0.0) + margin) / self.memory[0].max(margin)).min(1.0);
-        // Short series remember a little by chance.
+        let share = ((persistence.max(0.0) + margin) / self.acf[0].max(margin)).min(1.0);
+        // Short series are a little autocorrelated by chance.
         let chance = 2.0 / self.levels.len() as f32;
-        let shared = |k: usize| (self.memory[k] * other.memory[k] - chance).max(0.0);
+        let shared = |k: usize| (self.acf[k] * other.acf[k] - chance).max(0.0);
         let near: f32 = (0..LAGS.len()).map(|k| shared(k) * LAGS[k] as f32).sum();
-        // What is still remembered at the last lag lasts about as long again.
+        // What is left at the last lag lasts about as long again.
         1.0 + 2.0 * share * near / (1.0 - shared(LAGS.len() - 1)).max(0.1)
     }
 }

@@ -1,29 +1,29 @@
-//! Bends a regression's answer where a channel follows its witnesses along a curve, as one that saturates does.
+//! A linear spline on a regression's output, for a channel that follows its witnesses along a curve.
 
 use sensemble_core::{kernels, linalg};
 
 /// A correction made of straight pieces, which is level beyond the usual scores.
 #[derive(Clone, Copy)]
-pub struct Warp([f32; KNOTS.len()]);
+pub struct Spline([f32; KNOTS.len()]);
 
 const KNOTS: [f32; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
-/// A knot is held at zero as firmly as by this many readings.
-const RESTRAINT: f64 = 10.0;
+/// The ridge penalty on each knot, in readings.
+const RIDGE: f64 = 10.0;
 
-/// How near `expected` is to a knot: one at it, and zero at the next.
+/// The hat function of a knot: one at it, and zero at the next.
 #[inline(always)]
-fn nearness(expected: f32, knot: f32) -> f32 {
+fn hat(expected: f32, knot: f32) -> f32 {
     (1.0 - (expected.clamp(-2.0, 2.0) - knot).abs()).max(0.0)
 }
 
-impl Warp {
-    /// The warp that takes `expected` closest to `scores`.
+impl Spline {
+    /// The spline that takes `expected` closest to `scores`.
     pub fn fit(expected: &[f32], scores: &[f32], weights: &[f32]) -> Self {
-        let shapes = KNOTS.map(|knot| kernels::map(expected, move |expected| nearness(expected, knot)));
+        let basis = KNOTS.map(|knot| kernels::map(expected, move |expected| hat(expected, knot)));
         let residuals = kernels::zip(scores, expected, |score, expected| score - expected);
-        let columns: Vec<&[f32]> = shapes.iter().chain([&residuals]).map(Vec::as_slice).collect();
+        let columns: Vec<&[f32]> = basis.iter().chain([&residuals]).map(Vec::as_slice).collect();
         let (mut matrix, stride) = (linalg::gram(&columns, weights), columns.len());
-        (0..KNOTS.len()).for_each(|k| matrix[k * stride + k] += RESTRAINT);
+        (0..KNOTS.len()).for_each(|k| matrix[k * stride + k] += RIDGE);
         let right = matrix[KNOTS.len() * stride..][..KNOTS.len()].to_vec();
         let solution = linalg::solve(&mut matrix, stride, right);
         Self(std::array::from_fn(|k| solution[k] as f32))
@@ -31,7 +31,7 @@ impl Warp {
 
     pub fn apply(self, expected: &[f32]) -> Vec<f32> {
         kernels::map(expected, move |expected| {
-            (0..KNOTS.len()).fold(expected, |sum, k| sum + self.0[k] * nearness(expected, KNOTS[k]))
+            (0..KNOTS.len()).fold(expected, |sum, k| sum + self.0[k] * hat(expected, KNOTS[k]))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Estimates for channels that no regression suits: counters, reserves, directions, and the new or constant.
+//! A random walk with drift, for channels that no regression suits: counters, reserves, directions, the new or constant.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use super::{Estimate, Shape};
 
 /// A channel's last reading and its usual step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Solo {
+pub struct RandomWalk {
     last: Option<f64>,
     /// Steps since the last reading.
     silence: u32,
@@ -18,8 +18,13 @@ pub struct Solo {
 
 /// Beyond this many steps, a channel we know nothing else about could be anywhere.
 const FARTHEST: f64 = 12.0;
+/// The steps that the mean step and its scatter are averaged over.
+const MEMORY: u32 = 64;
+/// The 90% interval's half-width in mean absolute deviations, and the most that says anything of a direction.
+const WIDTH: f64 = 2.3;
+const WIDEST_ANGLE: f64 = 135.0;
 
-impl Solo {
+impl RandomWalk {
     /// Takes in one step; NaN is no reading.
     pub fn observe(&mut self, shape: Shape, reading: f64) {
         self.silence = self.silence.saturating_add(1);
@@ -27,8 +32,8 @@ impl Solo {
             return;
         }
         let (step, steps) = (self.last.map(|last| difference(shape, last, reading)), f64::from(self.silence));
-        if let Some(step) = step.filter(|&step| step.is_finite() && step * shape.course() >= 0.0) {
-            self.seen = (self.seen + 1).min(64);
+        if let Some(step) = step.filter(|&step| step.is_finite() && step * shape.trend_sign() >= 0.0) {
+            self.seen = (self.seen + 1).min(MEMORY);
             let rate = f64::from(self.seen).recip();
             self.scatter += rate * ((step - self.trend(shape) * steps).abs() / steps.sqrt() - self.scatter);
             self.mean_step += rate * (step / steps - self.mean_step);
@@ -47,11 +52,11 @@ impl Solo {
         let Some(last) = self.last else { return Estimate::NONE };
         let (since, wait) = (f64::from(self.silence) + 1.0, wait as f64);
         let (change, share) = (difference(shape, last, next), since / (since + wait));
-        if change * shape.course() < 0.0 {
+        if change * shape.trend_sign() < 0.0 {
             return Estimate::NONE;
         }
         let mut estimate = self.estimate(shape, last + change * share, wait * share);
-        if shape.course() != 0.0 {
+        if shape.trend_sign() != 0.0 {
             let ends = [-change * share, change * (1.0 - share)].map(|end| end as f32);
             estimate.below = estimate.below.min(ends[0].min(ends[1]).abs());
             estimate.above = estimate.above.min(ends[0].max(ends[1]).abs());
@@ -60,18 +65,18 @@ impl Solo {
     }
 
     fn trend(&self, shape: Shape) -> f64 {
-        if shape.course() != 0.0 { self.mean_step } else { 0.0 }
+        if shape.trend_sign() != 0.0 { self.mean_step } else { 0.0 }
     }
 
     fn estimate(&self, shape: Shape, value: f64, steps: f64) -> Estimate {
         // A counter's rate stays high or low for a while, so its error grows faster than a random walk's.
-        let reach = 2.3 * self.scatter * if shape.course() != 0.0 { steps } else { steps.sqrt() };
+        let half_width = WIDTH * self.scatter * if shape.trend_sign() != 0.0 { steps } else { steps.sqrt() };
         let (value, skilled) = match shape {
-            Shape::Direction => (value.rem_euclid(360.0), reach < 135.0),
+            Shape::Direction => (value.rem_euclid(360.0), half_width < WIDEST_ANGLE),
             Shape::Counter => (value, true),
             _ => (value, steps <= FARTHEST),
         };
-        let estimate = Estimate { value, below: reach as f32, above: reach as f32 };
+        let estimate = Estimate { value, below: half_width as f32, above: half_width as f32 };
         if skilled && self.seen > 0 && value.is_finite() && estimate.above.is_finite() {
             estimate
         } else {

@@ -1,8 +1,9 @@
-//! A window of every channel's scores with no holes, ready for regressions.
+//! The design matrix: a window of every channel's scores, with gaps interpolated, and harmonics of the day.
 
 use std::{f64::consts::TAU, ops::Range};
 
-use super::Term;
+use serde::{Deserialize, Serialize};
+
 use crate::{Clock, Time};
 
 /// A constant and two harmonics of the day.
@@ -13,7 +14,7 @@ pub fn daily_terms(time: Time) -> [f32; DAILY_TERMS] {
     [1.0, sin, cos, 2.0 * sin * cos, cos * cos - sin * sin]
 }
 
-/// The stretches of NaN in `values`.
+/// The runs of NaN in `values`.
 pub fn gaps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
     std::iter::from_fn(move || {
@@ -31,7 +32,7 @@ pub fn gaps<T: Copy + Into<f64>>(values: &[T]) -> impl Iterator<Item = Range<usi
 pub struct Series(Vec<f32>);
 
 impl Series {
-    /// Bridges each stretch of NaN with a straight line.
+    /// Bridges each run of NaN with a straight line.
     pub fn bridging(scores: &[f32]) -> Self {
         let mut padded = [&[0.0], scores, &[0.0]].concat();
         for gap in gaps(scores) {
@@ -58,15 +59,24 @@ impl Series {
     }
 }
 
+/// One witness at one step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Term {
+    pub witness: u32,
+    /// -1 for the step before, 0 for the present one, 1 for the next.
+    pub shift: i8,
+    pub factor: f32,
+}
+
 /// All channels over the same steps.
-pub struct Sheet {
+pub struct DesignMatrix {
     pub channels: Vec<Series>,
     /// The terms of the daily cycle, or just the constant when the window is too short to show one.
     pub daily: Vec<Vec<f32>>,
 }
 
-impl Sheet {
-    /// A sheet to fit to. It has a daily cycle if its steps resolve one and cover three.
+impl DesignMatrix {
+    /// A matrix to fit to. It has a daily cycle if its steps resolve one and cover three.
     pub fn new(clock: Clock, times: &[Time], channels: Vec<Series>) -> Self {
         let per_day = if clock == Clock::Rows { 0 } else { Clock::DAY / clock.step().max(1) };
         Self::with_cycle(per_day >= 4 && times.len() as i64 >= 3 * per_day, times, channels)
