@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use sensemble_io::read::waves::{read_catalog, read_layout, read_recording};
 use sensemble_io::read::{ReadOptions, read};
-use sensemble_learn::signal::{Finder, Impression, Lens};
+use sensemble_learn::signal::{CoincidenceTrigger, EventFeatures, Sampling};
 
 /// Which parser the input is dressed up for.
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").unwrap_or_default());
@@ -67,13 +67,13 @@ fn recording(path: &std::path::Path) {
     for trace in recording.traces.iter().take(4) {
         assert!(trace.rate > 0.0 && trace.start >= 0.0 && !trace.samples.is_empty());
         assert!(
-            Impression::of(&[Lens::new(trace.rate, 100.0 / trace.rate).clip(&[trace])])
+            EventFeatures::of(&[Sampling::new(trace.rate, 100.0 / trace.rate).clip(&[trace])])
                 .digest()
                 .level
                 .is_finite()
         );
     }
-    Finder { usual: 1.0, longest: 2.0 }.find(&recording);
+    CoincidenceTrigger { usual: 1.0, longest: 2.0 }.find(&recording);
 }
 
 fn lists(path: &std::path::Path) {

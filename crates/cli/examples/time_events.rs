@@ -6,7 +6,7 @@ use std::{env, error::Error, hint::black_box, path::PathBuf, time::Instant};
 use rayon::prelude::*;
 use sensemble::io::read::waves::{read_catalog, read_recording};
 use sensemble::io::read::{ReadError, ReadOptions};
-use sensemble::learn::signal::{Impression, Lens, Trace, band_powers, envelope_code};
+use sensemble::learn::signal::{EventFeatures, Sampling, Trace, band_powers, envelope_code};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         black_box((envelope_code(&trace.samples, trace.rate, None), band_powers(&trace.samples)));
     };
     let views = |trace: &Trace| {
-        black_box(Impression::of(&[Lens::new(trace.rate, trace.end() - trace.start).clip(&[trace])]));
+        black_box(EventFeatures::of(&[Sampling::new(trace.rate, trace.end() - trace.start).clip(&[trace])]));
     };
     for describe in [|_: &Trace| {}, papers, views] {
         let mut least = f64::INFINITY;

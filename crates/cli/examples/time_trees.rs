@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use sensemble::{
     learn::{
-        Judge, Learner, Opinion,
+        Learner, Opinion,
         classes::{
             Batch, Refitted, Samples,
             gaussian::{GaussianProcess, Tuning},
@@ -34,8 +34,8 @@ fn stream<M>(
     json!({ "accuracy": right as f64 / rows.len() as f64, "seconds": start.elapsed().as_secs_f64() })
 }
 
-fn judge<J: Judge>(rows: &Rows, judge: J) -> Value {
-    stream(rows, judge, J::predict, J::teach)
+fn online<L: Learner<Label = usize, Answer = Opinion>>(rows: &Rows, learner: L) -> Value {
+    stream(rows, learner, L::predict, L::learn)
 }
 
 /// Keeps every row, and grows the tree anew after each.
@@ -73,11 +73,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rows: Vec<_> = serde_json::from_reader(std::io::stdin().lock())?;
     let results = match arguments[..] {
         ["incremental", growth] => {
-            judge(&rows, IncrementalTree::new(serde_json::from_value::<Growth>(json!(growth))?, MEMORY))
+            online(&rows, IncrementalTree::new(serde_json::from_value::<Growth>(json!(growth))?, MEMORY))
         }
-        ["refitted", "gaussian"] => judge(&rows, Refitted::new(GaussianProcess::default(), MEMORY, 0)),
+        ["refitted", "gaussian"] => online(&rows, Refitted::new(GaussianProcess::default(), MEMORY, 0)),
         ["refitted", rule] => {
-            judge(&rows, Refitted::new(DecisionTree::new(serde_json::from_value(json!(rule))?), MEMORY, 0))
+            online(&rows, Refitted::new(DecisionTree::new(serde_json::from_value(json!(rule))?), MEMORY, 0))
         }
         ["rebuilt", rule] => rebuilt(&rows, serde_json::from_value(json!(rule))?),
         ["fit"] => fit(&rows),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::float::{cos, log, sqrt};
 
 /// A seeded generator whose whole state is one number.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Random(u64);
 
 impl Random {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::features::{Inputs, Trace};
+use crate::features::{Inputs, Lag};
 
 /// The parts of one prediction, in the target's unit or as probabilities of the class named. `I` names an input.
 #[derive(Clone, Debug, Serialize)]
@@ -106,7 +106,7 @@ impl InputEffect<usize> {
         features: &[f32],
         mut answer: impl FnMut(&mut [f32]) -> f64,
     ) -> Vec<Self> {
-        let seen: BTreeSet<usize> = views.filter_map(|(_, feature, _)| Some(Trace::at(feature)?.0)).collect();
+        let seen: BTreeSet<usize> = views.filter_map(|(_, feature, _)| Some(Lag::at(feature)?.0)).collect();
         let whole = answer(&mut features.to_vec());
         let mut effects = Vec::new();
         for input in seen {

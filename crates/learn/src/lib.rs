@@ -22,36 +22,31 @@
 //! assert!(error.abs() < 0.05);
 //! ```
 
+mod agents;
 pub mod classes;
 mod classifier;
 mod committee;
 pub mod control;
+mod embargo;
 mod explanation;
 mod features;
-mod gauge;
 mod learner;
 mod math;
-mod members;
+mod models;
 mod options;
 pub mod overmind;
-
 mod pca;
-
 mod registry;
 mod regressor;
 mod rows;
+mod scaler;
 pub mod signal;
-mod voters;
 
-pub use classes::{Judge, Opinion};
 pub use classifier::{ClassTicket, Classifier};
 pub use explanation::{Bound, ContextShare, Explanation, InputEffect, MemberShare};
-pub use learner::{Learner, Prediction};
+pub use learner::{Learner, MOST_CLASSES, Opinion, Prediction};
 pub use options::{Options, OptionsError};
 pub use pca::Pca;
 pub use registry::{Entry, REGISTRY, Task};
 pub use regressor::{Regimes, Regressor, Ticket};
 pub use sensemble_core::Random;
-
-/// The most classes that a [`Classifier`] tells apart.
-pub const MOST_CLASSES: usize = 256;

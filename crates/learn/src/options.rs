@@ -2,7 +2,9 @@
 
 use thiserror::Error;
 
-use crate::registry::{Entry, REGISTRY, Task};
+use crate::agents::Agent;
+use crate::committee::{CommitteeSpec, MemberSpec};
+use crate::registry::{Entry, LAST_LABEL, LINEAR, REGISTRY, Task};
 
 /// How to make a [`Regressor`](crate::Regressor) or a [`Classifier`](crate::Classifier).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,8 +46,12 @@ impl Options {
     /// The smallest budget. Half of it is for the members whose size does not grow with time.
     pub const LEAST_MEMORY: usize = 2_000_000;
 
-    /// The chosen learners, in the registry's order.
-    pub(crate) fn entries(&self, task: Task) -> Result<Vec<&'static Entry>, OptionsError> {
+    /// The committee of the chosen learners, in the registry's order. `members` are those of one learner.
+    pub(crate) fn committee<A: Agent>(
+        &self,
+        task: Task,
+        members: fn(&Entry) -> &'static [MemberSpec<A::Spec>],
+    ) -> Result<CommitteeSpec<A>, OptionsError> {
         if let Some(unknown) =
             self.learners.iter().find(|name| learners(task).all(|entry| entry.name != *name))
         {
@@ -58,11 +64,11 @@ impl Options {
             [] => entry.default,
             names => names.iter().any(|name| name == entry.name),
         };
-        Ok(learners(task).filter(chosen).collect())
-    }
-
-    /// The bytes for each unit of the members' `appetite`. Held labels have the same claim as one unit.
-    pub(crate) fn portion(&self, appetite: usize) -> usize {
-        (self.memory - Self::LEAST_MEMORY / 2) / (1 + appetite)
+        let members: Vec<_> = learners(task).filter(chosen).flat_map(members).collect();
+        let shares = 1 + members.iter().map(|one| A::memory_shares(one.agent)).sum::<usize>();
+        let bytes_per_share = (self.memory - Self::LEAST_MEMORY / 2) / shares;
+        let has = |name| learners(task).filter(chosen).any(|entry| entry.name == name);
+        let (has_last_label, has_linear) = (has(LAST_LABEL), has(LINEAR));
+        Ok(CommitteeSpec { members, bytes_per_share, seed: self.seed, has_last_label, has_linear })
     }
 }

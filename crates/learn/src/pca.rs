@@ -3,7 +3,7 @@
 use sensemble_core::{kernels::dot, packed};
 use serde::{Deserialize, Serialize};
 
-use crate::classes::cell;
+use crate::rows::cell;
 
 /// The directions in which rows vary most.
 ///

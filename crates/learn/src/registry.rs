@@ -4,13 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use Role::{Answers, Corrects, Refines};
-
+use crate::agents::classification::ClassSpec;
+use crate::agents::regression::NumberSpec::{self, *};
 use crate::classes::tree::Rule;
-use crate::features::Clue::{self, *};
-use crate::features::Trace::{self, *};
-use crate::members::Design::{self, *};
-use crate::voters::Kind;
+use crate::committee::{MemberSpec, Role};
+use crate::features::LabelFeature::{self, *};
+use crate::features::Lag::{self, *};
+use Role::{Answers, Corrects, Refines};
 
 /// What is to be predicted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,64 +43,44 @@ pub struct Entry {
     pub summary: &'static str,
     /// Whether it sits in the default committee. The others sit only when asked for.
     pub default: bool,
-    pub(crate) members: &'static [Recipe<Design>],
-    pub(crate) voters: &'static [Recipe<Kind>],
+    pub(crate) regression: &'static [MemberSpec<NumberSpec>],
+    pub(crate) classification: &'static [MemberSpec<ClassSpec>],
 }
 
 impl Entry {
     /// Whether it can be asked for in this `task`.
     pub fn serves(&self, task: Task) -> bool {
-        let seats = if task == Task::Regression { self.members.len() } else { self.voters.len() };
-        seats > 0 || self.name == LAST_LABEL
+        let count = if task == Task::Regression { self.regression.len() } else { self.classification.len() };
+        count > 0 || self.name == LAST_LABEL
     }
-}
-
-/// A member and what it may look at, most wanted first.
-#[derive(Debug)]
-pub struct Recipe<D> {
-    pub name: &'static str,
-    pub role: Role,
-    pub design: D,
-    pub clues: &'static [Clue],
-    pub traces: &'static [Trace],
-}
-
-/// What a member learns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// The label, from the inputs alone.
-    Answers,
-    /// The error of those answers' blend, also from the inputs alone.
-    Refines,
-    /// The error that is left once the latest labels are taken into account.
-    Corrects,
 }
 
 pub(crate) const LINEAR: &str = "linear";
 pub(crate) const LAST_LABEL: &str = "last-label";
 
-const HISTORY: &[Trace] = &[Now, Recent, Earlier, Older, Oldest];
-const LABELS: &[Clue] = &[
+const HISTORY: &[Lag] = &[Now, Recent, Earlier, Older, Oldest];
+const FINE_HISTORY: &[Lag] = &[Now, Recent, Earlier, Older, Oldest, Middle, LateMiddle];
+const LABELS: &[LabelFeature] = &[
     Anchor,
     AboveLabel,
-    AboveLasting,
+    AboveBase,
     LabelChange,
-    LastingChange,
+    BaseChange,
     EarlierLabelChange,
     RecentBias,
     OlderBias,
     LastError,
-    Dissent,
+    FirstAboveBase,
 ];
 
-const fn member<D>(
+const fn spec<D>(
     name: &'static str,
     role: Role,
-    design: D,
-    clues: &'static [Clue],
-    traces: &'static [Trace],
-) -> Recipe<D> {
-    Recipe { name, role, design, clues, traces }
+    agent: D,
+    label_features: &'static [LabelFeature],
+    lags: &'static [Lag],
+) -> MemberSpec<D> {
+    MemberSpec { name, role, agent, label_features, lags }
 }
 
 /// All learners.
@@ -109,72 +89,84 @@ pub const REGISTRY: &[Entry] = &[
         name: LINEAR,
         summary: "ridge or logistic regressions over the inputs and their history",
         default: true,
-        members: &[
-            member("linear with history", Answers, Linear { memory: 3000, caution: 10 }, &[], HISTORY),
-            member("linear", Answers, Linear { memory: 4000, caution: 1 }, &[], &[Now]),
-            member(
+        regression: &[
+            spec("linear with history", Answers, Linear { memory: 3000, prior_rows: 10 }, &[], HISTORY),
+            spec("linear", Answers, Linear { memory: 4000, prior_rows: 1 }, &[], &[Now]),
+            spec(
                 "linear correction",
                 Corrects,
-                Linear { memory: 3000, caution: 10 },
+                Linear { memory: 3000, prior_rows: 10 },
                 LABELS,
                 &[Now, Change, Recent, Earlier, Older],
             ),
-            member(
+            spec(
                 "quick linear correction",
                 Corrects,
-                Linear { memory: 250, caution: 10 },
+                Linear { memory: 250, prior_rows: 10 },
                 LABELS,
                 &[Now, Change],
             ),
         ],
-        voters: &[member(
-            "logistic",
-            Answers,
-            Kind::Logistic,
-            &[],
-            &[Now, Recent, Earlier, Older, Oldest, Middle, LateMiddle],
-        )],
+        classification: &[spec("logistic", Answers, ClassSpec::Logistic, &[], FINE_HISTORY)],
     },
     Entry {
         name: "contexts",
         summary: "context agents: local models that divide the inputs' ranges among themselves",
         default: true,
-        members: &[
-            member("contexts", Answers, Contexts { populations: 2, litter: 128, span: 65_536 }, &[], &[Now]),
-            member(
+        regression: &[
+            spec(
+                "contexts",
+                Answers,
+                Contexts { populations: 2, birth_rows: 128, span: 65_536 },
+                &[],
+                &[Now],
+            ),
+            spec(
                 "contexts with history",
                 Answers,
-                Contexts { populations: 1, litter: 128, span: 8192 },
-                &[FirstOpinion],
+                Contexts { populations: 1, birth_rows: 128, span: 8192 },
+                &[FirstProposal],
                 &[Now, Earlier],
             ),
-            member(
+            spec(
                 "context correction",
                 Corrects,
-                Contexts { populations: 1, litter: 128, span: 4096 },
+                Contexts { populations: 1, birth_rows: 128, span: 4096 },
                 LABELS.split_at(5).0,
                 &[Change, Now],
             ),
         ],
-        voters: &[member("contexts", Answers, Kind::Contexts { populations: 12, span: 16_384 }, &[], &[Now])],
+        classification: &[spec(
+            "contexts",
+            Answers,
+            ClassSpec::Contexts { populations: 12, span: 16_384 },
+            &[],
+            &[Now],
+        )],
     },
     Entry {
         name: "neural",
         summary: "small neural networks that rehearse remembered rows",
         default: true,
-        members: &[
-            member("neural", Answers, Neural { pace: 20 }, &[], &[Now]),
-            member("neural with history", Answers, Neural { pace: 32 }, &[], HISTORY.split_at(4).0),
-            member("neural correction", Corrects, Neural { pace: 14 }, LABELS, &[Now, Change]),
+        regression: &[
+            spec("neural", Answers, Neural { batch_every: 20 }, &[], &[Now]),
+            spec("neural with history", Answers, Neural { batch_every: 32 }, &[], HISTORY.split_at(4).0),
+            spec("neural correction", Corrects, Neural { batch_every: 14 }, LABELS, &[Now, Change]),
         ],
-        voters: &[
-            member("neural", Answers, Kind::Neural { pace: 10 }, &[], &[Now]),
-            member("neural with history", Answers, Kind::Neural { pace: 32 }, &[], HISTORY.split_at(4).0),
-            member(
+        classification: &[
+            spec("neural", Answers, ClassSpec::Neural { batch_every: 10 }, &[], &[Now]),
+            spec(
+                "neural with history",
+                Answers,
+                ClassSpec::Neural { batch_every: 32 },
+                &[],
+                HISTORY.split_at(4).0,
+            ),
+            spec(
                 "neural correction",
                 Corrects,
-                Kind::Neural { pace: 16 },
-                &[LastClass, FirstOpinion],
+                ClassSpec::Neural { batch_every: 16 },
+                &[LastClass, FirstProposal],
                 &[Now, Change],
             ),
         ],
@@ -183,73 +175,79 @@ pub const REGISTRY: &[Entry] = &[
         name: "neighbours",
         summary: "the nearest remembered rows, under a distance that is learned",
         default: true,
-        members: &[],
-        voters: &[
-            member("neighbours", Answers, Kind::Neighbours { rows: 4096, held: true }, &[], &[Now]),
-            member("recent neighbours", Corrects, Kind::Neighbours { rows: 256, held: false }, &[], &[Now]),
+        regression: &[],
+        classification: &[
+            spec("neighbours", Answers, ClassSpec::Neighbours { rows: 4096, embargoed: true }, &[], &[Now]),
+            spec(
+                "recent neighbours",
+                Corrects,
+                ClassSpec::Neighbours { rows: 256, embargoed: false },
+                &[],
+                &[Now],
+            ),
         ],
     },
     Entry {
         name: "boxes",
         summary: "context agents as AMOEBA has them, in free boxes; for comparison, and not in the default",
         default: false,
-        members: &[member("boxes", Answers, Boxes { reach: 1.5 }, &[], &[Now])],
-        voters: &[],
+        regression: &[spec("boxes", Answers, Boxes { reach: 1.5 }, &[], &[Now])],
+        classification: &[],
     },
     Entry {
         name: "specialists",
         summary: "boosted trees for each regime, which adopt new inputs; beside others they sleep unless they help",
         default: true,
-        members: &[member("specialists", Refines, Specialists, &[Blend], &[Now])],
-        voters: &[],
+        regression: &[spec("specialists", Refines, Specialists, &[Blend], &[Now])],
+        classification: &[],
     },
     Entry {
         name: "lookup",
         summary: "an effect for each exact value of an input, for set-points and other codes",
         default: true,
-        members: &[member("lookup", Refines, Lookup, &[], &[Now])],
-        voters: &[],
+        regression: &[spec("lookup", Refines, Lookup, &[], &[Now])],
+        classification: &[],
     },
     Entry {
         name: "id3",
         summary: "a decision tree by information gain, rebuilt at intervals",
         default: false,
-        members: &[],
-        voters: &[member("ID3", Answers, Kind::Tree(Rule::Id3), &[], &[Now])],
+        regression: &[],
+        classification: &[spec("ID3", Answers, ClassSpec::Tree(Rule::Id3), &[], &[Now])],
     },
     Entry {
         name: "c45",
         summary: "a pruned decision tree by gain ratio, rebuilt at intervals",
         default: false,
-        members: &[],
-        voters: &[member("C4.5", Answers, Kind::Tree(Rule::C45), &[], &[Now])],
+        regression: &[],
+        classification: &[spec("C4.5", Answers, ClassSpec::Tree(Rule::C45), &[], &[Now])],
     },
     Entry {
         name: "inn",
         summary: "a tree of value ranges with a noise margin, rebuilt at intervals",
         default: false,
-        members: &[],
-        voters: &[member("INN", Answers, Kind::Tree(Rule::Inn), &[], &[Now])],
+        regression: &[],
+        classification: &[spec("INN", Answers, ClassSpec::Tree(Rule::Inn), &[], &[Now])],
     },
     Entry {
         name: "i2nn",
         summary: "a tree of value ranges that grows row by row and keeps no rows",
         default: false,
-        members: &[],
-        voters: &[member("I²NN", Answers, Kind::IncrementalTree, &[], &[Now])],
+        regression: &[],
+        classification: &[spec("I²NN", Answers, ClassSpec::IncrementalTree, &[], &[Now])],
     },
     Entry {
         name: "gaussian",
         summary: "a Gaussian process on a bounded sample, refitted at intervals",
         default: false,
-        members: &[],
-        voters: &[member("Gaussian process", Answers, Kind::Gaussian, &[], &[Now])],
+        regression: &[],
+        classification: &[spec("Gaussian process", Answers, ClassSpec::Gaussian, &[], &[Now])],
     },
     Entry {
         name: LAST_LABEL,
         summary: "the last label, and the others' recent errors carried forward",
         default: true,
-        members: &[],
-        voters: &[],
+        regression: &[],
+        classification: &[],
     },
 ];

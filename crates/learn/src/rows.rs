@@ -63,7 +63,7 @@ impl Rows {
 
     /// At most `most` of the rows, from all through the table.
     pub(crate) fn thinned(&self, most: usize) -> Self {
-        self.select(spread(self.len(), most))
+        self.select(stratified(self.len(), most))
     }
 
     /// The values of one input, where it has any.
@@ -88,11 +88,8 @@ impl Rows {
 
     pub(crate) fn widen(&mut self, width: usize) {
         if width > self.width {
-            let mut cells = vec![f64::NAN; self.len() * width];
-            for (wide, (narrow, _)) in cells.chunks_mut(width).zip(self.iter()) {
-                wide[..self.width].copy_from_slice(narrow);
-            }
-            (self.cells, self.width) = (cells, width);
+            (self.cells, self.width) =
+                (widened(&self.cells, self.len(), [self.width, width], f64::NAN), width);
         }
     }
 
@@ -117,12 +114,12 @@ impl<I: AsRef<[f64]>> FromIterator<(I, f64)> for Rows {
 
 /// The mean and deviation of one quantity.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Standard {
+pub struct ZScore {
     pub mean: f64,
     pub deviation: f64,
 }
 
-impl Standard {
+impl ZScore {
     /// A quantity that does not vary, or has no values, is given a deviation of one.
     pub fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
         let mean = Some(mean(values.clone())).filter(|mean| !mean.is_nan()).unwrap_or(0.0);
@@ -138,10 +135,23 @@ impl Standard {
 
 /// At most `most` positions below `len`, in order: one at random from each equal part. An even stride could fall in
 /// step with a cycle in the rows.
-pub fn spread(len: usize, most: usize) -> impl Iterator<Item = usize> {
+pub fn stratified(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let (parts, mut random) = (len.min(most), Random::new(0));
     (0..parts).map(move |part| {
         let (start, end) = (part * len / parts, (part + 1) * len / parts);
         start + random.below(end - start)
     })
+}
+
+/// An input as the learners use it: NaN if it is missing, and never so large that squares overflow.
+#[inline]
+pub fn cell(inputs: &[f64], input: usize) -> f64 {
+    inputs.get(input).filter(|value| value.is_finite()).map_or(f64::NAN, |value| value.clamp(-1e100, 1e100))
+}
+
+/// `rows` rows of `narrow` cells, each padded with `fill` to `wide` cells.
+pub fn widened<T: Copy>(cells: &[T], rows: usize, [narrow, wide]: [usize; 2], fill: T) -> Vec<T> {
+    let mut wider = vec![fill; rows * wide];
+    (0..rows).for_each(|row| wider[row * wide..][..narrow].copy_from_slice(&cells[row * narrow..][..narrow]));
+    wider
 }

@@ -1,13 +1,18 @@
 //! Specialists in words and pictures, for a run's report and for the paper's experiment.
 
-use sensemble_learn::overmind::{Adoption, Regime, Web};
+use sensemble_learn::overmind::{Adoption, Regime, SimilarityGraph};
 use sensemble_report::{Cell, Graph, Node, Section, Table, count, number, percent};
 
 /// The most important inputs that a table of regimes shows.
 const INPUTS_SHOWN: usize = 12;
 
 /// Adds the network, and each regime's typical inputs beside their importances.
-pub(crate) fn draw(section: Section, inputs: &[String], regimes: &[Regime], web: &Web) -> Section {
+pub(crate) fn draw(
+    section: Section,
+    inputs: &[String],
+    regimes: &[Regime],
+    web: &SimilarityGraph,
+) -> Section {
     let rows: usize = regimes.iter().map(|regime| regime.rows).sum();
     let node = |(one, regime): (usize, &Regime)| {
         let size = regime.rows as f64 / rows as f64;

@@ -3,7 +3,8 @@
 use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Judge, Opinion, Samples};
+use super::samples::Samples;
+use crate::learner::{Learner, Opinion};
 
 /// The share of the average class that is new at each refit.
 const TURNOVER: f64 = 0.25;
@@ -16,18 +17,15 @@ pub trait Batch: Sized {
     fn capacity(memory: usize, width: usize, classes: usize) -> usize;
 
     /// How many times less often than usual it is refitted once the store is full, as its fits are costly.
-    fn patience(_classes: usize) -> f64 {
+    fn refit_interval(_classes: usize) -> f64 {
         1.0
     }
 
     /// Replaces what it has learned, within `memory` bytes.
     fn refit(&mut self, samples: &Samples, memory: usize);
 
-    /// One more than the highest class that it was fitted to.
-    fn classes(&self) -> usize;
-
-    /// As [`Judge::weigh`].
-    fn weigh(&self, inputs: &[f64], probabilities: &mut [f64]) -> bool;
+    /// What it makes of a row: a probability for each class up to the highest that it was fitted to.
+    fn predict(&self, inputs: &[f64]) -> Opinion;
 
     /// The bytes that it holds.
     fn footprint(&self) -> usize;
@@ -36,13 +34,6 @@ pub trait Batch: Sized {
     fn fit(mut self, samples: &Samples) -> Self {
         self.refit(samples, usize::MAX);
         self
-    }
-
-    /// What it makes of a row.
-    fn predict(&self, inputs: &[f64]) -> Opinion {
-        let mut probabilities = vec![0.0; self.classes()];
-        let novel = self.weigh(inputs, &mut probabilities);
-        Opinion { probabilities, novel }
     }
 }
 
@@ -58,7 +49,7 @@ pub struct Refitted<M> {
     counts: Vec<usize>,
     fitted: Vec<usize>,
     /// The share of each class that is new since the last refit, summed over the classes.
-    news: f64,
+    turnover: f64,
     random: Random,
 }
 
@@ -66,12 +57,17 @@ impl<M: Batch> Refitted<M> {
     /// Refits `model` within `memory` bytes, half of which are for the store.
     pub fn new(model: M, memory: usize, seed: u64) -> Self {
         let (store, random) = (Samples::default(), Random::new(seed));
-        Self { model, memory, store, counts: Vec::new(), fitted: Vec::new(), news: 0.0, random }
+        Self { model, memory, store, counts: Vec::new(), fitted: Vec::new(), turnover: 0.0, random }
     }
 
     /// The model as last fitted.
     pub fn model(&self) -> &M {
         &self.model
+    }
+
+    /// The bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + self.store.footprint() + self.model.footprint() + 16 * self.counts.len()
     }
 
     /// Says whether the store was full.
@@ -91,18 +87,17 @@ impl<M: Batch> Refitted<M> {
     }
 }
 
-impl<M: Batch> Judge for Refitted<M> {
-    fn classes(&self) -> usize {
-        self.counts.len()
+impl<M: Batch> Learner for Refitted<M> {
+    type Label = usize;
+    type Answer = Opinion;
+
+    fn predict(&self, inputs: &[f64]) -> Opinion {
+        let mut opinion = self.model.predict(inputs);
+        opinion.probabilities.resize(self.counts.len(), 0.0);
+        opinion
     }
 
-    fn weigh(&self, inputs: &[f64], probabilities: &mut [f64]) -> bool {
-        let (known, newer) = probabilities.split_at_mut(self.model.classes());
-        newer.fill(0.0);
-        self.model.weigh(inputs, known)
-    }
-
-    fn teach(&mut self, inputs: &[f64], class: usize) {
+    fn learn(&mut self, inputs: &[f64], class: usize) {
         let inputs = &inputs[..inputs.len().min(self.memory / ROW_SHARE / 8)];
         self.counts.resize(self.counts.len().max(class + 1), 0);
         self.counts[class] += 1;
@@ -111,15 +106,11 @@ impl<M: Batch> Judge for Refitted<M> {
         self.store.push(inputs, class);
 
         // A row of a rare or new class is greater news, and brings the refit forward.
-        self.news += 1.0 / (self.fitted.get(class).unwrap_or(&0) + 1) as f64;
-        if self.news >= TURNOVER * classes as f64 * if full { M::patience(classes) } else { 1.0 } {
+        self.turnover += 1.0 / (self.fitted.get(class).unwrap_or(&0) + 1) as f64;
+        if self.turnover >= TURNOVER * classes as f64 * if full { M::refit_interval(classes) } else { 1.0 } {
             self.model.refit(&self.store, self.memory / 2);
             self.fitted.clone_from(&self.counts);
-            self.news = 0.0;
+            self.turnover = 0.0;
         }
-    }
-
-    fn footprint(&self) -> usize {
-        size_of::<Self>() + self.store.footprint() + self.model.footprint() + 16 * self.counts.len()
     }
 }

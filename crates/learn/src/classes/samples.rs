@@ -2,17 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rows::Rows;
+use crate::rows::{Rows, cell};
 
 /// Rows with their classes. A cell that is not finite, or that a short row lacks, is missing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Samples(Rows);
-
-/// An input as the learners use it: NaN if it is missing, and never so large that squares overflow.
-#[inline]
-pub(crate) fn cell(inputs: &[f64], input: usize) -> f64 {
-    inputs.get(input).filter(|value| value.is_finite()).map_or(f64::NAN, |value| value.clamp(-1e100, 1e100))
-}
 
 impl Samples {
     /// Adds a row.

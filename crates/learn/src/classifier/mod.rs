@@ -4,24 +4,28 @@
 //! Each age of the latest label has its own trust, so the correction fits the real delay, and is left out
 //! at an age that has never been judged.
 
+mod evidence;
 mod explain;
-mod hearing;
+mod labels;
 mod novelty;
-mod recent;
+mod predict;
 
 use sensemble_core::{packed, simd::Lanes, stats::RunningMean};
 use serde::{Deserialize, Serialize};
 
-use crate::committee::{Held, Pool, Row, Tier};
+use crate::agents::classification::ClassAgent;
+use crate::committee::{Layer, Pool, Role};
+use crate::embargo::Embargo;
 use crate::features::Inputs;
-use crate::registry::{LAST_LABEL, Role, Task};
-use crate::voters::Voter;
-use crate::{Learner, MOST_CLASSES, Opinion, Options, OptionsError};
-use hearing::{fresh_pool, lasting_pool};
+use crate::learner::{Learner, MOST_CLASSES, Opinion};
+use crate::models::Scratch;
+use crate::options::{Options, OptionsError};
+use crate::registry::Task;
+use evidence::{base_pool, update_pool};
+use labels::LabelHistory;
 use novelty::{Distances, Novelty};
-use recent::Recent;
 
-const PACE_MEMORY: f32 = 1000.0;
+const MOVEMENT_MEMORY: f32 = 1000.0;
 
 /// Predicts a class from a row of inputs and the rows before it, with calibrated probabilities.
 ///
@@ -43,16 +47,16 @@ const PACE_MEMORY: f32 = 1000.0;
 pub struct Classifier {
     step: u64,
     inputs: Inputs,
-    lasting: Tier<Voter, Pool>,
-    held: Held,
+    base: Layer<ClassAgent, Pool>,
+    embargo: Embargo,
     /// A pool for each doubling of the latest label's age.
-    fresh: Tier<Voter, Vec<Option<Pool>>>,
-    recent: Recent,
-    hears_labels: bool,
+    update: Layer<ClassAgent, Vec<Option<Pool>>>,
+    recent: LabelHistory,
+    has_last_label: bool,
     /// The lasting answer of the step before.
-    belief: Vec<f32>,
+    previous: Vec<f32>,
     /// The usual logarithm of how far the inputs move in a step.
-    pace: RunningMean,
+    usual_movement: RunningMean,
     novelty: Novelty,
 }
 
@@ -67,7 +71,7 @@ pub struct ClassTicket {
     #[serde(with = "packed")]
     evidence: Vec<Lanes>,
     #[serde(with = "packed")]
-    lasting: Vec<f32>,
+    base: Vec<f32>,
     /// Which pool weighed the fresh evidence, and the class of the latest label then.
     pool: usize,
     last_class: usize,
@@ -75,12 +79,12 @@ pub struct ClassTicket {
 }
 
 impl ClassTicket {
-    fn lasting_evidence(&self) -> &[Lanes] {
-        &self.evidence[..self.lasting.len()]
+    fn base_evidence(&self) -> &[Lanes] {
+        &self.evidence[..self.base.len()]
     }
 
-    fn fresh_evidence(&self) -> &[Lanes] {
-        &self.evidence[self.lasting.len()..]
+    fn update_evidence(&self) -> &[Lanes] {
+        &self.evidence[self.base.len()..]
     }
 
     /// The bytes that it holds.
@@ -88,7 +92,7 @@ impl ClassTicket {
         size_of::<Self>()
             + size_of_val(&self.features[..])
             + size_of_val(&self.evidence[..])
-            + size_of_val(&self.lasting[..])
+            + size_of_val(&self.base[..])
     }
 }
 
@@ -101,18 +105,17 @@ impl Default for Classifier {
 impl Classifier {
     /// A classifier that knows nothing yet.
     pub fn new(options: &Options) -> Result<Self, OptionsError> {
-        let entries = options.entries(Task::Classification)?;
-        let portion = options.portion(Tier::<Voter>::appetite(&entries));
+        let spec = options.committee(Task::Classification, |entry| entry.classification)?;
         Ok(Self {
             step: 0,
             inputs: Inputs::default(),
-            lasting: Tier::new(&entries, Role::Answers, portion, options.seed, lasting_pool),
-            held: Held::new(portion),
-            fresh: Tier::new(&entries, Role::Corrects, portion, options.seed, |_| Vec::new()),
-            recent: Recent::default(),
-            hears_labels: entries.iter().any(|entry| entry.name == LAST_LABEL),
-            belief: Vec::new(),
-            pace: RunningMean::default(),
+            base: Layer::new(&spec, Role::Answers, base_pool),
+            embargo: Embargo::new(spec.bytes_per_share),
+            update: Layer::new(&spec, Role::Corrects, |_| Vec::new()),
+            recent: LabelHistory::default(),
+            has_last_label: spec.has_last_label,
+            previous: Vec::new(),
+            usual_movement: RunningMean::default(),
             novelty: Novelty::default(),
         })
     }
@@ -126,17 +129,17 @@ impl Classifier {
     /// give it to [`Self::settle`] with the ticket.
     pub fn issue(&mut self, inputs: &[f64]) -> (Opinion, ClassTicket) {
         self.inputs.widen(inputs.len());
-        let space = &mut Row::default();
-        let (opinion, ticket) = self.draft(inputs, space);
-        self.belief.clone_from(&ticket.lasting);
-        self.pace.add(ticket.movement, PACE_MEMORY);
-        let arrivals = self.inputs.advance(inputs, &ticket.features);
-        if !arrivals.is_empty() {
-            self.lasting.offer(&arrivals);
-            self.fresh.offer(&arrivals);
+        let scratch = &mut Scratch::default();
+        let (opinion, ticket) = self.evaluate(inputs, scratch);
+        self.previous.clone_from(&ticket.base);
+        self.usual_movement.add(ticket.movement, MOVEMENT_MEMORY);
+        let new_inputs = self.inputs.advance(inputs, &ticket.features);
+        if !new_inputs.is_empty() {
+            self.base.offer(&new_inputs);
+            self.update.offer(&new_inputs);
         }
         self.step += 1;
-        self.release(space);
+        self.release(scratch);
         (opinion, ticket)
     }
 
@@ -145,42 +148,42 @@ impl Classifier {
         if class >= MOST_CLASSES {
             return;
         }
-        let (space, work) = (&mut Row::default(), &mut [0.0; MOST_CLASSES]);
+        let (scratch, work) = (&mut Scratch::default(), &mut [0.0; MOST_CLASSES]);
         // Nobody could have named a class that had not been seen.
-        if class < ticket.lasting.len() && self.recent.has_seen(class) {
-            self.lasting.trust.learn(ticket.lasting_evidence(), class, work);
-            let pools = &mut self.fresh.trust;
+        if class < ticket.base.len() && self.recent.has_seen(class) {
+            self.base.trust.learn(ticket.base_evidence(), class, work);
+            let pools = &mut self.update.trust;
             pools.resize(pools.len().max(ticket.pool + 1), None);
-            pools[ticket.pool].get_or_insert_with(fresh_pool).learn(ticket.fresh_evidence(), class, work);
+            pools[ticket.pool].get_or_insert_with(update_pool).learn(ticket.update_evidence(), class, work);
         }
         ticket.features.resize(self.inputs.features_len(), 0.0);
-        self.fresh.teach(&ticket.features, class as f32, space);
+        self.update.learn(&ticket.features, class as f32, scratch);
         self.novelty.learn(&ticket.distances, &ticket.features);
-        if self.recent.learn(ticket.step, class, ticket.last_class, &ticket.lasting) {
+        if self.recent.learn(ticket.step, class, ticket.last_class, &ticket.base) {
             self.inputs.labelled(&ticket.features);
         }
-        self.held.hold(ticket.step, ticket.features, class as f32);
-        self.release(space);
+        self.embargo.hold(ticket.step, ticket.features, class as f32);
+        self.release(scratch);
     }
 
-    fn release(&mut self, space: &mut Row) {
-        while let Some((features, label)) = self.held.release(self.step, self.inputs.features_len()) {
-            self.lasting.teach(&features, label, space);
+    fn release(&mut self, scratch: &mut Scratch) {
+        while let Some((features, label)) = self.embargo.release(self.step, self.inputs.features_len()) {
+            self.base.learn(&features, label, scratch);
         }
     }
 
     /// The bytes that it holds.
     pub fn footprint(&self) -> usize {
         let pools: usize =
-            self.fresh.trust.iter().flatten().chain([&self.lasting.trust]).map(Pool::footprint).sum();
-        let seats = self.lasting.footprint() + self.fresh.footprint();
+            self.update.trust.iter().flatten().chain([&self.base.trust]).map(Pool::footprint).sum();
+        let members = self.base.footprint() + self.update.footprint();
         size_of::<Self>()
             + self.inputs.footprint()
-            + self.held.footprint()
+            + self.embargo.footprint()
             + self.recent.footprint()
             + self.novelty.footprint()
             + pools
-            + seats
+            + members
     }
 }
 
@@ -189,7 +192,7 @@ impl Learner for Classifier {
     type Answer = Opinion;
 
     fn predict(&self, inputs: &[f64]) -> Opinion {
-        self.draft(inputs, &mut Row::default()).0
+        self.evaluate(inputs, &mut Scratch::default()).0
     }
 
     fn learn(&mut self, inputs: &[f64], class: usize) {

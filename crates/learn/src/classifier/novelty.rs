@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::Trace;
+use crate::features::Lag;
 
 /// A row is strange to a voter at this many times its usual squared distance, which one row in twenty exceeds.
-const STRANGE: f32 = 4.0;
-const EXCEEDING: f32 = 0.05;
+const NOVEL_RATIO: f32 = 4.0;
+const TAIL: f32 = 0.05;
 /// An input is out of range this far beyond those labelled, as a share of their range.
-const BEYOND: f32 = 1.0;
+const RANGE_MARGIN: f32 = 1.0;
 /// With fewer labels than this, too much would be new to be worth saying.
-const ACQUAINTED: f32 = 30.0;
+const MIN_LABELS: f32 = 30.0;
 
 /// How far a row lay from the nearest, for each voter that could tell.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,13 +34,13 @@ impl Novelty {
     /// It is if an input is far out of range, or if it is strange to all who can tell.
     pub fn is_novel(&self, Distances(distances): &Distances, features: &[f32]) -> bool {
         let is_beyond = |(input, &(low, high)): (usize, &(f32, f32))| {
-            let (value, reach) = (features[Trace::Now.of(input)], BEYOND * (high - low));
+            let (value, reach) = (features[Lag::Now.of(input)], RANGE_MARGIN * (high - low));
             reach > 0.0 && !(low - reach..=high + reach).contains(&value)
         };
-        let is_strange =
-            distances.iter().zip(&self.usual).all(|(distance, usual)| *distance > STRANGE * usual + 1e-3);
-        self.labels >= ACQUAINTED
-            && (is_strange && !distances.is_empty() || self.ranges.iter().enumerate().any(is_beyond))
+        let is_distant =
+            distances.iter().zip(&self.usual).all(|(distance, usual)| *distance > NOVEL_RATIO * usual + 1e-3);
+        self.labels >= MIN_LABELS
+            && (is_distant && !distances.is_empty() || self.ranges.iter().enumerate().any(is_beyond))
     }
 
     pub fn learn(&mut self, Distances(distances): &Distances, features: &[f32]) {
@@ -48,11 +48,11 @@ impl Novelty {
         if distances.len() >= self.usual.len() {
             self.usual.resize(distances.len(), 1.0);
             for (usual, &distance) in self.usual.iter_mut().zip(distances) {
-                let step = (f32::from(distance > *usual) - EXCEEDING) * 20.0 / self.labels;
+                let step = (f32::from(distance > *usual) - TAIL) * 20.0 / self.labels;
                 *usual = (*usual * (1.0 + step.clamp(-0.5, 1.0))).clamp(1e-6, 1e30);
             }
         }
-        let values = (0..).map_while(|input| features.get(Trace::Now.of(input)));
+        let values = (0..).map_while(|input| features.get(Lag::Now.of(input)));
         for (input, &value) in values.enumerate() {
             match self.ranges.get_mut(input) {
                 Some((low, high)) => (*low, *high) = (low.min(value), high.max(value)),

@@ -8,54 +8,44 @@
 #![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
 use fearless_simd::prelude::*;
-use sensemble_core::{
-    packed,
-    simd::{LANES, Lanes, flush},
-    stats::RunningMean,
-    vectorised,
-};
+use sensemble_core::simd::{LANES, Lanes, flush};
+use sensemble_core::stats::RunningMean;
+use sensemble_core::{packed, vectorised};
 use serde::{Deserialize, Serialize};
 
-use super::redundancy;
+use super::trust::correlation_time;
 use crate::math::softmax;
 
-const POOL_MEMORY: f32 = 2000.0;
+const MEMORY: f32 = 2000.0;
 /// The variance of a weight before any label.
-const FIRST_DOUBT: f32 = 0.02;
+const PRIOR_VARIANCE: f32 = 0.02;
 /// The variance that a weight gains with each label, which lets trust move for ever.
-const WANDER: f32 = 0.000002;
+const PROCESS_NOISE: f32 = 0.000002;
 /// A class less likely than this adds nothing to the certainty of the weights.
-const UNLIKELY: f32 = 0.01;
+const MIN_PROBABILITY: f32 = 0.01;
 /// One label moves the log-odds of its own class by no more than this.
-const LONGEST_STEP: f32 = 1.0;
+const MAX_STEP: f32 = 1.0;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pool {
     weights: [f32; LANES],
     /// From this lane on the evidence is voters' opinions, whose weights are never negative.
     opinions: usize,
     /// The last label's gradient, and the mean squares of the gradients and of their steps.
-    last_surprise: [f32; LANES],
+    last_gradient: [f32; LANES],
     power: RunningMean,
-    roughness: RunningMean,
+    step_power: RunningMean,
     /// The covariance of the weights, a line for each.
     #[serde(with = "packed")]
-    doubt: Vec<Lanes>,
+    covariance: Vec<Lanes>,
 }
 
 impl Pool {
     /// Starts from these `weights`, then zeros.
     pub fn new(weights: &[f32], opinions: usize) -> Self {
-        let mut doubt = vec![Lanes::ZERO; LANES];
-        (0..LANES).for_each(|lane| doubt[lane].0[lane] = FIRST_DOUBT);
-        Self {
-            weights: Lanes::starting_with(weights).0,
-            opinions,
-            last_surprise: [0.0; LANES],
-            power: RunningMean::default(),
-            roughness: RunningMean::default(),
-            doubt,
-        }
+        let mut covariance = vec![Lanes::ZERO; LANES];
+        (0..LANES).for_each(|column| covariance[column].0[column] = PRIOR_VARIANCE);
+        Self { weights: Lanes::starting_with(weights).0, opinions, covariance, ..Self::default() }
     }
 
     pub fn weights(&self) -> &[f32] {
@@ -76,9 +66,9 @@ impl Pool {
         let probabilities = &mut work[..evidence.len()];
         self.combine(evidence, probabilities);
         vectorised!(simd => self.update(simd, evidence, probabilities, class));
-        for lane in 0..LANES {
-            let doubt = &mut self.doubt[lane].0[lane];
-            *doubt += WANDER * (1.0 - *doubt / FIRST_DOUBT).max(0.0);
+        for column in 0..LANES {
+            let covariance = &mut self.covariance[column].0[column];
+            *covariance += PROCESS_NOISE * (1.0 - *covariance / PRIOR_VARIANCE).max(0.0);
         }
     }
 
@@ -88,43 +78,43 @@ impl Pool {
         for other in 0..evidence.len() {
             expected += evidence[other].load(simd) * probabilities[other];
         }
-        let surprise = evidence[class].load(simd) - expected;
+        let gradient = evidence[class].load(simd) - expected;
         let change =
-            surprise - Lanes(std::mem::replace(&mut self.last_surprise, surprise.to_array())).load(simd);
-        self.power.add((surprise * surprise).reduce_sum(), POOL_MEMORY);
-        self.roughness.add((change * change).reduce_sum(), POOL_MEMORY);
-        let worth = 1.0 / redundancy(&self.power, &self.roughness, 1000.0);
+            gradient - Lanes(std::mem::replace(&mut self.last_gradient, gradient.to_array())).load(simd);
+        self.power.add((gradient * gradient).reduce_sum(), MEMORY);
+        self.step_power.add((change * change).reduce_sum(), MEMORY);
+        let information = 1.0 / correlation_time(&self.power, &self.step_power, 1000.0);
         for other in 0..evidence.len() {
-            let weight = worth * probabilities[other];
-            if probabilities[other] > UNLIKELY {
+            let weight = information * probabilities[other];
+            if probabilities[other] > MIN_PROBABILITY {
                 let departure = evidence[other].load(simd) - expected;
-                let gain = self.spread(simd, &departure.to_array());
+                let gain = self.covariance_times(simd, &departure.to_array());
                 let scale = weight / (1.0 + weight * (gain.load(simd) * departure).reduce_sum().max(0.0));
-                for lane in 0..LANES {
-                    let line = &mut self.doubt[lane];
-                    line.store(flush(line.load(simd) - gain.load(simd) * gain.0[lane] * scale));
+                for column in 0..LANES {
+                    let line = &mut self.covariance[column];
+                    line.store(flush(line.load(simd) - gain.load(simd) * gain.0[column] * scale));
                 }
             }
         }
-        let step = self.spread(simd, &surprise.to_array()).load(simd) * worth;
-        let length = (step * surprise).reduce_sum().abs().max(LONGEST_STEP);
-        self.weights = (Lanes(self.weights).load(simd) + step * (LONGEST_STEP / length)).to_array();
+        let step = self.covariance_times(simd, &gradient.to_array()).load(simd) * information;
+        let length = (step * gradient).reduce_sum().abs().max(MAX_STEP);
+        self.weights = (Lanes(self.weights).load(simd) + step * (MAX_STEP / length)).to_array();
         self.weights[self.opinions..].iter_mut().for_each(|weight| *weight = weight.max(0.0));
     }
 
     /// The covariance times `vector`.
     #[inline(always)]
-    fn spread<S: Simd>(&self, simd: S, vector: &[f32; LANES]) -> Lanes {
+    fn covariance_times<S: Simd>(&self, simd: S, vector: &[f32; LANES]) -> Lanes {
         let (mut sum, mut product) = (Lanes::ZERO.load(simd), Lanes::ZERO);
-        for lane in 0..LANES {
-            sum += self.doubt[lane].load(simd) * vector[lane];
+        for column in 0..LANES {
+            sum += self.covariance[column].load(simd) * vector[column];
         }
         product.store(sum);
         product
     }
 
     pub fn footprint(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.doubt[..])
+        size_of::<Self>() + size_of_val(&self.covariance[..])
     }
 }
 

@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
-
-use super::ControlError;
+use thiserror::Error;
 
 /// A setting's range is `-EDGE..=EDGE` to the members, which gives even draws from it a variance of one.
 pub(super) const EDGE: f32 = 1.732_050_8;
@@ -63,7 +62,7 @@ impl Actions {
     }
 
     /// Where the members see the settings of `action`.
-    pub(super) fn places(&self, action: &Action) -> Result<Vec<f32>, ControlError> {
+    pub(super) fn scaled_settings(&self, action: &Action) -> Result<Vec<f32>, ControlError> {
         if !self.contains(action) {
             return Err(ControlError::OutOfBounds(action.clone(), self.clone()));
         }
@@ -74,17 +73,42 @@ impl Actions {
         Ok(self.ranges.iter().zip(&action.settings).map(place).collect())
     }
 
-    /// The settings at the first of `places`. Every proposal leaves through here, and is held to its bounds.
-    pub(super) fn settings(&self, places: &[f32]) -> Vec<f64> {
+    /// The settings at the first of `scaled`. Every proposal leaves through here, and is held to its bounds.
+    pub(super) fn settings(&self, scaled: &[f32]) -> Vec<f64> {
         let setting = |(range, place): (&RangeInclusive<f64>, &f32)| {
             let (middle, half) = halves(range);
             (middle + half * f64::from(place / EDGE)).max(*range.start()).min(*range.end())
         };
-        self.ranges.iter().zip(places).map(setting).collect()
+        self.ranges.iter().zip(scaled).map(setting).collect()
     }
 }
 
 /// The middle of a range and half its width, neither of which can overflow.
 fn halves(range: &RangeInclusive<f64>) -> (f64, f64) {
     (0.5 * range.start() + 0.5 * range.end(), 0.5 * range.end() - 0.5 * range.start())
+}
+
+/// Why a controller cannot be made, or cannot learn from an action.
+#[derive(Clone, Debug, Error, PartialEq)]
+pub enum ControlError {
+    /// [`Actions::choices`] is zero.
+    #[error("there is no action to choose; give at least one choice")]
+    NoChoice,
+    /// A range that is backwards or not finite.
+    #[error("{0:?} is no range of actions; give two finite bounds, the lower first")]
+    BadRange(RangeInclusive<f64>),
+    /// More than [`Actions::MOST_RANGES`].
+    #[error("a controller takes at most {most} ranges, and was given {0}; share them among several", most = Actions::MOST_RANGES)]
+    TooManyRanges(usize),
+    /// A budget below [`LEAST_MEMORY`](super::ControlOptions::LEAST_MEMORY) for each choice.
+    #[error("these actions need at least {least} bytes of memory, and were given {given}")]
+    TooLittleMemory {
+        /// The smallest budget that would do.
+        least: usize,
+        /// The budget.
+        given: usize,
+    },
+    /// An observed action that is not one of the controller's.
+    #[error("{0:?} is not among {1:?}; observe only actions within the bounds")]
+    OutOfBounds(Action, Actions),
 }

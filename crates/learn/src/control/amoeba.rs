@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use sensemble_core::simd::Lanes;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Actions, ControlError, Region};
-use crate::members::Agent;
-use crate::members::boxes::{Boxes, Patch};
+use super::actions::{Action, Actions, ControlError};
+use super::region::Region;
+use crate::agents::regression::boxes::{BoxSummary, Boxes};
 
 /// A context stays in the running if it has this share of the greatest staleness, and then of the utility.
 const NEARLY: f32 = 0.95;
@@ -37,35 +37,35 @@ impl Amoeba {
 
     /// Learns the `utility` felt at `position`, where it now is. One that is not finite is ignored.
     pub fn observe(&mut self, position: &[f64], utility: f64) -> Result<(), ControlError> {
-        self.position = self.actions.places(&Action { choice: 0, settings: position.into() })?;
+        self.position = self.actions.scaled_settings(&Action { choice: 0, settings: position.into() })?;
         if (utility as f32).is_finite() {
-            self.boxes.learn(&mut [Lanes::starting_with(&[&[utility as f32], &self.position[..]].concat())]);
+            self.boxes.learn(&[Lanes::starting_with(&[&[utility as f32], &self.position[..]].concat())]);
         }
         Ok(())
     }
 
     /// The centre of the context to go to, once there is one.
     pub fn goal(&self) -> Option<Vec<f64>> {
-        let patches = self.boxes.patches().collect();
-        let patches = nearly_greatest(patches, |patch| patch.staleness as f32);
-        let patches = nearly_greatest(patches, |patch| patch.proposal);
-        let distance = |patch: &Patch| -> f32 {
-            patch.centre.0[1..].iter().zip(&self.position).map(|(to, from)| (to - from).powi(2)).sum()
+        let summaries = self.boxes.summaries().collect();
+        let summaries = nearly_greatest(summaries, |summary| summary.staleness as f32);
+        let summaries = nearly_greatest(summaries, |summary| summary.proposal);
+        let distance = |summary: &BoxSummary| -> f32 {
+            summary.centre.0[1..].iter().zip(&self.position).map(|(to, from)| (to - from).powi(2)).sum()
         };
-        let nearest = patches.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let nearest = summaries.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         Some(self.actions.settings(&nearest.centre.0[1..]))
     }
 
     /// Every context, with the utility that it expects at its centre.
     pub fn regions(&self) -> impl Iterator<Item = Region> {
-        self.boxes.patches().map(|Patch { ranges, proposal, .. }| {
+        self.boxes.summaries().map(|BoxSummary { ranges, proposal, .. }| {
             Region::between(&self.actions, &ranges.low.0[1..], &ranges.high.0[1..], proposal.into())
         })
     }
 }
 
-fn nearly_greatest(mut patches: Vec<Patch>, measure: impl Fn(&Patch) -> f32) -> Vec<Patch> {
-    let greatest = patches.iter().map(&measure).fold(f32::MIN, f32::max);
-    patches.retain(|patch| measure(patch) >= greatest - (1.0 - NEARLY) * greatest.abs());
-    patches
+fn nearly_greatest(mut summaries: Vec<BoxSummary>, measure: impl Fn(&BoxSummary) -> f32) -> Vec<BoxSummary> {
+    let greatest = summaries.iter().map(&measure).fold(f32::MIN, f32::max);
+    summaries.retain(|summary| measure(summary) >= greatest - (1.0 - NEARLY) * greatest.abs());
+    summaries
 }

@@ -27,22 +27,21 @@ mod exploitation;
 mod input;
 mod landmarks;
 mod options;
-mod paving;
+mod region;
 mod search;
 
 use sensemble_core::{Random, packed, simd::LANES};
 use serde::{Deserialize, Serialize};
 
-use crate::committee::Row;
-use crate::gauge::Gauge;
-pub use actions::{Action, Actions};
-use adaptation::{Advice, Adviser};
+use crate::{models::Scratch, scaler::Scaler};
+pub use actions::{Action, Actions, ControlError};
+use adaptation::{Estimate, RewardModel};
 pub use amoeba::Amoeba;
 use exploitation::Policy;
 use input::Input;
-use landmarks::Site;
-pub use options::{ControlError, ControlOptions};
-pub use paving::Region;
+use landmarks::Query;
+pub use options::ControlOptions;
+pub use region::Region;
 
 /// Proposes an action for each context, takes its reward whenever that comes, and keeps learning.
 ///
@@ -56,12 +55,12 @@ pub use paving::Region;
 pub struct Controller {
     actions: Actions,
     inputs: Vec<Input>,
-    rewards: Gauge,
+    rewards: Scaler,
     /// The few rewards that came while the gauge was still finding their unit.
     early: Vec<(ControlTicket, f64)>,
     /// How many rewards it has learned, which is the clock that knowledge grows stale by.
     now: u64,
-    advisers: Vec<Adviser>,
+    models: Vec<RewardModel>,
     policy: Policy,
 }
 
@@ -83,9 +82,9 @@ pub struct ControlTicket {
     /// The settings, then the context.
     #[serde(with = "packed")]
     features: Vec<f32>,
-    advice: Advice,
+    estimate: Estimate,
     /// Whether the action was proposed in order to earn.
-    earnest: bool,
+    exploiting: bool,
 }
 
 impl Controller {
@@ -98,42 +97,47 @@ impl Controller {
             return Err(ControlError::TooLittleMemory { least, given });
         }
         let mut random = Random::new(options.seed);
-        let mut advisers: Vec<_> = (0..actions.choices)
-            .map(|_| Adviser::new(given / actions.choices, settings > 0, &mut random))
+        let mut models: Vec<_> = (0..actions.choices)
+            .map(|_| RewardModel::new(given / actions.choices, settings > 0, &mut random))
             .collect();
-        advisers.iter_mut().for_each(|adviser| adviser.offer(0..settings));
+        models.iter_mut().for_each(|model| model.offer(0..settings));
         let (inputs, rewards, early, now) = Default::default();
-        Ok(Self { actions, inputs, rewards, early, now, advisers, policy: Policy::new(settings, random) })
+        Ok(Self { actions, inputs, rewards, early, now, models, policy: Policy::new(settings, random) })
     }
 
     /// The action to take in `context`. If it is taken, give its reward to [`Self::settle`] with the ticket.
     pub fn propose(&mut self, context: &[f64]) -> (Proposal, ControlTicket) {
-        let mut features = self.perceive(context);
-        let site = Site { features: &features, scale: &self.scale(), now: self.now };
-        let (chosen, scouting) = self.policy.decide(&self.advisers, site, self.rewards.unit().is_some());
+        let mut features = self.take_context(context);
+        let query = Query { features: &features, scale: &self.scales(), now: self.now };
+        let (chosen, scouting) = self.policy.decide(&self.models, query, self.rewards.unit().is_some());
         features[..self.actions.ranges.len()].copy_from_slice(&self.policy.in_force);
         let action = Action { choice: chosen.choice, settings: self.actions.settings(&features) };
-        let proposal = Proposal { action, expected: self.expectation(&chosen.advice), scouting };
+        let proposal = Proposal { action, expected: self.expectation(&chosen.estimate), scouting };
         (
             proposal,
-            ControlTicket { choice: chosen.choice, features, advice: chosen.advice, earnest: !scouting },
+            ControlTicket {
+                choice: chosen.choice,
+                features,
+                estimate: chosen.estimate,
+                exploiting: !scouting,
+            },
         )
     }
 
     /// Learns the `reward` of an earlier proposal, however late and in any order. One that is not finite is
     /// ignored, as is a ticket for a choice that this controller does not have.
     pub fn settle(&mut self, ticket: ControlTicket, reward: f64) {
-        if !reward.is_finite() || ticket.choice >= self.advisers.len() {
+        if !reward.is_finite() || ticket.choice >= self.models.len() {
             return;
         }
-        let place = self.rewards.place(reward);
-        self.rewards.note(reward, place);
-        if let Some(place) = place {
-            return self.teach(ticket, place);
+        let scaled = self.rewards.scale(reward);
+        self.rewards.add(reward, scaled);
+        if let Some(scaled) = scaled {
+            return self.feed_back(ticket, scaled);
         }
         for (ticket, reward) in std::mem::take(&mut self.early).into_iter().chain([(ticket, reward)]) {
-            match self.rewards.place(reward) {
-                Some(place) => self.teach(ticket, place),
+            match self.rewards.scale(reward) {
+                Some(scaled) => self.feed_back(ticket, scaled),
                 None => self.early.push((ticket, reward)),
             }
         }
@@ -141,32 +145,32 @@ impl Controller {
 
     /// Learns from an action that it did not propose: an operator's, a log's, or one that was overruled.
     pub fn observe(&mut self, context: &[f64], action: &Action, reward: f64) -> Result<(), ControlError> {
-        self.policy.in_force = self.actions.places(action)?;
-        let features = self.perceive(context);
-        let advice = self.advise(action.choice, &features);
-        self.settle(ControlTicket { choice: action.choice, features, advice, earnest: false }, reward);
+        self.policy.in_force = self.actions.scaled_settings(action)?;
+        let features = self.take_context(context);
+        let estimate = self.estimate(action.choice, &features);
+        self.settle(ControlTicket { choice: action.choice, features, estimate, exploiting: false }, reward);
         Ok(())
     }
 
     /// The reward that `action` is expected to earn in `context`. Asking changes nothing.
     pub fn expect(&self, context: &[f64], action: &Action) -> Result<f64, ControlError> {
-        let features = self.features(&self.actions.places(action)?, context);
-        Ok(self.expectation(&self.advise(action.choice, &features)))
+        let features = self.features(&self.actions.scaled_settings(action)?, context);
+        Ok(self.expectation(&self.estimate(action.choice, &features)))
     }
 
     /// The bytes that it holds.
     pub fn footprint(&self) -> usize {
-        let advisers: usize = self.advisers.iter().map(Adviser::footprint).sum();
-        size_of::<Self>() + size_of_val(&self.inputs[..]) + advisers + self.policy.aspiration.footprint()
+        let models: usize = self.models.iter().map(RewardModel::footprint).sum();
+        size_of::<Self>() + size_of_val(&self.inputs[..]) + models + self.policy.aspiration.footprint()
     }
 
     /// Takes in `context`, and returns its features with the settings in force.
-    fn perceive(&mut self, context: &[f64]) -> Vec<f32> {
+    fn take_context(&mut self, context: &[f64]) -> Vec<f32> {
         if context.len() > self.inputs.len() {
             let settings = self.actions.ranges.len();
             let new = settings + self.inputs.len()..settings + context.len();
             self.inputs.resize_with(context.len(), Input::default);
-            self.advisers.iter_mut().for_each(|adviser| adviser.offer(new.clone()));
+            self.models.iter_mut().for_each(|model| model.offer(new.clone()));
             self.policy.aspiration.offer(new);
         }
         let features = self.features(&self.policy.in_force, context);
@@ -177,36 +181,36 @@ impl Controller {
     /// The `settings`, then the place of each input.
     fn features(&self, settings: &[f32], context: &[f64]) -> Vec<f32> {
         let readings = context.iter().copied().chain(std::iter::repeat(f64::NAN));
-        let places = self.inputs.iter().zip(readings).map(|(input, reading)| input.place(reading));
-        settings.iter().copied().chain(places).collect()
+        let inputs = self.inputs.iter().zip(readings).map(|(input, reading)| input.scale(reading));
+        settings.iter().copied().chain(inputs).collect()
     }
 
-    /// See [`Site::scale`].
-    fn scale(&self) -> [f32; LANES] {
+    /// See [`Query::scale`].
+    fn scales(&self) -> [f32; LANES] {
         let mut scale = [1.0; LANES];
         for (scale, input) in scale[self.actions.ranges.len()..].iter_mut().zip(&self.inputs) {
-            *scale = input.scale();
+            *scale = input.inverse_deviation();
         }
         scale
     }
 
-    fn advise(&self, choice: usize, features: &[f32]) -> Advice {
-        self.advisers[choice]
-            .advise(Site { features, scale: &self.scale(), now: self.now }, &mut Row::default())
+    fn estimate(&self, choice: usize, features: &[f32]) -> Estimate {
+        self.models[choice]
+            .estimate(Query { features, scale: &self.scales(), now: self.now }, &mut Scratch::default())
     }
 
-    fn expectation(&self, advice: &Advice) -> f64 {
-        self.rewards.reading(advice.reward).clamp(f64::MIN, f64::MAX)
+    fn expectation(&self, estimate: &Estimate) -> f64 {
+        self.rewards.unscale(estimate.reward).clamp(f64::MIN, f64::MAX)
     }
 
-    fn teach(&mut self, mut ticket: ControlTicket, reward: f32) {
+    fn feed_back(&mut self, mut ticket: ControlTicket, reward: f32) {
         ticket.features.resize(self.actions.ranges.len() + self.inputs.len(), 0.0);
         self.now += 1;
-        let site = Site { features: &ticket.features, scale: &self.scale(), now: self.now };
-        let space = &mut Row::default();
-        self.advisers[ticket.choice].learn(site, &ticket.advice, reward, space);
-        if ticket.earnest {
-            self.policy.aspire(&ticket.features, reward, space);
+        let query = Query { features: &ticket.features, scale: &self.scales(), now: self.now };
+        let scratch = &mut Scratch::default();
+        self.models[ticket.choice].learn(query, &ticket.estimate, reward, scratch);
+        if ticket.exploiting {
+            self.policy.update_aspiration(&ticket.features, reward, scratch);
         }
     }
 }

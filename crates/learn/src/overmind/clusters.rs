@@ -3,23 +3,23 @@
 use sensemble_core::{Random, stats::mean};
 use serde::{Deserialize, Serialize};
 
-use crate::rows::{Rows, Standard};
+use crate::rows::{Rows, ZScore};
 
-const MOST_CLUSTERS: usize = 6;
+const MAX_CLUSTERS: usize = 6;
 /// A cluster must have this many rows, and this share of them, to be worth a specialist.
-const SMALLEST_CLUSTER: usize = 32;
-const SMALLEST_SHARE: f64 = 0.04;
+const MIN_CLUSTER: usize = 32;
+const MIN_SHARE: f64 = 0.04;
 /// Centres are found on at most this many rows.
 const CLUSTERED_ROWS: usize = 512;
 const ROUNDS: usize = 12;
 /// No one reading counts as further out than this many deviations.
-const FURTHEST: f64 = 5.0;
+const MAX_DEVIATIONS: f64 = 5.0;
 
 /// The centres of the regimes, and the measure of distance to them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clusters {
     /// Each input that counts, with its scale and its weight.
-    axes: Vec<(usize, Standard, f64)>,
+    axes: Vec<(usize, ZScore, f64)>,
     centres: Vec<Vec<f64>>,
 }
 
@@ -27,13 +27,13 @@ impl Clusters {
     /// Distances are in deviations, with each input's square counting by its weight. Of 2 to 6 clusters it takes
     /// those with the best silhouette, and one if none of them is large enough throughout.
     pub fn find(rows: &Rows, weights: &[f64], random: &mut Random) -> Self {
-        let axis = |input: usize| (input, Standard::of(rows.column(input)), weights[input].sqrt());
+        let axis = |input: usize| (input, ZScore::of(rows.column(input)), weights[input].sqrt());
         let axes = (0..weights.len()).filter(|&input| weights[input] > 0.0).map(axis).collect();
         let mut clusters = Self { axes, centres: Vec::new() };
         let points: Vec<_> =
             rows.thinned(CLUSTERED_ROWS).iter().map(|(row, _)| clusters.point(row)).collect();
-        let least = points.len() as f64 * SMALLEST_SHARE.max(SMALLEST_CLUSTER as f64 / rows.len() as f64);
-        let viable = (2..=MOST_CLUSTERS).map(|count| k_means(&points, count, random)).filter(|centres| {
+        let least = points.len() as f64 * MIN_SHARE.max(MIN_CLUSTER as f64 / rows.len() as f64);
+        let viable = (2..=MAX_CLUSTERS).map(|count| k_means(&points, count, random)).filter(|centres| {
             let mut sizes = vec![0.0; centres.len()];
             points.iter().for_each(|point| sizes[nearest(centres, point).0] += 1.0);
             sizes.iter().all(|&size| size >= least)
@@ -54,8 +54,8 @@ impl Clusters {
     }
 
     fn point(&self, row: &[f64]) -> Vec<f64> {
-        let place = |(input, standard, weight): &(usize, Standard, f64)| {
-            weight * standard.score(row.get(*input)).clamp(-FURTHEST, FURTHEST)
+        let place = |(input, z_score, weight): &(usize, ZScore, f64)| {
+            weight * z_score.score(row.get(*input)).clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS)
         };
         self.axes.iter().map(place).collect()
     }
@@ -83,20 +83,20 @@ fn k_means(points: &[Vec<f64>], count: usize, random: &mut Random) -> Vec<Vec<f6
         });
         centres.push(points[drawn.unwrap_or(0)].clone());
     }
-    let mut homes = Vec::new();
+    let mut assignments = Vec::new();
     for _ in 0..ROUNDS {
         let moved: Vec<usize> = points.iter().map(|point| nearest(&centres, point).0).collect();
-        if moved == homes {
+        if moved == assignments {
             break;
         }
-        homes = moved;
+        assignments = moved;
         let mut sizes = vec![0.0; count];
-        for (point, &home) in points.iter().zip(&homes) {
-            sizes[home] += 1.0;
-            centres[home]
+        for (point, &cluster) in points.iter().zip(&assignments) {
+            sizes[cluster] += 1.0;
+            centres[cluster]
                 .iter_mut()
                 .zip(point)
-                .for_each(|(centre, place)| *centre += (place - *centre) / sizes[home]);
+                .for_each(|(centre, place)| *centre += (place - *centre) / sizes[cluster]);
         }
     }
     centres

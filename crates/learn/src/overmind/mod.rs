@@ -1,7 +1,7 @@
 //! Specialists for the regimes of a table, after Overmind (Sakul-Ung et al., 2020).
 //!
 //! The history is clustered, each cluster gets a specialist, and a row goes to the specialist with the nearest
-//! centre. Specialists that lean on the same inputs are linked in a [`Web`], along which a new input is offered
+//! centre. Specialists that lean on the same inputs are linked in a [`SimilarityGraph`], along which a new input is offered
 //! and a missing specialist is replaced.
 //!
 //! ```
@@ -19,27 +19,27 @@
 //! ```
 
 mod clusters;
-mod model;
+mod estimator;
+mod graph;
 mod plan;
 mod transfer;
 mod trees;
-mod web;
 
 use sensemble_core::{Random, stats::mean};
 use serde::{Deserialize, Serialize};
 
 pub use crate::rows::Rows;
-use crate::rows::Standard;
+use crate::rows::ZScore;
 use clusters::Clusters;
-pub use model::Method;
-use model::Model;
+use estimator::Estimator;
+pub use estimator::Method;
+pub use graph::SimilarityGraph;
 pub use plan::{OvermindError, Plan, Rule};
 pub use transfer::Adoption;
 pub use trees::Boosting;
-pub use web::Web;
 
 /// Finds which inputs matter, so that regimes are told apart by those.
-const SCOUT: Method = Method::Trees(Boosting { trees: 6, rate: 0.4, depth: 4 });
+const SCREENING: Method = Method::Trees(Boosting { trees: 6, rate: 0.4, depth: 4 });
 
 /// Specialists, and the history that they learned from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub struct Overmind {
 struct Specialist {
     rows: Vec<usize>,
     inputs: Vec<usize>,
-    model: Model,
+    model: Estimator,
     present: bool,
 }
 
@@ -76,7 +76,7 @@ pub struct Regime {
 
 impl Overmind {
     /// The fewest rows that can be fitted, or that can show whether a new input helps.
-    pub const FEWEST_ROWS: usize = 32;
+    pub const FEWEST_ROWS: usize = plan::FEWEST_ROWS;
 
     /// Clusters `history` and trains a specialist on each cluster.
     pub fn fit(history: Rows, plan: Plan) -> Result<Self, OvermindError> {
@@ -85,7 +85,9 @@ impl Overmind {
         plan.check(history.len(), inputs.len())?;
         let weights = match plan.rule {
             _ if plan.single => vec![],
-            Rule::Default => Model::fit(&history, &inputs, SCOUT, plan.seed).importances(history.width()),
+            Rule::Default => {
+                Estimator::fit(&history, &inputs, SCREENING, plan.seed).importances(history.width())
+            }
             Rule::Paper => (0..history.width()).map(|input| f64::from(inputs.contains(&input))).collect(),
         };
         let mut random = Random::new(plan.seed);
@@ -93,7 +95,8 @@ impl Overmind {
         let mut members = vec![Vec::new(); clusters.len()];
         history.iter().enumerate().for_each(|(row, (inputs, _))| members[clusters.route(inputs)].push(row));
         let train = |rows: Vec<usize>| {
-            let model = Model::fit(&history.select(rows.iter().copied()), &inputs, plan.method, plan.seed);
+            let model =
+                Estimator::fit(&history.select(rows.iter().copied()), &inputs, plan.method, plan.seed);
             Specialist { rows, inputs: inputs.clone(), model, present: true }
         };
         let specialists = members.into_iter().map(train).collect();
@@ -122,52 +125,11 @@ impl Overmind {
         self.specialists.get_mut(specialist).map(|one| one.present = present).is_some()
     }
 
-    /// Learns more rows. Any input that the history lacks is first tried, on those rows that have it, if they are
-    /// enough (feature transfer). Then each row joins its regime (data transfer), and specialists are retrained.
-    pub fn learn(&mut self, rows: &Rows) -> Vec<Adoption> {
-        self.history.widen(rows.width());
-        let mut adoptions = Vec::new();
-        for input in 0..rows.width() {
-            let has_room = self.inputs.len() + 1 < self.plan.method.most_inputs();
-            if has_room && !self.inputs.contains(&input) {
-                let recent: Rows = rows.iter().filter(|(row, _)| row[input].is_finite()).collect();
-                if recent.len() >= Self::FEWEST_ROWS {
-                    let adoption = self.transfer(input, &recent);
-                    adoption
-                        .verdicts
-                        .iter()
-                        .filter(|(_, took)| *took)
-                        .for_each(|&(one, _)| self.retrain(one));
-                    adoptions.push(adoption);
-                }
-            }
-        }
-        let mut touched = vec![false; self.specialists.len()];
-        for (row, label) in rows.iter() {
-            let one = self.route(row);
-            self.specialists[one].rows.push(self.history.len());
-            self.history.push(row, label);
-            touched[one] = true;
-        }
-        (0..touched.len()).filter(|&one| touched[one]).for_each(|one| self.retrain(one));
-        adoptions
-    }
-
-    fn retrain(&mut self, specialist: usize) {
-        let one = &mut self.specialists[specialist];
-        one.model = Model::fit(
-            &self.history.select(one.rows.iter().copied()),
-            &one.inputs,
-            self.plan.method,
-            self.plan.seed,
-        );
-    }
-
     /// Each specialist's regime.
     pub fn regimes(&self) -> Vec<Regime> {
         let regime = |one: &Specialist| {
             let rows = self.history.select(one.rows.iter().copied());
-            let centre = (0..rows.width()).map(|input| Standard::of(rows.column(input)).mean).collect();
+            let centre = (0..rows.width()).map(|input| ZScore::of(rows.column(input)).mean).collect();
             let label = mean(rows.labels().iter().copied());
             Regime { rows: rows.len(), label, centre, importances: one.model.importances(rows.width()) }
         };
@@ -190,10 +152,10 @@ impl Overmind {
     }
 
     /// The network of the specialists as they now stand.
-    pub fn web(&self) -> Web {
+    pub fn web(&self) -> SimilarityGraph {
         let importances: Vec<_> =
             self.specialists.iter().map(|one| one.model.importances(self.history.width())).collect();
-        Web::new(&importances, self.plan.threshold)
+        SimilarityGraph::new(&importances, self.plan.threshold)
     }
 
     /// All rows learned, with the imputed values of adopted inputs.

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::{Boosting, Method, Overmind, Web};
+use super::{estimator::Method, graph::SimilarityGraph, trees::Boosting};
 
-/// How to make an [`Overmind`].
+pub const FEWEST_ROWS: usize = 32;
+
+/// How to make an [`Overmind`](super::Overmind).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// What each specialist is.
@@ -35,7 +37,7 @@ pub enum Rule {
 #[derive(Clone, Debug, Error, PartialEq)]
 pub enum OvermindError {
     /// Too few labelled rows.
-    #[error("specialists need at least {least} labelled rows, and there are {0}", least = Overmind::FEWEST_ROWS)]
+    #[error("specialists need at least {least} labelled rows, and there are {0}", least = FEWEST_ROWS)]
     Rows(usize),
     /// No input, or more than the method takes.
     #[error(
@@ -52,7 +54,7 @@ pub enum OvermindError {
 impl Default for Plan {
     fn default() -> Self {
         let method = Method::Trees(Boosting { trees: 200, rate: 0.1, depth: 6 });
-        Self { method, rule: Rule::Default, threshold: Web::THRESHOLD, single: false, seed: 0 }
+        Self { method, rule: Rule::Default, threshold: SimilarityGraph::THRESHOLD, single: false, seed: 0 }
     }
 }
 
@@ -62,8 +64,8 @@ impl Plan {
 
     pub(super) fn check(&self, rows: usize, inputs: usize) -> Result<(), OvermindError> {
         match self.method {
-            _ if rows < Overmind::FEWEST_ROWS => Err(OvermindError::Rows(rows)),
-            method if !(1..=method.most_inputs()).contains(&inputs) => Err(OvermindError::Inputs(inputs)),
+            _ if rows < FEWEST_ROWS => Err(OvermindError::Rows(rows)),
+            method if !(1..=method.max_inputs()).contains(&inputs) => Err(OvermindError::Inputs(inputs)),
             Method::Trees(boosting @ Boosting { trees, rate, depth })
                 if !((1..=10_000).contains(&trees)
                     && rate > 0.0

@@ -3,18 +3,20 @@
 use sensemble_core::stats::mean;
 use serde::{Deserialize, Serialize};
 
-use super::model::{Method, Model, cross_validate};
-use super::{Boosting, Overmind, Rule};
-use crate::rows::{Rows, Standard};
+use super::Overmind;
+use super::estimator::{Estimator, Method, cross_validate};
+use super::plan::Rule;
+use super::trees::Boosting;
+use crate::rows::{Rows, ZScore};
 
 /// A gain must be this many standard errors, and this share of the squared error, to be believed.
-const SURE: f64 = 1.5;
-const WORTHWHILE: f64 = 0.05;
+const MIN_STANDARD_ERRORS: f64 = 1.5;
+const MIN_GAIN: f64 = 0.05;
 /// An input may only tell something together with others, so it is also tried beside this many leading ones.
 const LEADING: usize = 4;
-const DECOYS: usize = 9;
+const SURROGATES: usize = 9;
 /// A specialist with fewer of the new rows than this cannot judge for itself.
-const FEWEST_WITNESSES: usize = 20;
+const MIN_REAL_ROWS: usize = 20;
 /// An imputed value takes the error of one of this many real rows with the nearest labels.
 const DONORS: usize = 20;
 const SMALL_TREES: Method = Method::Trees(Boosting { trees: 20, rate: 0.25, depth: 3 });
@@ -45,8 +47,49 @@ impl<I> Adoption<I> {
 }
 
 impl Overmind {
+    /// Learns more rows. Any input that the history lacks is first tried, on those rows that have it, if they are
+    /// enough (feature transfer). Then each row joins its regime (data transfer), and specialists are retrained.
+    pub fn learn(&mut self, rows: &Rows) -> Vec<Adoption> {
+        self.history.widen(rows.width());
+        let mut adoptions = Vec::new();
+        for input in 0..rows.width() {
+            let has_room = self.inputs.len() + 1 < self.plan.method.max_inputs();
+            if has_room && !self.inputs.contains(&input) {
+                let recent: Rows = rows.iter().filter(|(row, _)| row[input].is_finite()).collect();
+                if recent.len() >= Self::FEWEST_ROWS {
+                    let adoption = self.transfer(input, &recent);
+                    adoption
+                        .verdicts
+                        .iter()
+                        .filter(|(_, took)| *took)
+                        .for_each(|&(one, _)| self.retrain(one));
+                    adoptions.push(adoption);
+                }
+            }
+        }
+        let mut touched = vec![false; self.specialists.len()];
+        for (row, label) in rows.iter() {
+            let one = self.route(row);
+            self.specialists[one].rows.push(self.history.len());
+            self.history.push(row, label);
+            touched[one] = true;
+        }
+        (0..touched.len()).filter(|&one| touched[one]).for_each(|one| self.retrain(one));
+        adoptions
+    }
+
+    fn retrain(&mut self, specialist: usize) {
+        let one = &mut self.specialists[specialist];
+        one.model = Estimator::fit(
+            &self.history.select(one.rows.iter().copied()),
+            &one.inputs,
+            self.plan.method,
+            self.plan.seed,
+        );
+    }
+
     /// Tries `input` on the `recent` rows that have it. Specialists that take it are left to be retrained.
-    pub(super) fn transfer(&mut self, input: usize, recent: &Rows) -> Adoption {
+    fn transfer(&mut self, input: usize, recent: &Rows) -> Adoption {
         let (without, with, helps) = match self.plan.rule {
             Rule::Default => self.explains_errors(input, recent),
             Rule::Paper => self.beats_a_sample(input, recent),
@@ -82,14 +125,14 @@ impl Overmind {
         let leading: Vec<usize> = self.ranking().into_iter().take(LEADING).collect();
         // Rows of the input so many rows later, the answer and the leading inputs, labelled by the answer's error.
         let errors = |shift: usize| -> Rows {
-            let lesson = |(at, (row, label)): (usize, (&[f64], f64))| {
+            let example = |(at, (row, label)): (usize, (&[f64], f64))| {
                 let start = [recent.inputs((at + shift) % recent.len())[input], answers[at]];
                 (
                     start.into_iter().chain(leading.iter().map(|&input| row[input])).collect::<Vec<_>>(),
                     label - answers[at],
                 )
             };
-            recent.iter().enumerate().map(lesson).collect()
+            recent.iter().enumerate().map(example).collect()
         };
         let loss = |losses: &Vec<f64>| mean(losses.iter().copied());
         let best = |errors: &Rows, first: usize| {
@@ -106,12 +149,12 @@ impl Overmind {
         let in_step = errors(0);
         let (without, with) = (best(&in_step, 1), best(&in_step, 0));
         // In absolute errors, as a few large squares would drown the evidence of all the other rows.
-        let gain =
-            Standard::of(without.iter().zip(&with).map(|(without, with)| without.sqrt() - with.sqrt()));
-        let beats = |other: &Vec<f64>| loss(&with) < (1.0 - WORTHWHILE) * loss(other);
-        let helps = gain.mean > SURE * gain.deviation / (recent.len() as f64).sqrt()
+        let gain = ZScore::of(without.iter().zip(&with).map(|(without, with)| without.sqrt() - with.sqrt()));
+        let beats = |other: &Vec<f64>| loss(&with) < (1.0 - MIN_GAIN) * loss(other);
+        let helps = gain.mean > MIN_STANDARD_ERRORS * gain.deviation / (recent.len() as f64).sqrt()
             && beats(&without)
-            && (1..=DECOYS).all(|decoy| beats(&best(&errors(decoy * recent.len() / (DECOYS + 1)), 0)));
+            && (1..=SURROGATES)
+                .all(|surrogate| beats(&best(&errors(surrogate * recent.len() / (SURROGATES + 1)), 0)));
         (loss(&without), loss(&with), helps)
     }
 
@@ -138,15 +181,15 @@ impl Overmind {
     /// more closely in the history than it does in life, and be trusted too far.
     fn impute(&mut self, input: usize, recent: &Rows) {
         let with_label = |(row, label): (&[f64], f64)| [&[label], row].concat();
-        let lessons: Rows = recent.iter().map(|pair| (with_label(pair), pair.0[input])).collect();
+        let examples: Rows = recent.iter().map(|pair| (with_label(pair), pair.0[input])).collect();
         let all: Vec<usize> = [0].into_iter().chain(self.inputs.iter().map(|input| input + 1)).collect();
         let (method, inputs) = match self.plan.rule {
             Rule::Paper => (self.plan.method, all),
-            Rule::Default => Self::simplest_imputer(&lessons, all),
+            Rule::Default => Self::simplest_imputer(&examples, all),
         };
-        let imputer = Model::fit(&lessons, &inputs, method, self.plan.seed);
+        let imputer = Estimator::fit(&examples, &inputs, method, self.plan.seed);
         let mut errors: Vec<(f64, f64)> =
-            lessons.iter().map(|(row, value)| (row[0], value - imputer.predict(row))).collect();
+            examples.iter().map(|(row, value)| (row[0], value - imputer.predict(row))).collect();
         errors.sort_by(|a, b| a.0.total_cmp(&b.0));
         let donors = DONORS.min(errors.len());
         for row in 0..self.history.len() {
@@ -168,12 +211,12 @@ impl Overmind {
 
     /// A few rows from one season support little: the label alone, unless more does far better on runs of rows
     /// that it has not seen.
-    fn simplest_imputer(lessons: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
+    fn simplest_imputer(examples: &Rows, all: Vec<usize>) -> (Method, Vec<usize>) {
         let error =
-            |(method, inputs): &(Method, Vec<usize>)| mean(cross_validate(lessons, inputs, *method, 0));
+            |(method, inputs): &(Method, Vec<usize>)| mean(cross_validate(examples, inputs, *method, 0));
         let simplest = (Method::Linear, vec![0]);
         let richer =
-            [Method::Linear, SMALL_TREES].into_iter().filter(|method| all.len() <= method.most_inputs());
+            [Method::Linear, SMALL_TREES].into_iter().filter(|method| all.len() <= method.max_inputs());
         let candidates =
             richer.map(|method| (method, all.clone())).map(|candidate| (error(&candidate), candidate));
         let bar = 0.5 * error(&simplest);
@@ -197,9 +240,9 @@ impl Overmind {
             return Some(self.validated(&own, &wider) < self.validated(&own, &specialist.inputs));
         }
         let real: Rows = recent.iter().filter(|(row, _)| self.route(row) == one).collect();
-        let error = |model: &Model| model.losses(&real).iter().sum::<f64>();
-        (real.len() >= FEWEST_WITNESSES).then(|| {
-            error(&Model::fit(&own, &wider, self.plan.method, self.plan.seed)) < error(&specialist.model)
+        let error = |model: &Estimator| model.losses(&real).iter().sum::<f64>();
+        (real.len() >= MIN_REAL_ROWS).then(|| {
+            error(&Estimator::fit(&own, &wider, self.plan.method, self.plan.seed)) < error(&specialist.model)
         })
     }
 }

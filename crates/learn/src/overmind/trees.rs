@@ -6,11 +6,11 @@
 use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use crate::rows::spread;
+use crate::rows::stratified;
 
 const BINS: usize = 64;
 const EVEN_BINS: usize = 24;
-const SMALLEST_LEAF: f32 = 10.0;
+const MIN_LEAF: f32 = 10.0;
 
 /// How to grow boosted trees.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Trees {
     pub fn fit(cells: &[f32], width: usize, labels: &[f32], boosting: Boosting) -> (Self, Vec<f64>) {
         let edges: Vec<_> = (0..width)
             .map(|input| {
-                edges(spread(labels.len(), 16 * BINS).map(|row| cells[row * width + input]).collect())
+                edges(stratified(labels.len(), 16 * BINS).map(|row| cells[row * width + input]).collect())
             })
             .collect();
         let bin = |(at, cell): (usize, &f32)| edges[at % width].partition_point(|edge| edge < cell) as u8;
@@ -129,7 +129,7 @@ impl Grower<'_> {
             for (bin, [sum, size]) in bins[..self.edges[input].len()].iter().enumerate() {
                 (excess, count) = (excess + (sum - mean * size), count + size);
                 let sizes = count * (rows - count);
-                if excess * excess * rows > most * sizes && count.min(rows - count) >= SMALLEST_LEAF {
+                if excess * excess * rows > most * sizes && count.min(rows - count) >= MIN_LEAF {
                     most = excess * excess * rows / sizes;
                     best = Some((input, bin, most));
                 }
@@ -154,7 +154,7 @@ impl Grower<'_> {
 
     fn grow(&mut self, tree: &mut [Node], at: usize, rows: &mut [u32], mut histogram: Histogram) {
         let last_level = tree.len() / 2;
-        let can_split = at < last_level && rows.len() as f32 >= 2.0 * SMALLEST_LEAF;
+        let can_split = at < last_level && rows.len() as f32 >= 2.0 * MIN_LEAF;
         let Some((input, bin, gain)) = can_split.then(|| self.best_split(&histogram)).flatten() else {
             let step = self.rate * rows.iter().map(|&row| self.errors[row as usize]).sum::<f32>()
                 / (rows.len() + 1) as f32;

@@ -2,22 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Prediction;
-use crate::gauge::Gauge;
+use crate::{learner::Prediction, scaler::Scaler};
 
 /// Members may answer this far beyond the labels seen, as a share of their range.
 const OVERREACH: f32 = 0.3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Labels {
-    pub gauge: Gauge,
+    pub scaler: Scaler,
     count: u64,
     /// The label of the latest step that has one, and that step.
     pub latest: Option<(u64, f64)>,
     /// The least label and the greatest, each with how often it came.
     extremes: [(f64, u64); 2],
     /// The same in the gauge's units, where a wild label counts only as far as its fence.
-    places: (f32, f32),
+    scaled_range: (f32, f32),
 }
 
 impl Labels {
@@ -33,19 +32,19 @@ impl Labels {
         if self.latest.is_none_or(|(latest, _)| step > latest) {
             self.latest = Some((step, label));
         }
-        let place = self.gauge.place(label);
-        self.gauge.note(label, place);
-        place.inspect(|&place| self.reach(place))
+        let scaled = self.scaler.scale(label);
+        self.scaler.add(label, scaled);
+        scaled.inspect(|&scaled| self.include(scaled))
     }
 
-    pub fn reach(&mut self, place: f32) {
-        self.places = (self.places.0.min(place), self.places.1.max(place));
+    pub fn include(&mut self, scaled: f32) {
+        self.scaled_range = (self.scaled_range.0.min(scaled), self.scaled_range.1.max(scaled));
     }
 
     /// The nearest place that is not far beyond the labels seen.
-    pub fn bounded(&self, place: f32) -> f32 {
-        let overreach = OVERREACH * (self.places.1 - self.places.0);
-        place.max(self.places.0 - overreach).min(self.places.1 + overreach)
+    pub fn bounded(&self, scaled: f32) -> f32 {
+        let overreach = OVERREACH * (self.scaled_range.1 - self.scaled_range.0);
+        scaled.max(self.scaled_range.0 - overreach).min(self.scaled_range.1 + overreach)
     }
 
     /// What can be said before the labels have been seen to vary: the last one, within all so far.
@@ -57,16 +56,16 @@ impl Labels {
     }
 
     /// In the target's own unit, and within its floor and ceiling.
-    pub fn prediction(&self, place: f32, half_width: f32) -> Prediction {
-        let floor = self.firm(0).or(self.is_amount().then_some(0.0)).unwrap_or(f64::MIN);
-        let ceiling = self.firm(1).unwrap_or(f64::MAX);
-        let places = [place, place - half_width, place + half_width];
-        let [value, low, high] = places.map(|place| self.gauge.reading(place).clamp(floor, ceiling));
+    pub fn prediction(&self, scaled: f32, half_width: f32) -> Prediction {
+        let floor = self.saturation(0).or(self.is_amount().then_some(0.0)).unwrap_or(f64::MIN);
+        let ceiling = self.saturation(1).unwrap_or(f64::MAX);
+        let scaled_range = [scaled, scaled - half_width, scaled + half_width];
+        let [value, low, high] = scaled_range.map(|scaled| self.scaler.unscale(scaled).clamp(floor, ceiling));
         Prediction { value, low, high }
     }
 
     /// The least or the greatest label, if labels keep landing on it exactly, like a humidity of 100.
-    fn firm(&self, side: usize) -> Option<f64> {
+    fn saturation(&self, side: usize) -> Option<f64> {
         let (extreme, times) = self.extremes[side];
         (times >= 10 && times * 50 >= self.count).then_some(extreme)
     }
@@ -74,9 +73,9 @@ impl Labels {
     /// Whether the labels crowd against zero and trail away from it, as concentrations and flows do. A
     /// temperature that has merely not been negative yet does not.
     fn is_amount(&self) -> bool {
-        let (mean, (lowest, highest)) = (self.gauge.mean(), self.places);
+        let (mean, (lowest, highest)) = (self.scaler.mean(), self.scaled_range);
         self.extremes[0].0 >= 0.0
             && highest - mean > 1.5 * (mean - lowest)
-            && self.gauge.reading(mean - 3.0 * self.gauge.variance().sqrt()) < 0.0
+            && self.scaler.unscale(mean - 3.0 * self.scaler.variance().sqrt()) < 0.0
     }
 }

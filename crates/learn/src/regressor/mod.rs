@@ -1,35 +1,35 @@
 //! The learner for numbers.
 //!
-//! A prediction is a [`Lasting`] answer from the inputs, plus a [`Fresh`] correction from the latest labels
-//! that fades by [`Staleness`] when they stop coming, plus the errors that a [`Rhythm`] brings back.
+//! A prediction is a [`InputModel`] answer from the inputs, plus a [`BiasUpdate`] correction from the latest labels
+//! that fades by [`BiasDecay`] when they stop coming, plus the errors that a [`SeasonalResidual`] brings back.
 
+mod bias_update;
+mod conformal;
+mod decay;
 mod explain;
 mod extrapolation;
-mod fresh;
-mod interval;
+mod input_model;
 mod labels;
-mod lasting;
+mod predict;
 mod regimes;
-mod rhythm;
-mod staleness;
-mod verdict;
+mod seasonal;
+mod ticket;
 
-use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use crate::committee::{Row, Tier};
-use crate::features::{Clue, Inputs};
-use crate::members::Member;
-use crate::registry::{LAST_LABEL, Task};
-use crate::{Learner, Options, OptionsError, Prediction};
-use fresh::Fresh;
-use interval::Interval;
+use crate::features::{Inputs, LabelFeature};
+use crate::learner::{Learner, Prediction};
+use crate::models::Scratch;
+use crate::options::{Options, OptionsError};
+use crate::registry::Task;
+use bias_update::BiasUpdate;
+use conformal::ConformalInterval;
+use decay::BiasDecay;
+use input_model::InputModel;
 use labels::Labels;
-use lasting::Lasting;
 pub use regimes::Regimes;
-use rhythm::Rhythm;
-use staleness::Staleness;
-use verdict::Verdict;
+use seasonal::SeasonalResidual;
+pub use ticket::Ticket;
 
 /// The most labels that are kept while the gauge is still finding their unit.
 const EARLY_LABELS: usize = 8;
@@ -45,30 +45,13 @@ pub struct Regressor {
     inputs: Inputs,
     labels: Labels,
     early: Vec<(Ticket, f64)>,
-    lasting: Lasting,
-    fresh: Fresh,
+    base: InputModel,
+    update: BiasUpdate,
     /// It sits with the last label.
-    rhythm: Option<Rhythm>,
-    staleness: Staleness,
-    lasting_interval: Interval,
-    fresh_interval: Interval,
-}
-
-/// A prediction's record, to be handed back with its label.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ticket {
-    step: u64,
-    #[serde(with = "packed")]
-    features: Vec<f32>,
-    /// Absent while there were too few labels to ask the members.
-    verdict: Option<Verdict>,
-}
-
-impl Ticket {
-    /// The bytes that it holds.
-    pub fn footprint(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.features[..])
-    }
+    seasonal: Option<SeasonalResidual>,
+    decay: BiasDecay,
+    base_interval: ConformalInterval,
+    update_interval: ConformalInterval,
 }
 
 impl Default for Regressor {
@@ -80,19 +63,18 @@ impl Default for Regressor {
 impl Regressor {
     /// A regressor that knows nothing yet.
     pub fn new(options: &Options) -> Result<Self, OptionsError> {
-        let entries = options.entries(Task::Regression)?;
-        let portion = options.portion(Tier::<Member>::appetite(&entries));
+        let spec = options.committee(Task::Regression, |entry| entry.regression)?;
         Ok(Self {
             step: 0,
             inputs: Inputs::default(),
             labels: Labels::default(),
             early: Vec::new(),
-            lasting: Lasting::new(&entries, portion, options.seed),
-            fresh: Fresh::new(&entries, portion, options.seed),
-            rhythm: entries.iter().any(|entry| entry.name == LAST_LABEL).then(Rhythm::default),
-            staleness: Staleness::default(),
-            lasting_interval: Interval::default(),
-            fresh_interval: Interval::default(),
+            base: InputModel::new(&spec),
+            update: BiasUpdate::new(&spec),
+            seasonal: spec.has_last_label.then(SeasonalResidual::new),
+            decay: BiasDecay::default(),
+            base_interval: ConformalInterval::default(),
+            update_interval: ConformalInterval::default(),
         })
     }
 
@@ -100,26 +82,26 @@ impl Regressor {
     /// give it to [`Self::settle`] with the ticket.
     pub fn issue(&mut self, inputs: &[f64]) -> (Prediction, Ticket) {
         self.inputs.widen(inputs.len());
-        let space = &mut Row::default();
-        let ticket = self.draft(inputs, space);
-        if let Some(verdict) = &ticket.verdict {
-            if verdict.correction.is_some() {
-                self.staleness.correction = verdict.answer - verdict.lasting.value;
+        let scratch = &mut Scratch::default();
+        let ticket = self.evaluate(inputs, scratch);
+        if let Some(breakdown) = &ticket.breakdown {
+            if breakdown.correction.is_some() {
+                self.decay.correction = breakdown.answer - breakdown.base.value;
             }
-            if verdict.correction.is_none() && REST.contains(&verdict.age) {
-                self.lasting.rest();
+            if breakdown.correction.is_none() && REST.contains(&breakdown.age) {
+                self.base.rest();
             }
-            if let Some(lines) = &mut self.lasting.extrapolation {
-                lines.watch(self.step, &ticket.features, verdict.correction.is_none(), space);
+            if let Some(lines) = &mut self.base.extrapolation {
+                lines.watch(self.step, &ticket.features, breakdown.correction.is_none(), scratch);
             }
         }
-        let arrivals = self.inputs.advance(inputs, &ticket.features);
-        if !arrivals.is_empty() {
-            self.lasting.offer(&arrivals);
-            self.fresh.tier.offer(&arrivals);
+        let new_inputs = self.inputs.advance(inputs, &ticket.features);
+        if !new_inputs.is_empty() {
+            self.base.offer(&new_inputs);
+            self.update.layer.offer(&new_inputs);
         }
         self.step += 1;
-        self.lasting.release(self.step, self.inputs.features_len(), &self.labels, space);
+        self.base.release(self.step, self.inputs.features_len(), &self.labels, scratch);
         (self.prediction(&ticket), ticket)
     }
 
@@ -130,15 +112,15 @@ impl Regressor {
         }
         let before = self.labels.latest.map(|(step, _)| step);
         match self.labels.note(ticket.step, label) {
-            Some(place) => self.teach(ticket, place, before),
+            Some(scaled) => self.feed_back(ticket, scaled, before),
             None if self.early.len() < EARLY_LABELS => self.early.push((ticket, label)),
             None => {}
         }
-        if self.labels.gauge.unit().is_some() {
+        if self.labels.scaler.unit().is_some() {
             for (ticket, label) in std::mem::take(&mut self.early) {
-                let place = self.labels.gauge.place(label).unwrap_or_default();
-                self.labels.reach(place);
-                self.teach(ticket, place, None);
+                let scaled = self.labels.scaler.scale(label).unwrap_or_default();
+                self.labels.include(scaled);
+                self.feed_back(ticket, scaled, None);
             }
         }
     }
@@ -149,60 +131,46 @@ impl Regressor {
         size_of::<Self>()
             + self.inputs.footprint()
             + early
-            + self.lasting.footprint()
-            + self.fresh.tier.footprint()
-            + self.rhythm.as_ref().map_or(0, Rhythm::footprint)
-    }
-
-    fn draft(&self, inputs: &[f64], space: &mut Row) -> Ticket {
-        let mut features = self.inputs.features(inputs);
-        let verdict = match (self.labels.latest, self.labels.gauge.unit()) {
-            (Some((labelled, _)), Some(_)) => {
-                Some(self.deliberate(&mut features, self.step - labelled, space))
-            }
-            _ => None,
-        };
-        Ticket { step: self.step, features, verdict }
-    }
-
-    fn prediction(&self, ticket: &Ticket) -> Prediction {
-        match &ticket.verdict {
-            Some(verdict) => self.labels.prediction(verdict.answer, verdict.width.half),
-            None => self.labels.first_guess(),
-        }
+            + self.base.footprint()
+            + self.update.layer.footprint()
+            + self.seasonal.as_ref().map_or(0, SeasonalResidual::footprint)
     }
 
     /// Gives feedback to everyone who had a say in `ticket`. `before` is the latest step labelled until now.
-    fn teach(&mut self, mut ticket: Ticket, label: f32, before: Option<u64>) {
+    fn feed_back(&mut self, mut ticket: Ticket, label: f32, before: Option<u64>) {
         ticket.features.resize(self.inputs.features_len(), 0.0);
-        let space = &mut Row::default();
-        let (mut lasting, mut answer) = (label, label);
-        if let Some(verdict) = &ticket.verdict {
-            (lasting, answer) = (verdict.lasting.value, verdict.answer);
+        let scratch = &mut Scratch::default();
+        let (mut base, mut answer) = (label, label);
+        if let Some(breakdown) = &ticket.breakdown {
+            (base, answer) = (breakdown.base.value, breakdown.answer);
             if let Some(before) = before.filter(|&before| before < ticket.step) {
-                self.staleness.pace(verdict.age, ticket.step - before);
+                self.decay.note_timing(breakdown.age, ticket.step - before);
             }
-            let pending = self.staleness.labels_in(self.step - ticket.step);
-            self.lasting.judge(&verdict.lasting, label);
-            self.lasting_interval.learn(&verdict.lasting_width, label - lasting, pending);
-            if let Some(correction) = &verdict.correction {
-                self.fresh.learn(correction, &ticket.features, label, space);
-                self.fresh_interval.learn(&verdict.width, label - answer, pending);
-                self.staleness.learn(answer - lasting, label - lasting);
+            let pending = self.decay.labels_in(self.step - ticket.step);
+            self.base.learn_trust(&breakdown.base, label);
+            self.base_interval.learn(&breakdown.base_width, label - base, pending);
+            if let Some(correction) = &breakdown.correction {
+                self.update.learn(correction, &ticket.features, label, scratch);
+                self.update_interval.learn(&breakdown.width, label - answer, pending);
+                self.decay.learn(answer - base, label - base);
             }
         } else {
             // Nothing was said, so there is no error to refine.
-            ticket.features[Clue::Blend as usize] = label;
+            ticket.features[LabelFeature::Blend as usize] = label;
         }
-        if let Some(rhythm) = &mut self.rhythm {
-            rhythm.learn(ticket.step, ticket.verdict.and_then(|verdict| verdict.echo), label - answer);
+        if let Some(seasonal) = &mut self.seasonal {
+            seasonal.learn(
+                ticket.step,
+                ticket.breakdown.and_then(|breakdown| breakdown.cycle),
+                label - answer,
+            );
         }
         if before.is_none_or(|before| before < ticket.step) {
-            self.fresh.follow(label, lasting, answer);
+            self.update.follow(label, base, answer);
             self.inputs.labelled(&ticket.features);
         }
-        self.lasting.held.hold(ticket.step, ticket.features, label);
-        self.lasting.release(self.step, self.inputs.features_len(), &self.labels, space);
+        self.base.embargo.hold(ticket.step, ticket.features, label);
+        self.base.release(self.step, self.inputs.features_len(), &self.labels, scratch);
     }
 }
 
@@ -211,7 +179,7 @@ impl Learner for Regressor {
     type Answer = Prediction;
 
     fn predict(&self, inputs: &[f64]) -> Prediction {
-        self.prediction(&self.draft(inputs, &mut Row::default()))
+        self.prediction(&self.evaluate(inputs, &mut Scratch::default()))
     }
 
     fn learn(&mut self, inputs: &[f64], label: f64) {

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Regressor;
-use crate::features::Trace;
-use crate::members::{Member, specialists::FIRST_INPUT};
-use crate::overmind::{Adoption, Regime, Web};
+use crate::agents::regression::{NumberAgent, specialists::FIRST_INPUT};
+use crate::features::Lag;
+use crate::overmind::{Adoption, Regime, SimilarityGraph};
 
 /// The regimes of a target, and what became of inputs that came late. `I` names an input.
 #[derive(Clone, Debug, Serialize)]
@@ -17,7 +17,7 @@ pub struct Regimes<I = usize> {
     /// The regimes of a sample of the history.
     pub regimes: Vec<Regime>,
     /// Their specialists' network.
-    pub web: Web,
+    pub web: SimilarityGraph,
     /// The latest inputs that came after learning began. Specialists are numbered as they were then.
     pub adoptions: Vec<Adoption<I>>,
 }
@@ -34,13 +34,14 @@ impl<I> Regimes<I> {
 impl Regressor {
     /// Its specialists' regimes, once they have enough labels. Asking changes nothing, and takes a few milliseconds.
     pub fn regimes(&self) -> Option<Regimes> {
-        let (seat, specialists) = self.lasting.refining.seats.iter().find_map(|seat| match &seat.member {
-            Member::Specialists(specialists) => Some((seat, specialists)),
-            _ => None,
-        })?;
-        let seen = seat.view().filter(|&(lane, ..)| lane >= FIRST_INPUT);
-        let mut inputs: Vec<usize> = seen.filter_map(|(_, feature, _)| Some(Trace::at(feature)?.0)).collect();
-        let (overmind, unit) = (specialists.overmind()?, self.labels.gauge.unit()?);
+        let (member, specialists) =
+            self.base.refining.members.iter().find_map(|member| match &member.agent {
+                NumberAgent::Specialists(specialists) => Some((member, specialists)),
+                _ => None,
+            })?;
+        let seen = member.view().filter(|&(column, ..)| column >= FIRST_INPUT);
+        let mut inputs: Vec<usize> = seen.filter_map(|(_, feature, _)| Some(Lag::at(feature)?.0)).collect();
+        let (overmind, unit) = (specialists.overmind()?, self.labels.scaler.unit()?);
 
         let in_units = |adoption: &Adoption| {
             let (error_without, error_with) = (adoption.error_without * unit, adoption.error_with * unit);
@@ -50,9 +51,9 @@ impl Regressor {
         let mut regimes = overmind.regimes();
         inputs.truncate(overmind.history().width());
         for regime in &mut regimes {
-            regime.label = self.labels.gauge.reading(regime.label as f32);
+            regime.label = self.labels.scaler.unscale(regime.label as f32);
             for (centre, &input) in regime.centre.iter_mut().zip(&inputs) {
-                *centre = self.inputs.gauge(input).reading(*centre as f32);
+                *centre = self.inputs.scaler(input).unscale(*centre as f32);
             }
         }
         Some(Regimes { awake: specialists.is_awake(), inputs, regimes, web: overmind.web(), adoptions })

@@ -2,7 +2,7 @@
 
 use sensemble_core::stats::quantile;
 
-use super::sums::{peak, rest};
+use super::series::{baseline, peak};
 
 /// The 54 heights, from silence to overflow. With [`PAUSE`] they make 55 symbols.
 const HEIGHTS: &[u8; 54] = b"0abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ!";
@@ -27,7 +27,7 @@ const SILENCE: usize = 3;
 /// assert_eq!(sensemble_learn::signal::envelope_code(&samples, 100.0, None), "Zz*a");
 /// ```
 pub fn envelope_code(samples: &[f64], rate: f64, full_scale: Option<f64>) -> String {
-    let centre = rest(samples);
+    let centre = baseline(samples);
     let held = ((FINE * rate).round() as usize).max(1);
     let peaks: Vec<f64> = samples.chunks(held).map(|chunk| peak(chunk, centre)).collect();
     // The quietest tenth is background even when an event fills most of the record.

@@ -1,12 +1,10 @@
 //! Power spectra, and the auction paper's sixteen bands.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use realfft::{RealFftPlanner, num_complex::Complex32};
 
-use super::sums::{mean, peak, rest, scaled};
+use super::series::{baseline, mean, peak, scaled};
 
 /// The samples in one of the paper's spectra.
 pub const FRAME: usize = 512;
@@ -71,8 +69,8 @@ pub(super) fn inverse(spectrum: &mut [Complex32]) -> Vec<f32> {
 ///
 /// The paper takes one frame of 512 samples. A longer signal gives the mean of its whole frames.
 pub fn band_powers(samples: &[f64]) -> [f64; BANDS] {
-    let rest = rest(samples);
-    let samples = scaled(samples, rest, peak(samples, rest));
+    let baseline = baseline(samples);
+    let samples = scaled(samples, baseline, peak(samples, baseline));
     let mut bands = [0.0; BANDS];
     spectra(samples.chunks_exact(samples.len().clamp(1, FRAME)), &[1.0; FRAME], |power| {
         for (band, bins) in bands.iter_mut().zip(power[1..].chunks(FRAME / 2 / BANDS)) {

@@ -1,6 +1,8 @@
 //! Overmind, on whole tables and on streams.
 
-use sensemble_learn::overmind::{Boosting, Method, Overmind, OvermindError, Plan, Rows, Rule, Web};
+use sensemble_learn::overmind::{
+    Boosting, Method, Overmind, OvermindError, Plan, Rows, Rule, SimilarityGraph,
+};
 use sensemble_learn::{Options, Random, Regressor};
 
 use crate::streams::*;
@@ -15,7 +17,7 @@ const IMPORTANCES: [[f64; 15]; 4] = [
 
 #[test]
 fn the_papers_table_3_follows_from_its_table_2() {
-    let web = Web::new(&IMPORTANCES.map(Vec::from), Web::THRESHOLD);
+    let web = SimilarityGraph::new(&IMPORTANCES.map(Vec::from), SimilarityGraph::THRESHOLD);
     let pairs = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
     assert_eq!(
         pairs.map(|(a, b)| (100.0 * web.similarity[a][b]).round()),

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use sensemble_learn::{
-    Judge, Learner, Opinion, Random,
+    Learner, Opinion, Random,
     classes::{
         Batch, Samples,
         tree::{DecisionTree, Growth, IncrementalTree, Rule, Table, conditional_entropy, entropy},
@@ -23,7 +23,7 @@ fn root_input(table: &Table) -> usize {
 
 fn taught(growth: Growth, rows: impl IntoIterator<Item = (Vec<f64>, usize)>) -> IncrementalTree {
     let mut tree = IncrementalTree::new(growth, 1 << 20);
-    rows.into_iter().for_each(|(inputs, class)| tree.teach(&inputs, class));
+    rows.into_iter().for_each(|(inputs, class)| tree.learn(&inputs, class));
     tree
 }
 
@@ -99,7 +99,7 @@ fn the_published_growth_drops_a_row_between_ranges_and_the_default_learns_it() {
     let answers = |growth| {
         let mut tree = IncrementalTree::new(growth, 1 << 20).with_margins(&[0.5]);
         let rows = [10.0, 20.0, 15.0].map(|value| [value, 1.0, 1.0, 1.0]);
-        rows.iter().enumerate().for_each(|(class, row)| tree.teach(row, class));
+        rows.iter().enumerate().for_each(|(class, row)| tree.learn(row, class));
         rows.map(|row| best(tree.predict(&row)))
     };
     assert_eq!(answers(Growth::Paper), [0, 1, 0]);
@@ -139,7 +139,7 @@ fn clear_ranges_become_rules_that_stop_growing_and_know_a_stranger() {
 fn a_small_budget_holds_under_endless_conflict() {
     let mut tree = IncrementalTree::new(Growth::Default, 8000);
     for (inputs, class) in uniform(20_000, 11, |x| (x[0] * 1e6) as usize % 5) {
-        tree.teach(&inputs, class);
+        tree.learn(&inputs, class);
         assert!(tree.footprint() <= 8000);
     }
     assert!(tree.table().0.len() > 3);

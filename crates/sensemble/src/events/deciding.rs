@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::str::FromStr;
 
 use rayon::prelude::*;
-use sensemble_learn::signal::Finder;
+use sensemble_learn::signal::CoincidenceTrigger;
 use sensemble_mesh::{Config, Expert, NodeId, Topology};
 
 use super::network::{Lesson, check, checksum, wakened};
@@ -114,7 +114,7 @@ impl Network {
         if search == Search::Never || (search == Search::Auto && !is_long) {
             return whole;
         }
-        let windows = Finder { usual: self.usual, longest: self.longest }.find(recording);
+        let windows = CoincidenceTrigger { usual: self.usual, longest: self.longest }.find(recording);
         // A long recording of a steady sound has nothing to rise from, and is still an event.
         let are_steady =
             || self.members.iter().all(|member| member.matcher().is_some_and(|m| !m.hears_transients()));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 use sensemble_core::stats::median;
-use sensemble_learn::signal::{Lens, Matcher};
+use sensemble_learn::signal::{Matcher, Sampling};
 use sensemble_mesh::{Config, Label};
 use serde::Serialize;
 
@@ -122,7 +122,7 @@ impl Network {
                 self.members.push(Member::new(node.into(), self.design));
                 self.members.len() - 1
             });
-            self.members[id].add_channel(channel, Lens::new(rate, self.usual));
+            self.members[id].add_channel(channel, Sampling::new(rate, self.usual));
         }
     }
 

@@ -1,6 +1,6 @@
 //! One node of a network: its sensors, its model, and how its opinion becomes a ballot.
 
-use sensemble_learn::signal::{Digest, Impression, Lens, Matcher, Trace, View};
+use sensemble_learn::signal::{Digest, EventFeatures, Matcher, Sampling, Trace, View};
 use sensemble_mesh::{Ballot, Expert, Finding, Label, Record, Sample, Tally, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ const STALE: f32 = 0.125;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Member {
     name: String,
-    channels: Vec<(String, Lens)>,
+    channels: Vec<(String, Sampling)>,
     model: Model,
     /// The labels of the whole network, some of which it may have missed.
     pub(super) labels: Vec<Label>,
@@ -37,7 +37,7 @@ pub struct Sensed(Kind);
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Views(Impression),
+    Views(EventFeatures),
     Paper(Extract),
 }
 
@@ -59,14 +59,14 @@ impl Member {
     /// still has none.
     pub fn sense<'a>(&self, traces: impl IntoIterator<Item = &'a Trace>) -> Option<Sample<Sensed>> {
         let own: Vec<&Trace> = traces.into_iter().filter(|trace| trace.node == self.name).collect();
-        let clip = |(name, lens): &(String, Lens)| {
-            lens.clip(&own.iter().copied().filter(|trace| trace.channel == *name).collect::<Vec<_>>())
+        let clip = |(name, sampling): &(String, Sampling)| {
+            sampling.clip(&own.iter().copied().filter(|trace| trace.channel == *name).collect::<Vec<_>>())
         };
         let clips: Vec<_> = self.channels.iter().map(clip).collect();
         clips.iter().flatten().next()?;
         Some(match &self.model {
             Model::Views(matcher) => {
-                let impression = Impression::of(&clips);
+                let impression = EventFeatures::of(&clips);
                 Sample { strength: matcher.stimulus(&impression), features: Sensed(Kind::Views(impression)) }
             }
             Model::Paper(paper) => {
@@ -95,9 +95,9 @@ impl Member {
         if let Model::Views(matcher) = &self.model { Some(matcher) } else { None }
     }
 
-    pub(super) fn add_channel(&mut self, name: &str, lens: Lens) {
+    pub(super) fn add_channel(&mut self, name: &str, sampling: Sampling) {
         if self.channels.iter().all(|channel| channel.0 != name) {
-            self.channels.push((name.into(), lens));
+            self.channels.push((name.into(), sampling));
         }
     }
 
@@ -119,7 +119,7 @@ impl Member {
     /// Refits, if more than this share of its examples is new.
     pub(super) fn settle(&mut self, stale: f32) {
         match &mut self.model {
-            Model::Views(matcher) if matcher.staleness() > stale => matcher.refit(),
+            Model::Views(matcher) if matcher.unfitted_share() > stale => matcher.refit(),
             Model::Paper(paper) if stale == 0.0 => paper.refit(),
             _ => {}
         }
@@ -144,7 +144,7 @@ impl Expert for Member {
     fn judge(&self, own: &Sensed, around: &[Finding]) -> Option<Ballot> {
         let (probabilities, depth, novelty) = match (&self.model, &own.0) {
             (Model::Views(matcher), Kind::Views(own)) => {
-                let mut found = matcher.judge(own, &digests(around))?;
+                let mut found = matcher.classify(own, &digests(around))?;
                 // It has no evidence either way on a label whose events it missed.
                 let is_missed =
                     |label: &usize| found.probabilities.binary_search_by_key(label, |known| known.0).is_err();

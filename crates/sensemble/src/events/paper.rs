@@ -4,7 +4,7 @@ use sensemble_learn::classes::gaussian::{GaussianProcess, Tuning};
 use sensemble_learn::classes::tree::{DecisionTree, Growth, IncrementalTree, Rule};
 use sensemble_learn::classes::{Batch, Samples};
 use sensemble_learn::signal::{BANDS, Clip, MOST_EXAMPLES, Trigger, band_powers, code_levels, envelope_code};
-use sensemble_learn::{Judge, Learner as _, Opinion, Pca};
+use sensemble_learn::{Learner as _, Opinion, Pca};
 use sensemble_mesh::{Finding, NodeId, Record};
 use serde::{Deserialize, Serialize};
 
@@ -74,14 +74,14 @@ impl Paper {
         let mut numbers = |clip: &Clip| match self.features {
             Features::Bands => band_powers(&clip.samples).into(),
             Features::Code => {
-                shared = envelope_code(&clip.samples, clip.lens.rate, None);
+                shared = envelope_code(&clip.samples, clip.sampling.rate, None);
                 shared.truncate(SYMBOLS);
                 code_levels(&shared, SYMBOLS)
             }
         };
         let channels = clips.iter().map(|clip| clip.as_ref().map(&mut numbers)).collect();
         let strength = |clip: &Clip| {
-            let trigger = Trigger::new(clip.lens.length / 64, clip.lens.length);
+            let trigger = Trigger::new(clip.sampling.length / 64, clip.sampling.length);
             let bursts = trigger.bursts(&clip.samples);
             bursts
                 .iter()
@@ -105,7 +105,7 @@ impl Paper {
         }
         let row = self.row(own, around);
         if let Model::Incremental(tree) = &mut self.model {
-            return tree.teach(&row, class);
+            return tree.learn(&row, class);
         }
         self.rows.push((row, class));
         self.rows.drain(..self.rows.len().saturating_sub(MOST_EXAMPLES));

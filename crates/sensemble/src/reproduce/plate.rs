@@ -38,7 +38,7 @@ pub fn stream(seed: u64) -> impl Iterator<Item = (Vec<f64>, usize)> {
 #[cfg(test)]
 mod tests {
     use sensemble_learn::{
-        Judge, Learner, Opinion,
+        Learner, Opinion,
         classes::{
             Batch, Samples,
             tree::{DecisionTree, Growth, IncrementalTree, Rule},
@@ -57,7 +57,7 @@ mod tests {
                     .count()
             };
             let mut tree = IncrementalTree::new(Growth::Default, 1 << 20);
-            stream(seed).take(rows).for_each(|(row, case)| tree.teach(&row, case));
+            stream(seed).take(rows).for_each(|(row, case)| tree.learn(&row, case));
             let samples: Samples = stream(seed).take(rows).collect();
             for rule in [Rule::Inn, Rule::C45] {
                 let batch = DecisionTree::new(rule).fit(&samples);

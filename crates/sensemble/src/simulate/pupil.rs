@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use sensemble_learn::{
-    Judge, Learner, Opinion, Pca,
+    Learner, Opinion, Pca,
     classes::{
         Batch, Samples,
         gaussian::{GaussianProcess, Tuning},
@@ -107,7 +107,7 @@ impl Expert for Pupil {
                 samples.push(&row, class);
                 tree.refit(samples, usize::MAX);
             }
-            Brain::Incremental(tree) => tree.teach(&row, class),
+            Brain::Incremental(tree) => tree.learn(&row, class),
             Brain::Gaussian { examples, due, fitted } => {
                 if examples.len() >= GaussianProcess::capacity(MEMORY, row.len(), class + 1) {
                     examples.remove(0);

@@ -5,11 +5,9 @@
 
 use std::{array::from_fn, f64::consts::SQRT_2};
 
-use sensemble_core::{
-    kernels::dot,
-    linalg::cholesky::{PANEL, Triangle},
-    packed,
-};
+use sensemble_core::kernels::dot;
+use sensemble_core::linalg::cholesky::{PANEL, Triangle};
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 /// The logistic function as a mixture of normal distributions, to 5e-5: each one's share and steepness.
@@ -40,7 +38,7 @@ fn zip(a: &[f64], b: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
 }
 
 /// The log of prior times likelihood, but for a constant.
-fn height(weights: &[f64], latent: &[f64], signs: &[f64]) -> f64 {
+fn log_posterior(weights: &[f64], latent: &[f64], signs: &[f64]) -> f64 {
     let loss = |margin: f64| (-margin.abs()).exp().ln_1p() - margin.min(0.0);
     -0.5 * dot(weights, latent)
         - zip(latent, signs, |f, sign| sign.abs() * loss(sign * f)).iter().sum::<f64>()
@@ -54,7 +52,7 @@ impl Posterior {
         // The first step is taken from the last mode, which need not be `K` times any weights that are known.
         self.mode.resize(signs.len(), 0.0);
         let zeros = vec![0.0; signs.len()];
-        let mut reached = height(&zeros, &zeros, signs);
+        let mut reached = log_posterior(&zeros, &zeros, signs);
         self.weights.clone_from(&zeros);
         let (mut refresh, mut last_move) = (true, f64::INFINITY);
         for round in 0..200 {
@@ -70,14 +68,14 @@ impl Posterior {
                 break;
             }
             let floor = reached - 1e-9 * reached.abs();
-            reached = height(&weights, &latent, signs);
+            reached = log_posterior(&weights, &latent, signs);
             for _ in 0..30 {
                 if reached >= floor {
                     break;
                 }
                 weights = zip(&weights, &self.weights, f64::midpoint);
                 latent = zip(&latent, &self.mode, f64::midpoint);
-                reached = height(&weights, &latent, signs);
+                reached = log_posterior(&weights, &latent, signs);
             }
             (self.weights, self.mode) = (weights, latent);
             // A step with the old factor costs far less, and serves for as long as the steps shrink quickly.

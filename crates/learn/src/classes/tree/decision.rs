@@ -1,22 +1,22 @@
 //! The trees that are grown from all their rows at once.
 
-use sensemble_core::{
-    packed,
-    stats::{mean, median},
-};
+use sensemble_core::packed;
+use sensemble_core::stats::{mean, median};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Margins, Rule, Table,
-    grow::{Counts, grow},
-    shape::Tree,
-};
-use crate::classes::{Batch, Samples, cell};
+use super::Margins;
+use super::grow::{Counts, grow};
+use super::rule::Rule;
+use super::shape::Tree;
+use super::table::Table;
+use crate::classes::{refitted::Batch, samples::Samples};
+use crate::learner::Opinion;
+use crate::rows::cell;
 
 /// The most rows kept from a stream.
 const STREAM_ROWS: usize = 4096;
 /// The weight, in rows, that a leaf spreads over all classes.
-const DOUBT: f64 = 0.5;
+const PRIOR_ROWS: f64 = 0.5;
 
 /// ID3, C4.5 or the interval tree INN, by its [`Rule`].
 ///
@@ -71,7 +71,7 @@ impl Batch for DecisionTree {
 
     fn refit(&mut self, samples: &Samples, memory: usize) {
         self.priors = samples.counts().iter().map(|&count| count as f64 / samples.len() as f64).collect();
-        let survey = |input| {
+        let measure = |input| {
             let values = samples.sorted(input);
             let [low, high] = [values.first(), values.last()].map(|value| *value.unwrap_or(&f64::NAN));
             let margin = self.margins.of(input).or_else(|| noise(samples, input, self.priors.len()));
@@ -80,35 +80,31 @@ impl Batch for DecisionTree {
             (margin, [low - slack, high + slack])
         };
         let margins: Vec<f64>;
-        (margins, self.extents) = (0..samples.width()).map(survey).unzip();
+        (margins, self.extents) = (0..samples.width()).map(measure).unzip();
         self.tree = Tree::default();
         if !samples.is_empty() {
             self.tree = grow(samples, self.rule, &margins, memory.saturating_sub(self.footprint()));
         }
     }
 
-    fn classes(&self) -> usize {
-        self.priors.len()
-    }
-
-    fn weigh(&self, inputs: &[f64], probabilities: &mut [f64]) -> bool {
-        probabilities.fill(0.0);
-        let (mut total, mut doubt) = (0.0, 0.0);
-        let astray = self.tree.descend(inputs, &mut |_, counts, share| {
-            let each = share / (counts.iter().map(|count| f64::from(count.1)).sum::<f64>() + DOUBT);
+    fn predict(&self, inputs: &[f64]) -> Opinion {
+        let mut probabilities = vec![0.0; self.priors.len()];
+        let (mut total, mut smoothing) = (0.0, 0.0);
+        let is_far = self.tree.descend(inputs, &mut |_, counts, share| {
+            let each = share / (counts.iter().map(|count| f64::from(count.1)).sum::<f64>() + PRIOR_ROWS);
             counts
                 .iter()
                 .for_each(|&(class, count)| probabilities[class as usize] += each * f64::from(count));
-            (total, doubt) = (total + share, doubt + each * DOUBT);
+            (total, smoothing) = (total + share, smoothing + each * PRIOR_ROWS);
         });
         probabilities
             .iter_mut()
             .zip(&self.priors)
-            .for_each(|(own, prior)| *own = (*own + doubt * prior) / total);
+            .for_each(|(own, prior)| *own = (*own + smoothing * prior) / total);
         let outside = |(input, &[low, high]): (usize, &[f64; 2])| {
             cell(inputs, input) < low || cell(inputs, input) > high
         };
-        astray || self.extents.iter().enumerate().any(outside)
+        Opinion { probabilities, novel: is_far || self.extents.iter().enumerate().any(outside) }
     }
 
     fn footprint(&self) -> usize {

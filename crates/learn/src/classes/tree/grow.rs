@@ -2,22 +2,20 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    Rule,
-    search::{Column, Point},
-    shape::{Node, Question, Tree},
-};
-use crate::classes::Samples;
+use super::rule::Rule;
+use super::search::{Column, Point};
+use super::shape::{Node, Question, Tree};
+use crate::classes::samples::Samples;
 
-pub const DEEPEST: usize = 48;
+pub const MAX_DEPTH: usize = 48;
 /// A row with missing inputs is shared among the branches, down to this weight.
-const LIGHTEST: f64 = 0.02;
+const MIN_WEIGHT: f64 = 0.02;
 
 /// The classes at a leaf, and the weight of each.
 pub type Counts = Vec<(u32, f32)>;
 
 /// A node that may yet be split: its place, its rows with their weights, and the inputs asked on the way.
-struct Bud {
+struct OpenNode {
     at: usize,
     rows: Vec<(usize, f64)>,
     asked: Vec<usize>,
@@ -35,9 +33,9 @@ pub fn grow(samples: &Samples, rule: Rule, margins: &[f64], memory: usize) -> Tr
     // The counts at every node, which pruning needs.
     let mut counts = vec![count(&rows)];
     let (mut tree, mut bytes) = (Tree::default(), bytes_of(&counts));
-    let mut buds = VecDeque::from([Bud { at: tree.push(counts[0].clone()), rows, asked: Vec::new() }]);
-    while let Some(Bud { at, rows, mut asked }) = buds.pop_front() {
-        if counts[at].len() < 2 || asked.len() >= DEEPEST {
+    let mut queue = VecDeque::from([OpenNode { at: tree.push(counts[0].clone()), rows, asked: Vec::new() }]);
+    while let Some(OpenNode { at, rows, mut asked }) = queue.pop_front() {
+        if counts[at].len() < 2 || asked.len() >= MAX_DEPTH {
             continue;
         }
         let column = |input: usize| {
@@ -48,7 +46,7 @@ pub fn grow(samples: &Samples, rule: Rule, margins: &[f64], memory: usize) -> Tr
         let open = (0..samples.width()).filter(|input| rule.cuts_and_prunes() || !asked.contains(input));
         let columns: Vec<_> = open.map(column).filter(|column| column.points.len() > 1).collect();
         let Some(mut question) = rule.choose(&columns).map(|split| split.question) else { continue };
-        let parts = deal(samples, &question, &rows);
+        let parts = partition(samples, &question, &rows);
         let leaves: Vec<_> = parts.iter().map(|part| count(part)).collect();
         if bytes + bytes_of(&leaves) > memory {
             continue;
@@ -58,7 +56,7 @@ pub fn grow(samples: &Samples, rule: Rule, margins: &[f64], memory: usize) -> Tr
         for ((edge, rows), leaf) in question.edges.iter_mut().zip(parts).zip(leaves) {
             edge.child = tree.push(leaf.clone());
             counts.push(leaf);
-            buds.push_back(Bud { at: edge.child, rows, asked: asked.clone() });
+            queue.push_back(OpenNode { at: edge.child, rows, asked: asked.clone() });
         }
         tree.nodes[at] = Node::Question(question);
     }
@@ -73,14 +71,14 @@ fn bytes_of(leaves: &[Counts]) -> usize {
 }
 
 /// The rows of each edge.
-fn deal(samples: &Samples, question: &Question, rows: &[(usize, f64)]) -> Vec<Vec<(usize, f64)>> {
+fn partition(samples: &Samples, question: &Question, rows: &[(usize, f64)]) -> Vec<Vec<(usize, f64)>> {
     let mut parts = vec![Vec::new(); question.edges.len()];
     for &(row, weight) in rows {
         let value = samples.row(row)[question.input];
         if value.is_nan() {
             let shares =
                 parts.iter_mut().zip(&question.edges).map(|(part, edge)| (part, weight * edge.share));
-            shares.filter(|share| share.1 >= LIGHTEST).for_each(|(part, weight)| part.push((row, weight)));
+            shares.filter(|share| share.1 >= MIN_WEIGHT).for_each(|(part, weight)| part.push((row, weight)));
         } else {
             parts[question.nearest(value)].push((row, weight));
         }
@@ -114,6 +112,6 @@ fn expected_errors(counts: &Counts) -> f64 {
         rows * (wrong + Z * Z / 2.0 + Z * (wrong * (1.0 - wrong / rows) + Z * Z / 4.0).sqrt())
             / (rows + Z * Z)
     };
-    let flawless = rows * (1.0 - 0.25f64.powf(1.0 / rows));
-    if wrong < 1.0 { flawless + wrong * (wilson(1.0) - flawless) } else { wilson(wrong) }
+    let with_no_error = rows * (1.0 - 0.25f64.powf(1.0 / rows));
+    if wrong < 1.0 { with_no_error + wrong * (wilson(1.0) - with_no_error) } else { wilson(wrong) }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Margins, Table, living::Living, published::Published};
-use crate::classes::Judge;
+use super::{Margins, adaptive::Adaptive, published::Published, table::Table};
+use crate::learner::{Learner, Opinion};
 
 /// Inputs are ignored from where each would have less memory than this.
 const INPUT_BYTES: usize = 768;
@@ -22,7 +22,7 @@ pub enum Growth {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Grown {
-    Living(Living),
+    Adaptive(Adaptive),
     Published(Published),
 }
 
@@ -39,7 +39,7 @@ impl IncrementalTree {
     /// An empty tree that stays within `memory` bytes.
     pub fn new(growth: Growth, memory: usize) -> Self {
         let grown = match growth {
-            Growth::Default => Grown::Living(Living::default()),
+            Growth::Default => Grown::Adaptive(Adaptive::default()),
             Growth::Paper => Grown::Published(Published::default()),
         };
         Self {
@@ -58,46 +58,46 @@ impl IncrementalTree {
     /// The tree as a flat table, which also prints as rules. Among the classes of a leaf, the nearest wins.
     pub fn table(&self) -> Table {
         match &self.grown {
-            Grown::Living(living) => Table::new(&living.tree, |twig| {
-                twig.leaf.profiles.iter().map(|profile| (profile.class, profile.count)).collect()
+            Grown::Adaptive(adaptive) => Table::new(&adaptive.tree, |scored| {
+                scored.leaf.summaries.iter().map(|summary| (summary.class, summary.count)).collect()
             }),
             Grown::Published(published) => Table::new(&published.tree, |&class| vec![(class, 1.0)]),
         }
     }
+
+    /// The bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>()
+            + match &self.grown {
+                Grown::Adaptive(adaptive) => adaptive.bytes,
+                Grown::Published(published) => published.footprint(),
+            }
+    }
 }
 
-impl Judge for IncrementalTree {
-    fn classes(&self) -> usize {
-        self.classes
-    }
+impl Learner for IncrementalTree {
+    type Label = usize;
+    type Answer = Opinion;
 
-    fn weigh(&self, inputs: &[f64], probabilities: &mut [f64]) -> bool {
-        probabilities.fill(0.0);
+    fn predict(&self, inputs: &[f64]) -> Opinion {
+        let mut probabilities = vec![0.0; self.classes];
         let novel = match &self.grown {
-            Grown::Living(living) => living.weigh(inputs, probabilities),
+            Grown::Adaptive(adaptive) => adaptive.probabilities(inputs, &mut probabilities),
             Grown::Published(published) => {
                 published.tree.descend(inputs, &mut |_, &class, share| probabilities[class] += share)
             }
         };
         let total: f64 = probabilities.iter().sum();
         probabilities.iter_mut().for_each(|probability| *probability /= total);
-        novel
+        Opinion { probabilities, novel }
     }
 
-    fn teach(&mut self, inputs: &[f64], class: usize) {
+    fn learn(&mut self, inputs: &[f64], class: usize) {
         let inputs = &inputs[..inputs.len().min(self.memory / INPUT_BYTES)];
         self.classes = self.classes.max(class + 1);
         match &mut self.grown {
-            Grown::Living(living) => living.teach(inputs, class, &self.margins, self.memory),
-            Grown::Published(published) => published.teach(inputs, class, &self.margins, self.memory),
+            Grown::Adaptive(adaptive) => adaptive.learn(inputs, class, &self.margins, self.memory),
+            Grown::Published(published) => published.learn(inputs, class, &self.margins, self.memory),
         }
-    }
-
-    fn footprint(&self) -> usize {
-        size_of::<Self>()
-            + match &self.grown {
-                Grown::Living(living) => living.bytes,
-                Grown::Published(published) => published.footprint(),
-            }
     }
 }

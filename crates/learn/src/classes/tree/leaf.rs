@@ -5,12 +5,12 @@ use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
 use super::Margins;
-use crate::classes::cell;
+use crate::rows::cell;
 
 /// The rows over which a leaf forgets.
 const MEMORY: f64 = 400.0;
 /// One input counts for at most this many squared margins, so that a wild one cannot decide alone.
-const FARTHEST: f64 = 64.0;
+const MAX_SQUARE: f64 = 64.0;
 /// Until the noise is known it is taken as a share of the whole variance, with the weight of some rows.
 const PRIOR_NOISE: f64 = 0.25;
 const PRIOR_ROWS: f64 = 2.0;
@@ -35,7 +35,7 @@ impl Range {
 
 /// One class at a leaf.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Profile {
+pub struct ClassSummary {
     pub class: usize,
     pub count: f64,
     #[serde(with = "packed")]
@@ -62,41 +62,41 @@ impl Input {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Leaf {
-    pub profiles: Vec<Profile>,
+    pub summaries: Vec<ClassSummary>,
     #[serde(with = "packed")]
     pub inputs: Vec<Input>,
 }
 
 impl Leaf {
     /// The squared distance from `inputs` to a class, in margins.
-    pub fn distance(&self, profile: &Profile, inputs: &[f64]) -> f64 {
+    pub fn distance(&self, summary: &ClassSummary, inputs: &[f64]) -> f64 {
         let square = |((range, input), &value): ((&Range, &Input), &f64)| {
-            let square = ((value - range.mean) * (value - range.mean) * input.precision).min(FARTHEST);
+            let square = ((value - range.mean) * (value - range.mean) * input.precision).min(MAX_SQUARE);
             // What is not known is as far as noise usually is.
             if value.is_finite() && range.count > 0.0 { square } else { 1.0 }
         };
-        profile.ranges.iter().zip(&self.inputs).zip(inputs).map(square).sum()
+        summary.ranges.iter().zip(&self.inputs).zip(inputs).map(square).sum()
     }
 
     /// Learns a row. With `most` classes already, a new one takes the place of the rarest.
     pub fn learn(&mut self, inputs: &[f64], class: usize, weight: f64, margins: &Margins, most: usize) {
         let width = self.inputs.len().max(inputs.len());
         self.inputs.resize(width, Input::default());
-        if self.profiles.iter().all(|profile| profile.class != class) {
-            self.profiles.push(Profile { class, count: 0.0, ranges: Vec::new() });
+        if self.summaries.iter().all(|summary| summary.class != class) {
+            self.summaries.push(ClassSummary { class, count: 0.0, ranges: Vec::new() });
         }
-        if self.profiles.len() > most {
-            self.profiles.sort_by(|a, b| {
+        if self.summaries.len() > most {
+            self.summaries.sort_by(|a, b| {
                 (b.class == class).cmp(&(a.class == class)).then(b.count.total_cmp(&a.count))
             });
-            self.profiles.truncate(most);
+            self.summaries.truncate(most);
         }
-        for profile in &mut self.profiles {
-            profile.ranges.resize(width, Range::default());
-            profile.count = (profile.count * (1.0 - weight / MEMORY)).max(1e-3);
-            if profile.class == class {
-                profile.count += weight;
-                for (at, (range, input)) in profile.ranges.iter_mut().zip(&mut self.inputs).enumerate() {
+        for summary in &mut self.summaries {
+            summary.ranges.resize(width, Range::default());
+            summary.count = (summary.count * (1.0 - weight / MEMORY)).max(1e-3);
+            if summary.class == class {
+                summary.count += weight;
+                for (at, (range, input)) in summary.ranges.iter_mut().zip(&mut self.inputs).enumerate() {
                     let value = cell(inputs, at);
                     if !value.is_nan() {
                         learn(range, input, value, weight, margins.of(at));
@@ -107,11 +107,11 @@ impl Leaf {
     }
 
     /// Holds what is known as lightly as if it came from `rows` rows, so that new ones soon outweigh it.
-    pub fn loosen(&mut self, rows: f64) {
-        let share = (rows / self.profiles.iter().map(|profile| profile.count).sum::<f64>()).min(1.0);
-        for profile in &mut self.profiles {
-            profile.count *= share;
-            profile.ranges.iter_mut().for_each(|range| range.count = range.count.min(profile.count));
+    pub fn discount(&mut self, rows: f64) {
+        let share = (rows / self.summaries.iter().map(|summary| summary.count).sum::<f64>()).min(1.0);
+        for summary in &mut self.summaries {
+            summary.count *= share;
+            summary.ranges.iter_mut().for_each(|range| range.count = range.count.min(summary.count));
         }
         for input in &mut self.inputs {
             let share = (rows.max(16.0) / input.count).min(1.0);
@@ -120,12 +120,12 @@ impl Leaf {
         }
     }
 
-    pub fn profile_bytes(width: usize) -> usize {
-        size_of::<Profile>() + width * size_of::<Range>()
+    pub fn summary_bytes(width: usize) -> usize {
+        size_of::<ClassSummary>() + width * size_of::<Range>()
     }
 
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.inputs[..]) + self.profiles.len() * Self::profile_bytes(self.inputs.len())
+        size_of_val(&self.inputs[..]) + self.summaries.len() * Self::summary_bytes(self.inputs.len())
     }
 }
 

@@ -14,12 +14,12 @@
 //! assert!(tree.predict(&[90.0]).novel);
 //! ```
 
+mod adaptive;
 mod branching;
 mod decision;
 mod grow;
 mod incremental;
 mod leaf;
-mod living;
 mod published;
 mod rule;
 mod search;

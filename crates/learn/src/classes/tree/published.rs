@@ -6,13 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Margins,
-    leaf::Leaf,
-    search::highest,
-    shape::{Edge, Node, Question, Tree},
-};
-use crate::classes::cell;
+use super::Margins;
+use super::leaf::Leaf;
+use super::shape::{Edge, Node, Question, Tree};
+use crate::{math::arg_max, rows::cell};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Published {
@@ -24,11 +21,11 @@ pub struct Published {
 }
 
 impl Published {
-    pub fn teach(&mut self, inputs: &[f64], class: usize, margins: &Margins, memory: usize) {
-        let most = memory / 2 / Leaf::profile_bytes(self.noise.inputs.len().max(inputs.len()));
+    pub fn learn(&mut self, inputs: &[f64], class: usize, margins: &Margins, memory: usize) {
+        let most = memory / 2 / Leaf::summary_bytes(self.noise.inputs.len().max(inputs.len()));
         self.noise.learn(inputs, class, 1.0, margins, most.max(1));
         if self.tree.nodes.is_empty() {
-            self.sprout(inputs, class, 2);
+            self.add_chain(inputs, class, 2);
             return;
         }
         let mut at = 0;
@@ -52,7 +49,7 @@ impl Published {
         if self.significant(inputs).is_none() {
             return;
         }
-        let child = self.sprout(inputs, class, 1);
+        let child = self.add_chain(inputs, class, 1);
         if let Node::Question(Question { input, edges, .. }) = &mut self.tree.nodes[at] {
             let (value, share) = (cell(inputs, *input), 1.0 / (edges.len() + 1) as f64);
             edges.insert(place, Edge { low: value, high: value, share, child });
@@ -64,11 +61,11 @@ impl Published {
     fn significant(&self, inputs: &[f64]) -> Option<usize> {
         let unused =
             (0..inputs.len()).filter(|input| inputs[*input].is_finite() && !self.used.contains(input));
-        highest(unused.map(|input| (inputs[input].abs(), input)))
+        arg_max(unused.map(|input| (inputs[input].abs(), input)))
     }
 
     /// Adds a chain of up to `questions` that ends in `class`, and gives the place of its start.
-    fn sprout(&mut self, inputs: &[f64], class: usize, questions: usize) -> usize {
+    fn add_chain(&mut self, inputs: &[f64], class: usize, questions: usize) -> usize {
         let start = self.tree.nodes.len();
         for child in start + 1..=start + questions {
             let Some(input) = self.significant(inputs) else { break };

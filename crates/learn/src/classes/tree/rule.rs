@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::search::{Column, Split, entropy, highest};
+use super::search::{Column, Split, entropy};
+use crate::math::arg_max;
 
 /// ID3 asks for one of at most this many ranges of a number.
 const ID3_RANGES: usize = 8;
@@ -33,7 +34,7 @@ impl Rule {
         let gains = |split: &Split| split.gain > 1e-9;
         match self {
             Self::Id3 => {
-                highest(columns.iter().filter_map(ranges).filter(gains).map(|split| (split.gain, split)))
+                arg_max(columns.iter().filter_map(ranges).filter(gains).map(|split| (split.gain, split)))
             }
             Self::C45 => {
                 let splits: Vec<_> = columns.iter().filter_map(charged_cut).filter(gains).collect();
@@ -42,17 +43,17 @@ impl Rule {
                     let shares: Vec<_> = split.question.edges.iter().map(|edge| edge.share).collect();
                     (split.gain / entropy(&shares), split)
                 };
-                highest(splits.into_iter().filter(|split| split.gain >= mean - 1e-9).map(ratio))
+                arg_max(splits.into_iter().filter(|split| split.gain >= mean - 1e-9).map(ratio))
             }
-            Self::Inn => highest(columns.iter().filter_map(|column| {
+            Self::Inn => arg_max(columns.iter().filter_map(|column| {
                 let split = column.halves((column.weight / 50.0).clamp(1.0, 4.0)).filter(gains)?;
                 Some((column.separation(&split), split))
             })),
             Self::PaperInn => {
-                let richest = highest(columns.iter().map(|column| (column.interval_entropy(), column)))?;
-                richest.split(|at| richest.apart(at)).or_else(|| {
+                let most_varied = arg_max(columns.iter().map(|column| (column.interval_entropy(), column)))?;
+                most_varied.split(|at| most_varied.apart(at)).or_else(|| {
                     let varying = columns.iter().map(|column| (column.deviation(), column));
-                    highest(varying.filter(|(deviation, _)| *deviation > 0.0))?.split(|_| true)
+                    arg_max(varying.filter(|(deviation, _)| *deviation > 0.0))?.split(|_| true)
                 })
             }
         }

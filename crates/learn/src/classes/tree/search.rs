@@ -109,13 +109,13 @@ impl Column {
     /// A split's gain, less up to half for the rows that noise could carry across a cut.
     pub fn separation(&self, split: &Split) -> f64 {
         let question = &split.question;
-        let doubt = |point: &Point| {
+        let ambiguity = |point: &Point| {
             let at = question.nearest(point.value);
             let below = at.checked_sub(1).map_or(f64::INFINITY, |at| point.value - question.limit(at));
             let margins = below.min(question.limit(at) - point.value) / self.margin;
             if margins.is_nan() { 0.0 } else { point.weight / (1.0 + margins * margins) }
         };
-        split.gain * (1.0 - 0.5 * self.points.iter().map(doubt).sum::<f64>() / self.weight)
+        split.gain * (1.0 - 0.5 * self.points.iter().map(ambiguity).sum::<f64>() / self.weight)
     }
 
     /// Whether the value at `at` cannot be confused with the one before it.
@@ -145,11 +145,6 @@ fn tally(points: &[Point], classes: usize) -> Vec<f64> {
     let mut counts = vec![0.0; classes];
     points.iter().for_each(|point| counts[point.label] += point.weight);
     counts
-}
-
-/// The first of the items with the highest score.
-pub fn highest<T>(scored: impl Iterator<Item = (f64, T)>) -> Option<T> {
-    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::classes::cell;
+use crate::rows::cell;
 
 /// A value is novel this many margins outside the nearest range.
 const NOVEL_MARGINS: f64 = 4.0;
 /// A row with missing inputs is not followed down branches that take less of it than this.
-const FAINTEST: f64 = 1.0 / 64.0;
+const MIN_SHARE: f64 = 1.0 / 64.0;
 
 /// A tree with leaves of type `L`. The root is first, and a child comes after its parent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl<L> Tree<L> {
             if value.is_nan() {
                 let widest =
                     question.edges.iter().max_by(|a, b| a.share.total_cmp(&b.share)).map(|edge| edge.child);
-                let taken = |edge: &&Edge| share * edge.share >= FAINTEST || Some(edge.child) == widest;
+                let taken = |edge: &&Edge| share * edge.share >= MIN_SHARE || Some(edge.child) == widest;
                 let follow = |edge: &Edge| self.descend_from(edge.child, share * edge.share, inputs, reach);
                 return question.edges.iter().filter(taken).map(follow).fold(true, |all, one| all & one)
                     | novel;
@@ -119,12 +119,14 @@ impl<L> Tree<L> {
     /// Drops the leaves that fail `keep`, whatever the root no longer leads to, and questions left with no choice.
     pub fn retain(&mut self, mut keep: impl FnMut(&L) -> bool) {
         // Each node's stand-in: itself, its only descendant that matters, or nothing.
-        let mut heirs = vec![None; self.nodes.len()];
+        let mut replacements = vec![None; self.nodes.len()];
         for (at, node) in self.nodes.iter_mut().enumerate().rev() {
-            heirs[at] = match node {
+            replacements[at] = match node {
                 Node::Leaf(leaf) => keep(leaf).then_some(at),
                 Node::Question(Question { edges, .. }) => {
-                    edges.retain_mut(|edge| heirs[edge.child].map(|heir| edge.child = heir).is_some());
+                    edges.retain_mut(|edge| {
+                        replacements[edge.child].map(|replacement| edge.child = replacement).is_some()
+                    });
                     let total: f64 = edges.iter().map(|edge| edge.share).sum();
                     edges.iter_mut().for_each(|edge| edge.share /= total);
                     if edges.len() > 1 { Some(at) } else { edges.first().map(|edge| edge.child) }
@@ -132,7 +134,7 @@ impl<L> Tree<L> {
             };
         }
         let mut old: Vec<_> = self.nodes.drain(..).map(Some).collect();
-        let mut order: Vec<usize> = heirs.first().copied().flatten().into_iter().collect();
+        let mut order: Vec<usize> = replacements.first().copied().flatten().into_iter().collect();
         while let Some(mut node) = order.get(self.nodes.len()).and_then(|&at| old[at].take()) {
             if let Node::Question(question) = &mut node {
                 for edge in &mut question.edges {

@@ -3,16 +3,14 @@
 //! A distance counts every band alike. A discriminant finds the few that tell the classes apart, so it carries
 //! over to a new microphone or vehicle where the nearest example does not.
 
-use sensemble_core::{
-    kernels::dot,
-    linalg::cholesky::{PANEL, Triangle},
-    packed,
-};
+use sensemble_core::kernels::dot;
+use sensemble_core::linalg::cholesky::{PANEL, Triangle};
+use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use super::{scale::Scale, table::Table};
-use crate::signal::View::{self, *};
-use crate::signal::impression::Distances;
+use super::{distances::DistanceMatrix, scale::Scale};
+use crate::signal::features::Distances;
+use crate::signal::views::View::{self, *};
 
 /// The views of each discriminant.
 pub const GROUPS: [&[View]; 7] = [
@@ -49,7 +47,7 @@ fn kernel(group: &[View], scales: &[Scale], distances: &Distances) -> f32 {
 
 impl Discriminant {
     /// Also gives, for each example, the score that each example's class would get if the first were left out.
-    pub fn fit(group: &[View], scales: &[Scale], table: &Table) -> Option<(Self, Vec<Vec<f32>>)> {
+    pub fn fit(group: &[View], scales: &[Scale], table: &DistanceMatrix) -> Option<(Self, Vec<Vec<f32>>)> {
         let (labels, count) = (&table.classes, table.classes.len());
         let entry = |row: usize, column: usize| match table.distances.get(row).and_then(|row| row.get(column))
         {
@@ -96,9 +94,10 @@ impl Discriminant {
         distances: &[Distances],
         labels: impl Iterator<Item = usize>,
     ) -> Vec<f32> {
-        let likeness: Vec<f32> = distances.iter().map(|distances| kernel(group, scales, distances)).collect();
+        let similarity: Vec<f32> =
+            distances.iter().map(|distances| kernel(group, scales, distances)).collect();
         let rows = self.coefficients.chunks(self.coefficients.len() / self.classes.len());
-        let scores: Vec<f32> = rows.map(|row| GAIN * dot(row, &likeness)).collect();
+        let scores: Vec<f32> = rows.map(|row| GAIN * dot(row, &similarity)).collect();
         labels.map(|label| self.classes.binary_search(&label).map_or(0.0, |row| scores[row])).collect()
     }
 }

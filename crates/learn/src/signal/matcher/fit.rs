@@ -9,21 +9,26 @@ use sensemble_core::kernels::dot;
 use serde::{Deserialize, Serialize};
 
 use super::discriminant::{Discriminant, GROUPS};
+use super::distances::{DistanceMatrix, Example};
 use super::novelty::Novelty;
 use super::prior::prior;
 use super::scale::Scale;
-use super::table::Table;
-use super::trust::{self, Trial};
-use super::{Example, Match};
-use crate::signal::View;
-use crate::signal::impression::Distances;
-use crate::signal::sums::highest;
+use super::trust::{self, AGENTS, LeftOut};
+use crate::signal::{features::Distances, series::highest, views::View};
 
 const VIEWS: usize = View::ALL.len();
-pub const AGENTS: usize = VIEWS + GROUPS.len();
 
 /// The trust that a discriminant starts with, when every example has another of its class.
 const DISCRIMINANT: f32 = 0.4;
+
+/// What a [`Matcher`](super::Matcher) makes of an event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    /// Each class that it has an example of, in order, with its probability.
+    pub probabilities: Vec<(usize, f32)>,
+    /// From 0 to 1. Above a half, even the best example matches worse than examples match each other.
+    pub novelty: f32,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
@@ -32,86 +37,95 @@ pub struct Fit {
     discriminants: Vec<Option<Discriminant>>,
     trust: [f32; AGENTS],
     /// For each example, the classes that it may be of, with their chances.
-    kinds: Vec<Vec<(usize, f32)>>,
+    soft_labels: Vec<Vec<(usize, f32)>>,
     /// How well examples match their own classes, and other classes. A class of one example has only the second.
-    twins: Option<Novelty>,
-    strangers: Novelty,
+    within: Option<Novelty>,
+    between: Novelty,
     pub record: [usize; 2],
 }
 
 impl Fit {
     pub fn of(examples: &[Example]) -> Self {
-        let (table, all) = (Table::of(examples), 0..examples.len());
+        let (table, all) = (DistanceMatrix::of(examples), 0..examples.len());
         let scales: [Scale; VIEWS] = std::array::from_fn(|view| Scale::of(&table.measured(view, None)));
-        let tested: Vec<usize> = all.clone().filter(|&example| table.twins(example) > 0).collect();
+        let tested: Vec<usize> = all.clone().filter(|&example| table.peers(example) > 0).collect();
         let fit = |group| if tested.is_empty() { None } else { Discriminant::fit(group, &scales, &table) };
         let (discriminants, left_out): (Vec<_>, Vec<_>) =
             GROUPS.into_iter().map(fit).map(Option::unzip).unzip();
         let mut trust = [DISCRIMINANT * tested.len() as f32 / examples.len() as f32; AGENTS];
         trust[..VIEWS].copy_from_slice(&prior(&table, &scales));
 
-        let trial = |a: usize| {
+        let case = |a: usize| {
             let scores: Vec<_> = left_out.iter().map(|scores| Some(&scores.as_ref()?[a][..])).collect();
-            let said = table.others(a).map(|b| hear(&scales, &table.distances[a][b], &scores, b)).collect();
+            let costs =
+                table.others(a).map(|b| agent_costs(&scales, &table.distances[a][b], &scores, b)).collect();
             let classes = table.others(a).map(|b| table.classes[b]).collect();
-            Trial { class: table.classes[a], said, classes }
+            LeftOut { class: table.classes[a], costs, classes }
         };
-        let some = tested.iter().copied().step_by(tested.len().div_ceil(trust::MOST_TRIALS).max(1));
-        let trials: Vec<Trial> = some.map(trial).collect();
-        let trust = trust::earned(trust, &trials);
-        let record = [trials.iter().filter(|trial| trial.is_won(&trust)).count(), trials.len()];
+        let some = tested.iter().copied().step_by(tested.len().div_ceil(trust::MAX_LEFT_OUT).max(1));
+        let cases: Vec<LeftOut> = some.map(case).collect();
+        let trust = trust::optimise(trust, &cases);
+        let record = [cases.iter().filter(|case| case.is_right(&trust)).count(), cases.len()];
         // Of two examples that disagree, either could be the wrong one.
-        let kind = |a: usize| match table.twins(a) {
+        let soft_label = |a: usize| match table.peers(a) {
             ..2 => vec![(table.classes[a], 1.0)],
-            _ => trial(a).second_opinion(&trust, record),
+            _ => case(a).soft_label(&trust, record),
         };
-        let kinds = all.clone().map(kind).collect();
-        let mut fit =
-            Self { scales, discriminants, trust, kinds, twins: None, strangers: Novelty::default(), record };
+        let soft_labels = all.clone().map(soft_label).collect();
+        let mut fit = Self {
+            scales,
+            discriminants,
+            trust,
+            soft_labels,
+            within: None,
+            between: Novelty::default(),
+            record,
+        };
 
-        let matched = |a: usize, strangers: bool| {
-            let others = table.others(a).filter(|&b| !(strangers && table.are_kin(a, b)));
+        let matched = |a: usize, between: bool| {
+            let others = table.others(a).filter(|&b| !(between && table.same_class(a, b)));
             fit.nearest(others.map(|b| (&table.distances[a][b], table.classes[b]))).0
         };
-        let twins: Vec<Distances> = tested.iter().map(|&a| matched(a, false)).collect();
-        let strangers: Vec<Distances> = all.map(|a| matched(a, true)).collect();
-        fit.twins = (!twins.is_empty()).then(|| Novelty::among_twins(&twins, &strangers, &fit.shares()));
-        fit.strangers = Novelty::among_strangers(&strangers, &fit.shares());
+        let within: Vec<Distances> = tested.iter().map(|&a| matched(a, false)).collect();
+        let between: Vec<Distances> = all.map(|a| matched(a, true)).collect();
+        fit.within = (!within.is_empty()).then(|| Novelty::within_classes(&within, &between, &fit.shares()));
+        fit.between = Novelty::between_classes(&between, &fit.shares());
         fit
     }
 
     pub fn examples(&self) -> usize {
-        self.kinds.len()
+        self.soft_labels.len()
     }
 
     /// `distances` are to each of `examples`, which begin with those that it was fitted to. So many `neighbours`
     /// have seen the event too.
-    pub fn judge(&self, distances: &[Distances], examples: &[Example], neighbours: usize) -> Match {
+    pub fn classify(&self, distances: &[Distances], examples: &[Example], neighbours: usize) -> Match {
         let classes = || examples.iter().map(|example| example.class);
         let score = |(discriminant, group): (&Option<Discriminant>, _)| {
             Some(discriminant.as_ref()?.scores(group, &self.scales, distances, classes()))
         };
         let scores: Vec<_> = self.discriminants.iter().zip(GROUPS).map(score).collect();
         let scores: Vec<_> = scores.iter().map(Option::as_deref).collect();
-        let likeness = |(at, distances)| -dot(&hear(&self.scales, distances, &scores, at), &self.trust);
-        let likeness: Vec<f32> = distances.iter().enumerate().map(likeness).collect();
+        let similarity =
+            |(at, distances)| -dot(&agent_costs(&self.scales, distances, &scores, at), &self.trust);
+        let similarity: Vec<f32> = distances.iter().enumerate().map(similarity).collect();
 
         // Each class's sum of weights, and its count of examples.
-        let (best, mut sums) = (highest(&likeness), BTreeMap::<usize, (f32, f32)>::new());
-        for (at, (class, likeness)) in classes().zip(likeness).enumerate() {
-            let (weight, labelled) = ((likeness - best).exp(), [(class, 1.0)]);
-            for &(kind, chance) in self.kinds.get(at).map_or(&labelled[..], Vec::as_slice) {
-                sums.entry(kind).or_default().0 += chance * weight;
+        let (best, mut sums) = (highest(&similarity), BTreeMap::<usize, (f32, f32)>::new());
+        for (at, (class, similarity)) in classes().zip(similarity).enumerate() {
+            let (weight, labelled) = ((similarity - best).exp(), [(class, 1.0)]);
+            for &(label, chance) in self.soft_labels.get(at).map_or(&labelled[..], Vec::as_slice) {
+                sums.entry(label).or_default().0 += chance * weight;
             }
             sums.entry(class).or_default().1 += 1.0;
         }
         let means = || sums.iter().map(|(&class, (sum, count))| (class, sum / count));
         let total: f32 = means().map(|mean| mean.1).sum();
-        let (nearest, kin) = self.nearest(distances.iter().zip(classes()));
-        let novelty = self.twins.as_ref().filter(|_| kin > 1).unwrap_or(&self.strangers);
+        let (nearest, same) = self.nearest(distances.iter().zip(classes()));
+        let novelty = self.within.as_ref().filter(|_| same > 1).unwrap_or(&self.between);
         Match {
             probabilities: means().map(|(class, mean)| (class, mean / total)).collect(),
-            novelty: novelty.judge(&nearest, &self.shares(), neighbours),
+            novelty: novelty.novelty(&nearest, &self.shares(), neighbours),
         }
     }
 
@@ -137,14 +151,19 @@ impl Fit {
             (dot(&standard, &shares), class)
         };
         let best = examples.clone().map(overall).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1);
-        let kin: Vec<_> = examples.filter(|example| Some(example.1) == best).collect();
-        let least = |view: usize| kin.iter().map(|example| example.0[view]).fold(f32::NAN, f32::min);
-        (std::array::from_fn(|view| self.scales[view].fine(least(view))), kin.len())
+        let same: Vec<_> = examples.filter(|example| Some(example.1) == best).collect();
+        let least = |view: usize| same.iter().map(|example| example.0[view]).fold(f32::NAN, f32::min);
+        (std::array::from_fn(|view| self.scales[view].fine(least(view))), same.len())
     }
 }
 
 /// How unlike the event each agent finds one example. `scores` are the discriminants', for each example.
-fn hear(scales: &[Scale], distances: &Distances, scores: &[Option<&[f32]>], example: usize) -> [f32; AGENTS] {
+fn agent_costs(
+    scales: &[Scale],
+    distances: &Distances,
+    scores: &[Option<&[f32]>],
+    example: usize,
+) -> [f32; AGENTS] {
     std::array::from_fn(|agent| match agent.checked_sub(VIEWS) {
         None => scales[agent].standard(distances[agent]),
         Some(group) => scores[group].map_or(0.0, |scores| -scores[example]),

@@ -1,19 +1,21 @@
 //! The model on a node: it keeps its examples, and trusts each view by how well that view has matched them.
 
 mod discriminant;
+mod distances;
 mod fit;
 mod novelty;
 mod prior;
 mod scale;
-mod table;
 mod trust;
 
 use sensemble_core::stats::quantile;
 use serde::{Deserialize, Serialize};
 
-use self::fit::Fit;
-use super::impression::Scene;
-use super::{Digest, Impression, View};
+use super::features::{Digest, EventFeatures, Observation};
+use super::views::View;
+use distances::Example;
+use fit::Fit;
+pub use fit::Match;
 
 /// The examples that a node keeps.
 pub const MOST_EXAMPLES: usize = 500;
@@ -27,33 +29,19 @@ pub struct Matcher {
     fit: Option<Fit>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Example {
-    scene: Scene,
-    class: usize,
-}
-
-/// What a [`Matcher`] makes of an event.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Match {
-    /// Each class that it has an example of, in order, with its probability.
-    pub probabilities: Vec<(usize, f32)>,
-    /// From 0 to 1. Above a half, even the best example matches worse than examples match each other.
-    pub novelty: f32,
-}
-
 impl Matcher {
     /// Keeps an example. It counts at once, and shapes trust from the next [`refit`](Self::refit).
-    pub fn learn(&mut self, own: Impression, around: &[(u32, Digest)], class: usize) {
-        self.examples.push(Example { scene: Scene::new(own, around), class });
+    pub fn learn(&mut self, own: EventFeatures, around: &[(u32, Digest)], class: usize) {
+        self.examples.push(Example { observation: Observation::new(own, around), class });
         if self.examples.len() >= 2 * MOST_EXAMPLES {
             self.forget();
         }
     }
 
     /// Drops the example that `own` is, so that its class can be corrected. It then needs a refit.
-    pub fn unlearn(&mut self, own: &Impression, class: usize) {
-        let is_it = |example: &Example| example.class == class && example.scene.own.digest() == own.digest();
+    pub fn unlearn(&mut self, own: &EventFeatures, class: usize) {
+        let is_it =
+            |example: &Example| example.class == class && example.observation.own.digest() == own.digest();
         if let Some(at) = self.examples.iter().position(is_it) {
             self.examples.remove(at);
             self.fit = None;
@@ -61,7 +49,7 @@ impl Matcher {
     }
 
     /// The examples that it has been given since the last refit, as a share of all.
-    pub fn staleness(&self) -> f32 {
+    pub fn unfitted_share(&self) -> f32 {
         (self.examples.len() - self.fit.as_ref().map_or(0, Fit::examples)) as f32
             / self.examples.len().max(1) as f32
     }
@@ -73,13 +61,14 @@ impl Matcher {
     }
 
     /// Its opinion. It has none before the first refit.
-    pub fn judge(&self, own: &Impression, around: &[(u32, Digest)]) -> Option<Match> {
-        let (fit, scene) = (self.fit.as_ref()?, Scene::new(own.clone(), around));
-        let distances: Vec<_> = self.examples.iter().map(|example| scene.distances(&example.scene)).collect();
+    pub fn classify(&self, own: &EventFeatures, around: &[(u32, Digest)]) -> Option<Match> {
+        let (fit, observation) = (self.fit.as_ref()?, Observation::new(own.clone(), around));
+        let distances: Vec<_> =
+            self.examples.iter().map(|example| observation.distances(&example.observation)).collect();
         distances
             .iter()
             .any(|views| !views[0].is_nan())
-            .then(|| fit.judge(&distances, &self.examples, around.len()))
+            .then(|| fit.classify(&distances, &self.examples, around.len()))
     }
 
     /// How many times an event doubles the background's amplitude. Once wakes the node. The scale is that of a
@@ -87,11 +76,11 @@ impl Matcher {
     ///
     /// Steady events, such as a running engine, have no quiet part to rise from. So a node that knows only those
     /// always wakes, and measures them against the quietest background that it has heard.
-    pub fn stimulus(&self, own: &Impression) -> f32 {
+    pub fn stimulus(&self, own: &EventFeatures) -> f32 {
         if self.hears_transients() {
             return own.rise().log2();
         }
-        let backgrounds = self.examples.iter().map(|example| example.scene.own.background());
+        let backgrounds = self.examples.iter().map(|example| example.observation.own.background());
         let quietest = backgrounds.fold(own.background(), f32::min);
         1.0 + (own.digest().level - quietest).max(0.0) / std::f32::consts::LN_2
     }
@@ -103,7 +92,7 @@ impl Matcher {
 
     /// Whether the events that it knows rise out of a quiet background.
     pub fn hears_transients(&self) -> bool {
-        quantile(self.examples.iter().map(|example| example.scene.own.rise()), 0.9).unwrap_or(0.0)
+        quantile(self.examples.iter().map(|example| example.observation.own.rise()), 0.9).unwrap_or(0.0)
             >= TRANSIENT
     }
 

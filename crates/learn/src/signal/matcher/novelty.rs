@@ -6,23 +6,22 @@
 use sensemble_core::{kernels::sum_over, stats::quantile};
 use serde::{Deserialize, Serialize};
 
-use crate::signal::View;
-use crate::signal::impression::Distances;
+use crate::signal::{features::Distances, views::View};
 
 /// The deviations beyond the usual match from which an event is novel, apart from the node's own chance errors.
-const BEYOND_TWINS: f32 = 0.55;
-const BEYOND_STRANGERS: f32 = 0.2;
+const WITHIN_MARGIN: f32 = 0.55;
+const BETWEEN_MARGIN: f32 = 0.2;
 /// The deviations that are added for those errors on a lone node. They shrink in a mean over several.
-const ALONE: f32 = 1.5;
+const SINGLE_NODE_MARGIN: f32 = 1.5;
 /// However far apart the known classes are, a new one may be this near.
-const FURTHEST: f32 = 2.5;
+const MAX_LIMIT: f32 = 2.5;
 /// Fewer matches than this do not show how well examples usually match.
 const FEW: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Novelty {
-    views: [Usual; View::ALL.len()],
-    overall: Usual,
+    views: [RobustScale; View::ALL.len()],
+    overall: RobustScale,
     /// Whether the matches were few, or with other classes. Doing better than they did then counts in favour.
     lenient: bool,
     /// The deviations from which an event is novel, and the least that the gap between classes allows.
@@ -32,12 +31,12 @@ pub struct Novelty {
 
 /// The middle and spread of some values, unmoved by a few wild ones.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Usual {
+struct RobustScale {
     middle: f32,
     spread: f32,
 }
 
-impl Usual {
+impl RobustScale {
     fn of(values: impl Iterator<Item = f32>) -> Self {
         let values: Vec<f32> = values.filter(|value| value.is_finite()).collect();
         let [low, middle, high] =
@@ -53,36 +52,36 @@ impl Usual {
 
 impl Novelty {
     /// From the matches that examples find, and those that they would find if their classes were new.
-    pub fn among_twins(twins: &[Distances], strangers: &[Distances], trust: &Distances) -> Self {
-        let novelty = Self::of(twins, trust, twins.len() < FEW);
-        let gaps = strangers.iter().map(|found| novelty.deviations(found, trust));
-        let least = (quantile(gaps, 0.16).unwrap_or(0.0) / 2.0).min(FURTHEST);
-        Self { limit: BEYOND_TWINS + doubt(twins), least, ..novelty }
+    pub fn within_classes(within: &[Distances], between: &[Distances], trust: &Distances) -> Self {
+        let novelty = Self::of(within, trust, within.len() < FEW);
+        let gaps = between.iter().map(|found| novelty.deviations(found, trust));
+        let least = (quantile(gaps, 0.16).unwrap_or(0.0) / 2.0).min(MAX_LIMIT);
+        Self { limit: WITHIN_MARGIN + sampling_error(within), least, ..novelty }
     }
 
     /// For a class of one example, which has only shown how well it matches other classes.
-    pub fn among_strangers(strangers: &[Distances], trust: &Distances) -> Self {
-        Self { limit: BEYOND_STRANGERS + doubt(strangers), ..Self::of(strangers, trust, true) }
+    pub fn between_classes(between: &[Distances], trust: &Distances) -> Self {
+        Self { limit: BETWEEN_MARGIN + sampling_error(between), ..Self::of(between, trust, true) }
     }
 
     /// A match is the logarithm of the distance, in each view, to the nearest example of the likeliest class.
     fn of(matches: &[Distances], trust: &Distances, lenient: bool) -> Self {
-        let views = std::array::from_fn(|view| Usual::of(matches.iter().map(|found| found[view])));
+        let views = std::array::from_fn(|view| RobustScale::of(matches.iter().map(|found| found[view])));
         let novelty = Self { views, lenient, ..Self::default() };
-        Self { overall: Usual::of(matches.iter().map(|found| novelty.strangeness(found, trust))), ..novelty }
+        Self { overall: RobustScale::of(matches.iter().map(|found| novelty.score(found, trust))), ..novelty }
     }
 
     /// From 0 to 1, where above a half is novel. It levels off, so that one wild node cannot sway a mean.
-    pub fn judge(&self, found: &Distances, trust: &Distances, neighbours: usize) -> f32 {
-        let limit = (self.limit + ALONE / (1.0 + neighbours as f32).sqrt()).max(self.least);
+    pub fn novelty(&self, found: &Distances, trust: &Distances, neighbours: usize) -> f32 {
+        let limit = (self.limit + SINGLE_NODE_MARGIN / (1.0 + neighbours as f32).sqrt()).max(self.least);
         0.5 + 0.5 * ((self.deviations(found, trust) - limit) / 4.0).tanh()
     }
 
     fn deviations(&self, found: &Distances, trust: &Distances) -> f32 {
-        self.overall.deviations(self.strangeness(found, trust))
+        self.overall.deviations(self.score(found, trust))
     }
 
-    fn strangeness(&self, found: &Distances, trust: &Distances) -> f32 {
+    fn score(&self, found: &Distances, trust: &Distances) -> f32 {
         let deviations: Distances = std::array::from_fn(|view| self.views[view].deviations(found[view]));
         let worse =
             sum_over(&deviations, trust, |deviation, trust| trust * deviation.max(0.0).powi(2)).sqrt();
@@ -92,6 +91,6 @@ impl Novelty {
 }
 
 /// The deviations by which the usual match may be misjudged from so few.
-fn doubt(matches: &[Distances]) -> f32 {
+fn sampling_error(matches: &[Distances]) -> f32 {
     2.0 / matches.len() as f32
 }

@@ -5,10 +5,9 @@
 
 use sensemble_core::{kernels::dot, stats::quantile};
 
+use super::distances::DistanceMatrix;
 use super::scale::{Scale, TINY};
-use super::table::Table;
-use crate::signal::View;
-use crate::signal::impression::Distances;
+use crate::signal::{features::Distances, views::View};
 
 /// The trust that a view gains when classes are `e` times as far from each other as their own examples are.
 const SEPARATION: f32 = 3.0;
@@ -32,7 +31,7 @@ fn usual(view: View) -> f32 {
     }
 }
 
-pub fn prior(table: &Table, scales: &[Scale]) -> Distances {
+pub fn prior(table: &DistanceMatrix, scales: &[Scale]) -> Distances {
     let standard = |view: usize| table.column(view).map(|pair| scales[view].standard(pair.0)).collect();
     let columns: [Vec<f32>; View::ALL.len()] = std::array::from_fn(standard);
     let energies = columns.each_ref().map(|column| dot(column, column));
@@ -41,14 +40,15 @@ pub fn prior(table: &Table, scales: &[Scale]) -> Distances {
     let views = || (0..columns.len()).filter(varies);
 
     // Six views that all follow a truck's speed must not outvote the one that tells its lane.
-    let echoes = |view: usize| -> f32 {
-        let likeness = |other: usize| dot(&columns[view], &columns[other]).max(0.0).powi(2) / energies[other];
-        let sum: f32 = views().filter(|&other| other != view).map(likeness).sum();
+    let redundancy = |view: usize| -> f32 {
+        let similarity =
+            |other: usize| dot(&columns[view], &columns[other]).max(0.0).powi(2) / energies[other];
+        let sum: f32 = views().filter(|&other| other != view).map(similarity).sum();
         sum / energies[view] * pairs / (pairs + FEW_PAIRS / 2.0)
     };
     let usual = View::ALL.map(usual);
     let mut trust = usual;
-    views().for_each(|view| trust[view] /= (1.0 + echoes(view)) * chance_spread(&columns[view]));
+    views().for_each(|view| trust[view] /= (1.0 + redundancy(view)) * chance_spread(&columns[view]));
     let gain = views().map(|view| usual[view]).sum::<f32>() / views().map(|view| trust[view]).sum::<f32>();
     views().for_each(|view| trust[view] *= gain);
     std::array::from_fn(|view| trust[view] + separation(table, view))
@@ -65,7 +65,7 @@ fn chance_spread(standard: &[f32]) -> f32 {
 
 /// A few examples are often matched without fault by many views. The one that keeps classes furthest apart,
 /// beside the spread within them, is the likeliest to go on so.
-fn separation(table: &Table, view: usize) -> f32 {
+fn separation(table: &DistanceMatrix, view: usize) -> f32 {
     let [within, between] = [true, false].map(|within| table.measured(view, Some(within)));
     if within.is_empty() || between.is_empty() {
         return 0.0;

@@ -3,7 +3,7 @@
 use sensemble_core::kernels::dot;
 use serde::{Deserialize, Serialize};
 
-use crate::signal::sums::{deviation, mean};
+use crate::signal::series::{deviation, mean};
 
 /// Less than any distance that matters, even in units as small as a strain.
 pub const TINY: f32 = 1e-15;

@@ -2,7 +2,7 @@
 
 use sensemble_core::{kernels::dot, stats::quantile};
 
-use crate::signal::sums::{highest, mean, smoothed, squared_distance, stretched};
+use crate::signal::series::{highest, mean, rebinned, smoothed, squared_distance};
 
 /// The blocks that a usual recording is cut into.
 const BLOCKS: usize = 256;
@@ -69,8 +69,8 @@ impl Activity {
 
     /// Oscillations average away here, and are not scaled back up to be compared as noise.
     pub fn shape(&self, signal: &[f32]) -> Vec<f32> {
-        let shape = stretched(signal, self.span(), POINTS);
-        let power = stretched(&self.power, self.span().map(|at| at / self.block as f32), 1)[0];
+        let shape = rebinned(signal, self.span(), POINTS);
+        let power = rebinned(&self.power, self.span().map(|at| at / self.block as f32), 1)[0];
         let size = (dot(&shape, &shape) / POINTS as f32 + 0.1 * power.max(1e-12)).sqrt();
         shape.iter().map(|point| point / size).collect()
     }

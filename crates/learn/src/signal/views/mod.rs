@@ -4,17 +4,15 @@
 //! trust. None depends on where in the recording the event lies, and only the first two on its units.
 
 mod course;
-mod sliding;
+mod template;
 mod timbre;
 
 use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
 
-use self::sliding::Sliding;
-use super::{
-    Clip,
-    sums::{peak, rest, scaled, squared_distance},
-};
+use super::sampling::Clip;
+use super::series::{baseline, peak, scaled, squared_distance};
+use template::Template;
 
 /// One way to compare two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +69,10 @@ impl View {
 
 /// One channel of one event, in every view that needs no neighbour.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Profile {
+pub(super) struct ChannelFeatures {
     lists: [List; View::LISTS],
-    envelope: Sliding,
-    waveform: Sliding,
+    envelope: Template,
+    waveform: Template,
     /// The logarithms of its amplitude while it is active, and while it is quiet.
     pub level: f32,
     pub background: f32,
@@ -87,29 +85,29 @@ pub(super) struct Profile {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct List(#[serde(with = "packed")] Vec<f32>);
 
-impl Profile {
+impl ChannelFeatures {
     pub fn of(clip: &Clip) -> Self {
-        let Clip { lens, start, samples } = clip;
-        let rest = rest(samples);
-        let peak = peak(samples, rest).max(f64::MIN_POSITIVE);
-        let signal = scaled(samples, rest, peak);
+        let Clip { sampling, start, samples } = clip;
+        let baseline = baseline(samples);
+        let peak = peak(samples, baseline).max(f64::MIN_POSITIVE);
+        let signal = scaled(samples, baseline, peak);
         let peak = peak.ln() as f32;
 
-        let activity = course::Activity::of(&signal, lens.length);
-        let bands = timbre::Bands::of(&signal, lens.length);
-        let (resonance, tone) = timbre::narrow(&signal, lens.length);
-        let (envelopes, waveform) = sliding::filtered(&signal, lens.length);
+        let activity = course::Activity::of(&signal, sampling.length);
+        let bands = timbre::Bands::of(&signal, sampling.length);
+        let (resonance, tone) = timbre::narrow(&signal, sampling.length);
+        let (envelopes, waveform) = template::filtered(&signal, sampling.length);
         let level = peak + activity.level();
         Self {
             lists: [
                 vec![peak, level],
-                vec![rest.clamp(-1e15, 1e15) as f32],
+                vec![baseline.clamp(-1e15, 1e15) as f32],
                 activity.duration(),
                 bands.spectrum(),
                 resonance,
                 bands.texture(),
                 tone,
-                timbre::rhythm(&signal, lens.length),
+                timbre::rhythm(&signal, sampling.length),
                 bands.course(activity.span()),
                 activity.shape(&signal),
             ]
@@ -117,9 +115,9 @@ impl Profile {
             level,
             background: peak + activity.background(),
             rise: activity.rise(&signal),
-            arrival: (start + f64::from(activity.arrival(&envelopes[1..])) / lens.rate) as f32,
-            envelope: Sliding::of_envelopes(envelopes, lens.length),
-            waveform: Sliding::of_waveform(waveform, lens.length),
+            arrival: (start + f64::from(activity.arrival(&envelopes[1..])) / sampling.rate) as f32,
+            envelope: Template::of_envelopes(envelopes, sampling.length),
+            waveform: Template::of_waveform(waveform, sampling.length),
         }
     }
 
@@ -127,8 +125,8 @@ impl Profile {
     pub fn distances(pairs: &[(&Self, &Self)]) -> [f32; View::OWN] {
         std::array::from_fn(|view| match View::ALL[view] {
             _ if pairs.is_empty() => f32::NAN,
-            View::Envelope => Sliding::mismatch(pairs.iter().map(|(a, b)| (&a.envelope, &b.envelope))),
-            View::Waveform => Sliding::mismatch(pairs.iter().map(|(a, b)| (&a.waveform, &b.waveform))),
+            View::Envelope => Template::mismatch(pairs.iter().map(|(a, b)| (&a.envelope, &b.envelope))),
+            View::Waveform => Template::mismatch(pairs.iter().map(|(a, b)| (&a.waveform, &b.waveform))),
             _ => {
                 let squares = pairs.iter().map(|(a, b)| squared_distance(&a.lists[view].0, &b.lists[view].0));
                 (squares.sum::<f32>() / pairs.len() as f32).sqrt()

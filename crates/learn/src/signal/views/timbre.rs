@@ -5,8 +5,8 @@
 
 use sensemble_core::kernels::sum_over;
 
+use crate::signal::series::{deviation, mean, rebinned, smoothed};
 use crate::signal::spectrum::overlapping;
-use crate::signal::sums::{deviation, mean, smoothed, stretched};
 
 const BANDS: usize = 24;
 const BROAD_BANDS: usize = 8;
@@ -85,7 +85,7 @@ impl Bands {
 
     pub fn course(&self, span: [f32; 2]) -> Vec<f32> {
         let describe = |band: &Vec<f32>| {
-            let points = stretched(band, span.map(|at| at / self.hop as f32 + 0.5), COURSE_POINTS);
+            let points = rebinned(band, span.map(|at| at / self.hop as f32 + 0.5), COURSE_POINTS);
             let floor = 0.01 * mean(&points).max(FLOOR);
             centred(points.iter().map(|power| (power.max(0.0) + floor).ln()).collect())
         };
@@ -95,7 +95,7 @@ impl Bands {
 
 /// Resonance and tone, from frames four times as long.
 pub fn narrow(signal: &[f32], length: usize) -> (Vec<f32>, Vec<f32>) {
-    const LASTING: usize = 5;
+    const AVERAGED_FRAMES: usize = 5;
     let bins = (2 * frame(length)).min(1 << (length / 4).ilog2()).max(8);
     // A frame's ripple is what stands out of its own outline. Noise ripples too, but anew in each frame.
     let (mut total, mut ripples) = (vec![0.0; bins], Vec::<Vec<f32>>::new());
@@ -103,14 +103,14 @@ pub fn narrow(signal: &[f32], length: usize) -> (Vec<f32>, Vec<f32>) {
     let frames = overlapping(signal, 2 * bins, |power| {
         add(&mut total, power.iter().copied());
         ripples.push(ripple(power.iter().copied(), 4));
-        let (now, mut lasting) = (&ripples[ripples.len() - 1], vec![0.0; bins]);
-        ripples.iter().for_each(|ripple| add(&mut lasting, ripple.iter().copied()));
+        let (now, mut sustained) = (&ripples[ripples.len() - 1], vec![0.0; bins]);
+        ripples.iter().for_each(|ripple| add(&mut sustained, ripple.iter().copied()));
         add(&mut sums[0], now.iter().map(|bin| bin * bin));
         if let [.., apart, _, _] = &ripples[..] {
             add(&mut sums[1], now.iter().zip(apart).map(|(a, b)| a * b));
         }
-        add(&mut sums[2], lasting.iter().map(|bin| (bin / LASTING as f32).powi(2)));
-        if ripples.len() == LASTING {
+        add(&mut sums[2], sustained.iter().map(|bin| (bin / AVERAGED_FRAMES as f32).powi(2)));
+        if ripples.len() == AVERAGED_FRAMES {
             ripples.remove(0);
         }
     });

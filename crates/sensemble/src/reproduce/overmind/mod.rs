@@ -8,7 +8,7 @@ mod trials;
 use std::path::{Path, PathBuf};
 
 use sensemble_io::{read::ReadOptions, results::Folder};
-use sensemble_learn::overmind::{Method, Plan, Regime, Web};
+use sensemble_learn::overmind::{Method, Plan, Regime, SimilarityGraph};
 use serde::Serialize;
 pub use trials::{Accuracy, Comparison, Transfer, Transferred};
 
@@ -43,7 +43,7 @@ pub struct Results {
     /// The regimes of the default specialists.
     pub regimes: Vec<Regime>,
     /// Their network.
-    pub web: Web,
+    pub web: SimilarityGraph,
     /// An input that only the last rows of the history have.
     pub transfer: Transfer,
 }
