@@ -13,7 +13,7 @@ use sensemble::{
     events::{Deciding, Design, Network, Recording, Trace},
     io::state::{decode, encode, resuming},
     learn::{Classifier, Options, REGISTRY, Regressor, Task},
-    run::Model,
+    Pipeline,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -59,7 +59,7 @@ static KINDS: LazyLock<Vec<(&str, Value, Use)>> = LazyLock::new(|| {
     vec![
         ("run", run, |path| {
             let options = RunOptions { state: Some(path.into()), ..RunOptions::new([later()], out()) };
-            go_on(path, "run", |_: Model| sensemble::run(&options, &mut |_| {}).map(drop));
+            go_on(path, "run", |_: Pipeline| sensemble::run(&options, &mut |_| {}).map(drop));
         }),
         ("calibrate", calibration, |path| {
             let apply =

@@ -4,10 +4,9 @@
 use std::time::Instant;
 
 use sensemble::{
-    Block, Clock,
-    io::read::Kind,
+    Block,
     learn::Random,
-    run::{Learning, Model},
+    Channel, Pipeline, pipeline::{Decisions, Learning, time::{Grid, Notation}},
 };
 use sensemble_live::{Message, Site, SiteOptions};
 
@@ -40,11 +39,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let block = Block { times: &times, columns: columns.iter().map(Vec::as_slice).collect() };
     for rows in [steps, 1] {
-        let mut model = Model::start(&learning, Clock::Micros { step: STEP })?;
-        names.iter().for_each(|name| _ = model.add_channel(name, None, &Kind::Number));
+        let grid = Some(Grid::choose(&[], Notation::Local, Some(STEP), None)?);
+        let mut pipeline = Pipeline::new(learning.clone(), Decisions { grid, ..Decisions::default() })?;
+        names.iter().for_each(|name| _ = pipeline.add_channel(Channel::named(name, None), true));
         let began = Instant::now();
         for first in (0..steps).step_by(rows) {
-            model.engine.advance(&block.rows(first..first + rows))?;
+            pipeline.push(&block.rows(first..first + rows))?;
         }
         print!("{:.1} ", per_step(began));
     }

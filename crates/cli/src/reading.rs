@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use sensemble::{
     io::read::{DateOrder, ReadOptions, Shift},
-    run::parse_duration,
+    pipeline::time::parse_duration,
 };
 
 #[derive(Args)]

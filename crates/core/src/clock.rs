@@ -18,8 +18,10 @@ pub enum Clock {
 }
 
 impl Clock {
+    /// Microseconds in a second.
+    pub const SECOND: i64 = 1_000_000;
     /// Microseconds in a day.
-    pub const DAY: i64 = 86_400_000_000;
+    pub const DAY: i64 = 86_400 * Self::SECOND;
 
     /// The distance between two consecutive steps.
     pub fn step(self) -> i64 {

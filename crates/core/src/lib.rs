@@ -4,6 +4,8 @@
 
 extern crate alloc;
 
+mod calendar;
+mod channel;
 mod clock;
 mod flag;
 mod float;
@@ -13,7 +15,19 @@ pub mod packed;
 mod random;
 pub mod simd;
 pub mod stats;
+mod kind;
+mod limits;
+mod quantity;
+pub mod unit;
+mod words;
 
+pub use calendar::Calendar;
+pub use channel::{Channel, Description};
 pub use clock::{Clock, Time};
 pub use flag::Flag;
 pub use random::Random;
+pub use kind::{Kind, on_circle};
+pub use limits::Limits;
+pub use quantity::Quantity;
+pub use unit::Unit;
+pub use words::Words;

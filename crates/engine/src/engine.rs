@@ -1,10 +1,11 @@
 //! The network and the targets, driven together.
 
 use rayon::prelude::*;
+use sensemble_core::{Calendar, Channel, Kind};
 use sensemble_learn::{MOST_CLASSES, Options, OptionsError, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::network::{CLASSES, Checked, Network};
+use crate::network::{Checked, Network};
 use crate::targets::{Answer, Explanation, Feeds, Model, Regimes, Target};
 use crate::{Block, Clock, EngineError, Time};
 
@@ -13,6 +14,8 @@ use crate::{Block, Clock, EngineError, Time};
 pub struct Settings {
     /// What times count.
     pub clock: Clock,
+    /// Local time, for the daily cycle and the weekend.
+    pub calendar: Calendar,
     /// Equal seeds give equal results.
     pub seed: u64,
     /// The most bytes that may be learned.
@@ -32,26 +35,6 @@ pub struct TargetSettings {
     pub channel: String,
     /// A prediction for time `t` knows the labels before `t - delay`.
     pub delay: i64,
-}
-
-/// A channel that the engine knows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Channel {
-    /// Its name.
-    pub name: String,
-    /// Its unit, if known.
-    pub unit: Option<String>,
-    /// Whether targets are predicted from it.
-    pub is_input: bool,
-    /// If its values are the numbers of classes, their names so far.
-    pub classes: Option<Vec<String>>,
-}
-
-impl Channel {
-    /// The name of the class that has this `value`.
-    pub fn class(&self, value: f64) -> Option<&str> {
-        self.classes.as_ref().filter(|_| value >= 0.0)?.get(value as usize).map(String::as_str)
-    }
 }
 
 /// What the engine says of a block.
@@ -82,6 +65,7 @@ impl Settings {
     pub fn new(clock: Clock) -> Self {
         Self {
             clock,
+            calendar: Calendar::default(),
             seed: 0,
             memory: Self::MEMORY,
             learners: Vec::new(),
@@ -124,19 +108,22 @@ impl Engine {
         }
         let share = if settings.targets.is_empty() { 1 } else { 4 };
         let network = Network::new(settings.clock, settings.seed).within(settings.memory / share);
-        let feeds = Feeds::new(settings.clock);
+        let feeds = Feeds::new(settings.clock, settings.calendar.clone());
         Ok(Self { settings, channels: Vec::new(), network, feeds, targets: Vec::new(), last_time: None })
     }
 
     /// Adds a channel, at any time, and returns its column in every later block.
     ///
-    /// One that the settings name becomes a target. A target is never an input or a witness, as its labels may
-    /// not have arrived. The unit [`CLASSES`] marks a channel of classes, which a class target always is.
-    pub fn add_channel(&mut self, name: &str, unit: Option<&str>, is_input: bool) -> usize {
-        let target = self.settings.targets.iter().position(|target| target.channel == name);
-        let unit =
-            if target.is_some() && self.settings.task == Task::Classification { Some(CLASSES) } else { unit };
-        let channel = self.network.add_channel(name, unit, target.is_none());
+    /// One that the settings name becomes a target, and holds classes if the task is classification. A target is
+    /// never an input or a witness, as its labels may not have arrived.
+    pub fn add(&mut self, mut typed: Channel, is_input: bool) -> usize {
+        let target = self.settings.targets.iter().position(|target| target.channel == typed.name);
+        match (target.map(|_| self.settings.task), typed.classes()) {
+            (Some(Task::Classification), None) => typed.kind = Kind::Classes(Vec::new()),
+            (Some(Task::Regression), Some(_)) => typed.kind = Kind::Level,
+            _ => {}
+        }
+        let channel = self.network.add_channel(&typed, target.is_none());
         if let Some(index) = target {
             let model = self.settings.model(index).expect("`new` has checked the settings");
             let room = self.settings.memory / self.settings.pending_share();
@@ -148,22 +135,30 @@ impl Engine {
                 room,
             ));
         } else if is_input {
-            self.feeds.add(channel, unit);
+            self.feeds.add(channel, &typed.kind);
         }
-        self.channels.push(Channel {
-            name: name.into(),
-            unit: unit.filter(|&unit| unit != CLASSES).map(Into::into),
-            classes: (unit == Some(CLASSES)).then(Vec::new),
-            is_input: is_input && target.is_none(),
-        });
+        self.channels.push(typed);
         channel
     }
 
-    /// Gives a channel of classes the `names` of those that it has had so far, in the order of their numbers.
-    pub fn name_classes(&mut self, channel: usize, names: &[String]) {
-        if let Some(known) = &mut self.channels[channel].classes {
-            known.extend_from_slice(names.get(known.len()..).unwrap_or_default());
+    /// [Adds](Self::add) a channel of which only the name and the unit are known.
+    pub fn add_channel(&mut self, name: &str, unit: Option<&str>, is_input: bool) -> usize {
+        self.add(Channel::named(name, unit), is_input)
+    }
+
+    /// The value that stands for the class `name` in a channel of classes. A new class gets the next number.
+    pub fn class_number(&mut self, channel: usize, name: &str) -> Result<f64, EngineError> {
+        let Channel { kind, name: own, .. } = &mut self.channels[channel];
+        let is_target = self.targets.iter().any(|target| target.channel() == channel);
+        let Kind::Classes(classes) = kind else { return Err(EngineError::Class(own.clone())) };
+        let number = classes.iter().position(|class| class == name).unwrap_or(classes.len());
+        if number == classes.len() {
+            if is_target && number >= MOST_CLASSES {
+                return Err(EngineError::Class(own.clone()));
+            }
+            classes.push(name.into());
         }
+        Ok(number as f64)
     }
 
     /// Takes the next steps. A block of the wrong shape or order changes nothing; after any other error the
@@ -245,6 +240,11 @@ impl Engine {
         &self.channels
     }
 
+    /// Whether the targets are predicted from this channel.
+    pub fn is_input(&self, channel: usize) -> bool {
+        self.feeds.has(channel)
+    }
+
     /// The last step that it has taken.
     pub fn last_time(&self) -> Option<Time> {
         self.last_time
@@ -258,6 +258,11 @@ impl Engine {
     /// The targets whose channels have been added, in the order of those channels.
     pub fn targets(&self) -> &[Target] {
         &self.targets
+    }
+
+    /// The column of each.
+    pub fn target_channels(&self) -> Vec<usize> {
+        self.targets.iter().map(Target::channel).collect()
     }
 
     /// What the targets are predicted from, in order.

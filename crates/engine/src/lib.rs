@@ -13,6 +13,6 @@ pub mod network;
 pub mod targets;
 
 pub use block::Block;
-pub use engine::{Channel, Engine, Outcome, Settings, TargetSettings};
+pub use engine::{Engine, Outcome, Settings, TargetSettings};
 pub use error::EngineError;
-pub use sensemble_core::{Clock, Time};
+pub use sensemble_core::{Channel, Clock, Time};

@@ -11,5 +11,4 @@ mod stop;
 
 pub use frame::Frame;
 pub use guard::hush_caught_panics;
-pub use read::account::some_of;
 pub use stop::Stop;

@@ -34,6 +34,9 @@ pub enum Error {
     /// The engine, a file or an option refused.
     #[error(transparent)]
     Job(#[from] sensemble::Error),
+    /// The options or the readings do not suit the pipeline.
+    #[error(transparent)]
+    Pipeline(#[from] sensemble::pipeline::PipelineError),
     /// The state file could not be used.
     #[error(transparent)]
     State(#[from] sensemble::io::state::StateError),

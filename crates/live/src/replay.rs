@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, time::Duration};
 
 use sensemble::{
-    Clock, Time,
+    Channel, Clock, Time,
     io::read::{Kind, Notation, ReadOptions, Table, read},
 };
 use tokio::time::{Instant, sleep_until};
@@ -133,18 +133,19 @@ impl Replay {
         let channels = self.table.channels.iter().skip(self.position as usize).take(CHANNELS_PER_PLAN);
         self.position += channels.len() as u64;
         // The rows name their classes anyway. Sent ahead, they only keep the table's order.
-        let bare = |kind: &Kind| match kind {
-            Kind::Classes(names) if json(names).len() > 2000 => Kind::Classes(Vec::new()),
-            kind => kind.clone(),
+        let bare = |channel: &Channel| match &channel.kind {
+            Kind::Classes(names) if json(names).len() > 2000 => {
+                Channel { kind: Kind::Classes(Vec::new()), ..channel.clone() }
+            }
+            _ => channel.clone(),
         };
         let classes = self.table.channels.iter().filter(|channel| matches!(channel.kind, Kind::Classes(_)));
         Plan {
             grid: self.table.decisions.grid.expect("a table has a grid"),
             notation: self.table.notation,
+            zone: self.table.decisions.zone().map(Into::into),
             classes: classes.map(|channel| channel.name.clone()).collect(),
-            channels: channels
-                .map(|channel| (channel.name.clone(), channel.unit.clone(), bare(&channel.kind)))
-                .collect(),
+            channels: channels.map(|channel| bare(channel)).collect(),
         }
     }
 

@@ -14,6 +14,12 @@ pub enum Error {
     /// The state file could not be used.
     #[error(transparent)]
     State(#[from] StateError),
+    /// The options or the readings do not suit the pipeline.
+    #[error(transparent)]
+    Pipeline(#[from] sensemble_pipeline::PipelineError),
+    /// The table does not suit the run's options or its state.
+    #[error(transparent)]
+    Run(#[from] crate::run::RunError),
     /// The engine refused its settings or its readings.
     #[error(transparent)]
     Engine(#[from] sensemble_engine::EngineError),

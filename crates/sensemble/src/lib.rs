@@ -27,10 +27,12 @@ pub use demo::demo;
 pub use error::Error;
 pub use inspect::{Inspection, inspect};
 pub use run::{RunOptions, Summary, run};
+pub use sensemble_core::{self as core, Channel};
 pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};
 pub use sensemble_io as io;
 pub use sensemble_learn::{self as learn, control};
 pub use sensemble_mesh as mesh;
+pub use sensemble_pipeline::{self as pipeline, Pipeline};
 pub use sensemble_report as report;
 pub use simulate::{Scenario, simulate};
 

@@ -45,13 +45,13 @@ fn text(Inspection { account, clock_offsets, channels }: &Inspection) -> String 
     files.chain([joined.join("\n"), channels]).collect::<Vec<_>>().join("\n\n")
 }
 
-fn row(Channel { name, unit, kind, raw, .. }: &Channel) -> [String; 6] {
-    let (unit, figures) = match kind {
-        Kind::Number => (unit.clone().unwrap_or_default(), [raw.min, raw.mean, raw.max].map(number)),
+fn row(Channel { typed, raw, .. }: &Channel) -> [String; 6] {
+    let (unit, figures) = match &typed.kind {
         // The mean of 359 and 1 is not 180.
         Kind::Direction => ("compass degrees".into(), [number(raw.min), String::new(), number(raw.max)]),
         Kind::Classes(classes) => (format!("{} classes", classes.len()), Default::default()),
+        _ => (typed.unit.clone().unwrap_or_default(), [raw.min, raw.mean, raw.max].map(number)),
     };
     let [min, mean, max] = figures;
-    [name.clone(), unit, raw.count.to_string(), min, mean, max]
+    [typed.name.clone(), unit, raw.count.to_string(), min, mean, max]
 }

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use sensemble::run::parse_duration;
+use sensemble::pipeline::time::parse_duration;
 use sensemble_live::{
     SiteName, SiteOptions,
     mqtt::{self, MqttOptions},

@@ -2,7 +2,7 @@
 
 use std::{io::Write, ops::Range, thread::sleep, time::Duration};
 
-use sensemble::{io::state, learn::Random, run::Model};
+use sensemble::{Pipeline, io::state, learn::Random};
 
 use crate::{
     brokers::Mosquitto,
@@ -38,7 +38,7 @@ fn prepare() -> Desk {
 }
 
 fn assert_opens(desk: &Desk) {
-    state::decode::<Model>(&std::fs::read(desk.path("model")).unwrap()[..], Model::KIND).unwrap();
+    state::decode::<Pipeline>(&std::fs::read(desk.path("model")).unwrap()[..], Pipeline::KIND).unwrap();
 }
 
 /// Checks that each reading was taken once, and that the model is bit for bit that of an unbroken run.

@@ -27,7 +27,7 @@ fn oversized_and_malformed_payloads_are_counted_and_acknowledged() {
     broker.publish("-t tank", "1.5");
     eventually("the sound reading", || server.metric("readings_total") == 1);
     assert_eq!(
-        ["oversized", "malformed"].map(|fate| server.metric(&format!("messages_{fate}_total"))),
+        ["oversized", "malformed"].map(|counter| server.metric(&format!("messages_{counter}_total"))),
         [3, 4]
     );
     assert!(server.peak_memory() < before + 50);

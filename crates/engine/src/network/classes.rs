@@ -13,7 +13,9 @@ pub struct ClassMask {
 
 impl ClassMask {
     pub fn new(identities: &[Identity], block: &Block) -> Self {
-        let channels: Vec<_> = (0..identities.len()).filter(|&channel| identities[channel].classes).collect();
+        let channels: Vec<_> = (0..identities.len())
+            .filter(|&channel| identities[channel].channel.classes().is_some())
+            .collect();
         let blank = vec![f64::NAN; if channels.is_empty() { 0 } else { block.times.len() }];
         Self { channels, blank }
     }

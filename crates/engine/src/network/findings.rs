@@ -93,6 +93,21 @@ pub enum Fault {
     Disagreement,
 }
 
+impl Fault {
+    /// Its name in result files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stuck => "stuck",
+            Self::Offset => "offset",
+            Self::Gain => "gain",
+            Self::Drift => "drift",
+            Self::Noise => "noise",
+            Self::Spike => "spike",
+            Self::Disagreement => "disagreement",
+        }
+    }
+}
+
 /// One fault of one channel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Episode {

@@ -14,10 +14,9 @@ mod groups;
 mod hindsight;
 mod identity;
 pub mod luda;
-mod quantity;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
-pub use quantity::Quantity;
+use sensemble_core::Channel;
 pub use sensemble_core::Flag;
 use sensemble_core::packed;
 use serde::{Deserialize, Serialize};
@@ -29,12 +28,6 @@ use self::{
     identity::Identity,
 };
 use crate::{Block, Clock, Time};
-
-/// The unit that marks a channel as a direction on the compass, which wraps from 360 to 0.
-pub const COMPASS: &str = "compass degrees";
-
-/// The unit that marks a channel's values as the numbers of classes, from 0.
-pub const CLASSES: &str = "classes";
 
 /// Every channel's agent, with the links and groups between them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,8 +81,8 @@ impl Network {
     }
 
     /// Adds a channel and returns its position. One that does not testify has no effect on any other.
-    pub fn add_channel(&mut self, name: &str, unit: Option<&str>, testifies: bool) -> usize {
-        self.identities.push(Identity::new(name, unit, testifies));
+    pub fn add_channel(&mut self, channel: &Channel, testifies: bool) -> usize {
+        self.identities.push(Identity::new(channel, testifies));
         self.agents.push(Agent::new(self.times.len()));
         self.dependents.push(Dependents::default());
         self.fit_memory();

@@ -2,16 +2,20 @@
 
 use std::f64::consts::TAU;
 
+use sensemble_core::{Calendar, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::network::{CLASSES, COMPASS, Checked};
-use crate::{Block, Channel, Clock, Time};
+use crate::network::Checked;
+use crate::{Block, Channel, Clock};
 
 /// The first classes of an input each get a feed. The rest are told apart by their number alone.
 const CLASS_FEEDS: u8 = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Feeds(Vec<Feed>);
+pub struct Feeds {
+    feeds: Vec<Feed>,
+    calendar: Calendar,
+}
 
 /// Anything that goes round is given as two coordinates, so that its end lies next to its start.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,24 +32,25 @@ enum Feed {
 
 impl Feeds {
     /// Starts with as much of the calendar as the clock's step can tell.
-    pub fn new(clock: Clock) -> Self {
-        Self(match clock {
+    pub fn new(clock: Clock, calendar: Calendar) -> Self {
+        let feeds = match clock {
             Clock::Micros { step } if step <= Clock::DAY / 4 => {
                 vec![Feed::Morning, Feed::Midnight, Feed::Weekend]
             }
             Clock::Micros { step } if step <= Clock::DAY => vec![Feed::Weekend],
             _ => Vec::new(),
-        })
+        };
+        Self { feeds, calendar }
     }
 
-    pub fn add(&mut self, channel: usize, unit: Option<&str>) {
-        match unit {
-            Some(COMPASS) => self.0.extend([Feed::East(channel), Feed::North(channel)]),
-            Some(CLASSES) => {
-                self.0.extend((0..CLASS_FEEDS).map(|class| Feed::Is(channel, class)));
-                self.0.push(Feed::Reading(channel));
+    pub fn add(&mut self, channel: usize, kind: &Kind) {
+        match kind {
+            Kind::Direction => self.feeds.extend([Feed::East(channel), Feed::North(channel)]),
+            Kind::Classes(_) => {
+                self.feeds.extend((0..CLASS_FEEDS).map(|class| Feed::Is(channel, class)));
+                self.feeds.push(Feed::Reading(channel));
             }
-            _ => self.0.push(Feed::Reading(channel)),
+            _ => self.feeds.push(Feed::Reading(channel)),
         }
     }
 
@@ -53,9 +58,9 @@ impl Feeds {
     pub fn gather(&self, block: &Block, checked: &Checked, row: usize, inputs: &mut Vec<f64>) {
         let cleaned = |channel: usize| checked.channels[channel].cleaned(row, block.columns[channel][row]);
         let time = block.times[row];
-        let day_angle = || TAU * time.rem_euclid(Clock::DAY) as f64 / Clock::DAY as f64;
+        let day_angle = || TAU * self.calendar.time_of_day(time) as f64 / Clock::DAY as f64;
         inputs.clear();
-        inputs.extend(self.0.iter().map(|feed| match *feed {
+        inputs.extend(self.feeds.iter().map(|feed| match *feed {
             Feed::Reading(channel) => cleaned(channel),
             Feed::East(channel) => cleaned(channel).to_radians().sin(),
             Feed::North(channel) => cleaned(channel).to_radians().cos(),
@@ -63,16 +68,20 @@ impl Feeds {
             Feed::Is(channel, class) => f64::from(cleaned(channel) == f64::from(class)),
             Feed::Morning => day_angle().sin(),
             Feed::Midnight => day_angle().cos(),
-            Feed::Weekend => f64::from(is_weekend(time)),
+            Feed::Weekend => f64::from(self.calendar.is_weekend(time)),
         }));
     }
 
+    pub fn has(&self, channel: usize) -> bool {
+        self.feeds.iter().any(|feed| matches!(*feed, Feed::Reading(own) | Feed::East(own) if own == channel))
+    }
+
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.feeds.len()
     }
 
     pub fn name(&self, input: usize, channels: &[Channel]) -> String {
-        match self.0[input] {
+        match self.feeds[input] {
             Feed::Is(channel, class) => {
                 format!(
                     "{} is {}",
@@ -80,7 +89,7 @@ impl Feeds {
                     channels[channel].class(class.into()).unwrap_or("another")
                 )
             }
-            Feed::Reading(channel) if channels[channel].classes.is_some() => {
+            Feed::Reading(channel) if channels[channel].classes().is_some() => {
                 format!("{} (class number)", channels[channel].name)
             }
             Feed::Reading(channel) => channels[channel].name.clone(),
@@ -91,9 +100,4 @@ impl Feeds {
             Feed::Weekend => "weekend".into(),
         }
     }
-}
-
-/// Day zero, 1 January 1970, was a Thursday.
-fn is_weekend(time: Time) -> bool {
-    matches!(time.div_euclid(Clock::DAY).rem_euclid(7), 2 | 3)
 }

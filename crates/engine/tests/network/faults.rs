@@ -1,5 +1,6 @@
 //! Faults are found, named and measured, and leave the neighbours alone.
 
+use sensemble_core::Channel;
 use std::ops::Range;
 
 use sensemble_engine::network::{Fault, Flag};
@@ -193,7 +194,7 @@ fn other_quantities_cast_doubt_on_a_reading_but_never_replace_it() {
     columns[0][900..960].iter_mut().for_each(|reading| *reading += 12.0);
     let mut gases = network(0);
     for name in ["CO", "NO2", "SO2", "PM10"] {
-        gases.add_channel(name, None, true);
+        gases.add_channel(&Channel::named(name, None), true);
     }
     assert!(run(&columns).both().iter().all(|checked| failed(checked) > 40));
     for checked in run_on(gases, &hours(1500), &columns).both() {
@@ -207,7 +208,7 @@ fn a_moderate_change_against_other_quantities_alone_is_no_fault() {
     columns[0][SPAN].iter_mut().for_each(|reading| *reading += 3.7);
     let mut gases = network(0);
     for name in ["CO", "NO2", "SO2", "PM10"] {
-        gases.add_channel(name, None, true);
+        gases.add_channel(&Channel::named(name, None), true);
     }
     assert!(run(&columns).both().iter().all(|checked| flagged(checked, 0, SPAN) > 150));
     assert!(

@@ -1,5 +1,6 @@
 //! Groups, conversions and fused values.
 
+use sensemble_core::Channel;
 use sensemble_engine::network::{Member, Network};
 use sensemble_learn::Random;
 
@@ -99,8 +100,8 @@ fn related_quantities_keep_their_own_groups() {
     assert_eq!(run(&columns).groups(), [[0, 2, 4, 6], [1, 3, 5, 7]]);
 
     let mut network = Network::new(CLOCK, 0);
-    network.add_channel("temperature", Some("°C"), true);
-    network.add_channel("humidity", Some("%"), true);
+    network.add_channel(&Channel::named("temperature", Some("°C")), true);
+    network.add_channel(&Channel::named("humidity", Some("%")), true);
     let mirrored = [columns[0].clone(), converted(&columns[2], |c| 100.0 - 3.0 * c)];
     assert!(run_on(network, &hours(2000), &mirrored).groups().is_empty());
 }
@@ -164,7 +165,7 @@ fn names_keep_apart_quantities_that_move_as_one() {
     let (_, columns) = thermometers(4, 800, 1);
     let mut named = network(0);
     for name in ["CO(GT)", "NO2(GT)", "S1(CO)", "no2_cell"] {
-        named.add_channel(name, None, true);
+        named.add_channel(&Channel::named(name, None), true);
     }
     assert_eq!(run(&columns).groups(), [[0, 1, 2, 3]]);
     assert_eq!(run_on(named, &hours(800), &columns).groups(), [[0, 2], [1, 3]]);
@@ -207,7 +208,7 @@ fn one_column_in_two_units_is_one_group() {
     let columns: Vec<_> = (0..6).map(|_| noisy(&truth, 1.0, &mut random)).collect();
     let mut named = network(0);
     for (station, unit) in ["µg/m³", "ppb"].repeat(3).into_iter().enumerate() {
-        named.add_channel(&format!("s{station}.ozone ({unit})"), Some(unit), true);
+        named.add_channel(&Channel::named(&format!("s{station}.ozone ({unit})"), Some(unit)), true);
     }
     assert_eq!(run_on(named, &hours(1000), &columns).groups(), [[0, 1, 2, 3, 4, 5]]);
 }

@@ -1,5 +1,6 @@
 //! What holds for any data: causality, repeatability, bounded memory, and no panic.
 
+use sensemble_core::Channel;
 use sensemble_engine::{
     Clock, Settings,
     network::{Checked, Flag, Network},
@@ -85,7 +86,7 @@ fn a_target_bears_on_no_other_channel() {
         let (times, mut columns) = eventful(2600, seed);
         let others = |columns: &[Vec<f64>]| {
             let mut network = Network::new(CLOCK, 0);
-            (0..9).for_each(|channel| _ = network.add_channel("", None, channel != 1));
+            (0..9).for_each(|channel| _ = network.add_channel(&Channel::named("", None), channel != 1));
             run_on(network, &times, columns).both().map(|checked| {
                 let rows: Vec<_> =
                     (0..9).filter(|&channel| channel != 1).map(|channel| said(checked, channel)).collect();
@@ -108,7 +109,7 @@ fn any_readings_give_finite_answers() {
             *value = [0.0, 1.0, f64::MAX, f64::MIN, 5e-324, NAN][random.below(1 + seed as usize % 6)];
         }
         let mut network = Network::new([CLOCK, Clock::Rows][seed as usize % 3 / 2], seed);
-        (0..9).for_each(|_| _ = network.add_channel("", None, true));
+        (0..9).for_each(|_| _ = network.add_channel(&Channel::named("", None), true));
         let times = if seed % 3 == 2 { (0..rows as i64).collect() } else { times };
         let run = run_on(network, &times, &columns);
         run.network.self_test(&block(&times, &columns), &run.hindsight);
@@ -138,7 +139,7 @@ fn any_readings_give_finite_answers() {
 fn a_channel_can_be_added_at_any_time() {
     let ((truth, columns), times, mut network) = (thermometers(4, 1500, 6), hours(1500), network(3));
     network.advance(&block(&times, &columns[..3]).rows(0..1000));
-    assert_eq!(network.add_channel("late", None, true), 3);
+    assert_eq!(network.add_channel(&Channel::named("late", None), true), 3);
     let causal = network.advance(&block(&times, &columns).rows(1000..1500));
     assert!(error(&causal, 3, &truth[1000..], 150..500) < 0.3);
     assert_eq!(network.groups()[0].members.len(), 4);
@@ -181,7 +182,7 @@ fn channels_that_join_later_make_room_for_themselves() {
     let ((_, columns), mut network) = (thermometers(3, 2500, 9), network(3).within(1_200_000));
     network.advance(&block(&hours(2500), &columns));
     for _ in 3..100 {
-        network.add_channel("", None, true);
+        network.add_channel(&Channel::named("", None), true);
         assert!(network.footprint() <= 1_200_000);
     }
 }

@@ -1,5 +1,6 @@
 //! Simulated sensors, and a network run over them.
 
+use sensemble_core::Channel;
 use std::{f64::consts::TAU, ops::Range};
 
 use sensemble_engine::{
@@ -53,7 +54,7 @@ pub fn block<'a>(times: &'a [Time], columns: &'a [Vec<f64>]) -> Block<'a> {
 
 pub fn network(channels: usize) -> Network {
     let mut network = Network::new(CLOCK, 1);
-    (0..channels).for_each(|_| _ = network.add_channel("", None, true));
+    (0..channels).for_each(|_| _ = network.add_channel(&Channel::named("", None), true));
     network
 }
 

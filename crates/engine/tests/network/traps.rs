@@ -1,6 +1,7 @@
 //! Readings that are known to fool quality checks.
 
-use sensemble_engine::network::{COMPASS, Fault, Flag, Network};
+use sensemble_core::Channel;
+use sensemble_engine::network::{Fault, Flag, Network};
 use sensemble_learn::Random;
 
 use crate::support::*;
@@ -136,9 +137,9 @@ fn a_direction_is_filled_across_north() {
         wander(800, 0.98, &mut random).iter().map(|w| (25.0 * w).rem_euclid(360.0)).collect();
     let mut column = truth.clone();
     (300..800).step_by(7).for_each(|row| column[row] = NAN);
-    for unit in [Some(COMPASS), None] {
+    for name in ["wind direction", "vane"] {
         let mut network = Network::new(CLOCK, 0);
-        network.add_channel("vane", unit, true);
+        network.add_channel(&Channel::named(name, None), true);
         for checked in run_on(network, &hours(800), &[column.clone()]).both() {
             assert_eq!(flagged(checked, 0, if unit.is_some() { 0 } else { 300 }..800), 0);
             for row in (300..800).step_by(7) {

@@ -1,5 +1,6 @@
 //! The first few hundred steps, when little is known and much that is ordinary has not been seen yet.
 
+use sensemble_core::Channel;
 use std::f64::consts::TAU;
 
 use sensemble_engine::{Clock, network::Network};
@@ -25,7 +26,7 @@ fn alarms(per_day: usize, memory: f64, shape: fn(usize, f64, f64) -> f64, seed: 
     }
     let step = Clock::DAY / per_day as i64;
     let mut network = Network::new(Clock::Micros { step }, seed);
-    columns.iter().for_each(|_| _ = network.add_channel("", None, true));
+    columns.iter().for_each(|_| _ = network.add_channel(&Channel::named("", None), true));
     let times: Vec<i64> = (0..ROWS as i64).map(|row| row * step).collect();
     let causal = run_on(network, &times, &columns).causal;
     (causal.episodes.len(), failed(&causal))

@@ -1,5 +1,6 @@
 //! How the files were read, for people and for `inspect --json`.
 
+pub(super) use sensemble_pipeline::some_of;
 use serde::Serialize;
 
 use super::DateOrder;
@@ -161,16 +162,6 @@ impl Account {
 pub(super) fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = std::collections::HashSet::new();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
-}
-
-/// A list for a sentence, cut off after `most` items.
-pub fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }
 
 /// `1 row`, `2 rows`.

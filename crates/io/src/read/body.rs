@@ -5,7 +5,8 @@ use super::cells::{Cell, Row};
 use super::header::{texts, unbracketed};
 use super::look::Look;
 use super::names::Name;
-use super::{time, units};
+use super::time;
+use sensemble_core::unit::is_unit;
 use std::collections::HashMap;
 
 /// What the rows of readings have in common.
@@ -106,7 +107,7 @@ impl Body {
         let worth = |name: &str| match Look::of(Cell::Text(name)) {
             _ if is_type(name) => 0.0,
             Look::Text if Name::new(name).is_time() => 1.75,
-            Look::Text if !units::is_unit(unbracketed(name)) && !name.ends_with(':') => 1.0,
+            Look::Text if !is_unit(unbracketed(name)) && !name.ends_with(':') => 1.0,
             Look::Text | Look::Number => 0.5,
             Look::Missing => 0.25,
             Look::Stamp => -1.0,
@@ -135,7 +136,7 @@ impl Body {
             && self.values.iter().all(|&column| {
                 let is_time = Some(column) == self.stamps;
                 upper.get(column).is_empty() == is_time
-                    && (is_time || units::is_unit(unbracketed(&lower.get(column).text())))
+                    && (is_time || is_unit(unbracketed(&lower.get(column).text())))
             })
     }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use sensemble_pipeline::PipelineError;
+
 /// A refusal: where, why, and what to do about it.
 #[derive(Debug)]
 pub struct ReadError {
@@ -83,3 +85,11 @@ impl fmt::Display for ReadError {
 }
 
 impl std::error::Error for ReadError {}
+
+impl From<PipelineError> for ReadError {
+    fn from(error: PipelineError) -> Self {
+        let message = error.to_string();
+        let (cause, fix) = message.rsplit_once("; ").unwrap_or((&message, ""));
+        Self::new(cause, fix)
+    }
+}

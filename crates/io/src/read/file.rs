@@ -8,11 +8,11 @@ use super::error::{ReadError, Refusal, Result};
 use super::extract::Extractor;
 use super::finish::finish;
 use super::input::Input;
-use super::options::LayoutDecisions;
 use super::plan::{Hints, Plan};
 use super::series::Series;
 use super::time::Axis;
 use super::{FileAccount, ReadOptions};
+use sensemble_pipeline::decisions::LayoutDecisions;
 
 /// Very wide tables have very large pages, of which only so much is read ahead.
 const BATCH_BYTES: usize = 8 << 20;

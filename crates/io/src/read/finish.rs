@@ -1,5 +1,7 @@
 //! Closes the reading of a file: refuses it if too much was lost, and accounts for everything else.
 
+use sensemble_pipeline::time::middle_step;
+
 use super::account::{Marker, NO_READINGS, Note, SetAside, counted};
 use super::error::{ReadError, Refusal, Result};
 use super::extract::Extractor;
@@ -7,10 +9,10 @@ use super::file::File;
 use super::growing::Growing;
 use super::names::{Kept, dotted};
 use super::plan::Plan;
-use super::series::Column;
+use super::series::{Column, stamps};
 use super::time::Axis;
 use super::values::{Tally, Values};
-use super::{FileAccount, Kind, duration_text, grid, spelling};
+use super::{FileAccount, Kind, duration_text, spelling};
 
 pub(super) fn finish(extractor: Extractor, found: bool) -> Result<File> {
     let Extractor { plan, growing, markers, skipped, rows, offsets, unzoned, options, .. } = extractor;
@@ -87,7 +89,7 @@ pub(super) fn finish(extractor: Extractor, found: bool) -> Result<File> {
         return Err(ReadError::new("no column holds a sensor's readings", fix).of_kind(Refusal::NoTable));
     }
     if time.axis != Axis::Rows {
-        account.step = grid::middle_step(&series).map(duration_text);
+        account.step = middle_step(&stamps(&series)).map(duration_text);
     }
     if series.iter().any(|series| series.course.falls > 0) {
         account.notes.push(Note::plain("the rows were not in order of time"));
@@ -122,8 +124,7 @@ fn settle(
         );
         return;
     }
-    column.unit =
-        unit.or(column.unit.take()).or_else(|| (column.kind == Kind::Direction).then(|| "°".into()));
+    column.unit = unit.or(column.unit.take());
     if let Some(classes) = classes {
         column.kind = Kind::Classes(classes.into_iter().collect());
     }

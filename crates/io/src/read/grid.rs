@@ -1,214 +1,28 @@
-//! Chooses the steps that readings are put on.
+//! What putting readings on a grid does to them.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-
-use sensemble_engine::{Clock, Time};
-use serde::{Deserialize, Serialize};
+use sensemble_core::Clock;
+use sensemble_pipeline::time::{Grid, HEAD, Notation, duration_text};
 
 use super::account::{Note, distinct, some_of};
-use super::error::{ReadError, Result};
-use super::series::{Column, Series};
-use super::{Notation, duration_text};
+use super::series::{Series, stamps};
 
-/// A series' step is judged from this many of its first rows, which streaming can afford to keep.
-pub(super) const HEAD: usize = 512;
-
-const SECOND: i64 = 1_000_000;
-const STEPS: std::ops::RangeInclusive<i64> = 1..=3660 * Clock::DAY;
-
-/// The times `phase + n * step`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grid {
-    /// Microseconds from one step to the next.
-    pub step: i64,
-    phase: i64,
-    /// The stamps are regular in a way that no fixed step is, as months are, and stay as they are.
-    pub keeps_stamps: bool,
-    /// A longer silence is jumped, so that a stray row cannot stretch the grid.
-    pub longest_gap: i64,
-}
-
-impl Grid {
-    /// The grid for sensors that were heard at these `times`, each sorted, with the step `given` if there is one.
-    pub fn for_times(times: impl IntoIterator<Item = Vec<Time>>, given: Option<i64>) -> Result<Self> {
-        let columns = vec![Column { is_channel: true, ..Column::default() }];
-        let series = |times| Series { times, columns: columns.clone(), ..Series::default() };
-        Self::choose(&Vec::from_iter(times.into_iter().map(series)), Notation::Local, given, None)
-    }
-
-    pub(super) fn choose(
-        series: &[Series],
-        notation: Notation,
-        given: Option<i64>,
-        earlier: Option<Self>,
-    ) -> Result<Self> {
-        if notation == Notation::Rows {
-            return Ok(Self { step: 1, phase: 0, keeps_stamps: false, longest_gap: i64::MAX });
-        }
-        if given.is_some_and(|step| !STEPS.contains(&step)) {
-            return Err(ReadError::new(
-                "the step is not between a microsecond and ten years",
-                "give --step a duration like 10min",
-            ));
-        }
-        if let Some(earlier) = earlier.filter(|earlier| given.is_none_or(|step| step == earlier.step)) {
-            return Ok(earlier);
-        }
-        let step = given.or_else(|| middle_step(series)).unwrap_or(60 * SECOND);
-        let on_step = series
-            .iter()
-            .filter(|series| own_step(&series.times).is_none_or(|own| own % step == 0) && !series.held);
-        let mut phases: BTreeMap<i64, usize> = BTreeMap::new();
-        on_step
-            .flat_map(|series| head(&series.times).iter().take(64))
-            .for_each(|time| *phases.entry(time.rem_euclid(step)).or_default() += 1);
-        let stamps: usize = phases.values().sum();
-        let (common, count) = phases.into_iter().rev().max_by_key(|pair| pair.1).unwrap_or_default();
-        let local_midnight = (-i64::from(notation.offset().seconds()) * SECOND).rem_euclid(step);
-        let phase = if count * 3 > stamps && count >= stamps.min(2) { common } else { local_midnight };
-        let longest_gap =
-            if series.iter().any(|series| series.held) { i64::MAX } else { step.saturating_mul(1000) };
-        let mut grid = Self {
-            step,
-            phase,
-            keeps_stamps: false,
-            longest_gap: longest_gap.min(31 * Clock::DAY).max(step * 3),
-        };
-        if given.is_none() && !(SECOND..Clock::DAY * 23 / 24).contains(&step) && !grid.fits(series) {
-            let mut all: Vec<Time> = series.iter().flat_map(|series| head(&series.times)).copied().collect();
-            all.sort_unstable();
-            let gaps = gaps(&all);
-            grid.keeps_stamps = gaps
-                .first()
-                .is_some_and(|&least| least >= gaps[gaps.len() / 2] / 10 * 9 && least >= step / 10 * 9);
-        }
-        Ok(grid)
-    }
-
-    /// Whether it could have been chosen here, which one from a message need not be.
-    pub fn is_sound(&self) -> bool {
-        STEPS.contains(&self.step) && (0..self.step).contains(&self.phase)
-    }
-
-    /// The step that a reading belongs to: the one that begins up to `slack` after it, or else before it.
-    #[inline]
-    pub fn step_of(&self, time: Time, slack: i64) -> Time {
-        if self.keeps_stamps {
-            time
-        } else {
-            time + slack - (time + slack - self.phase).rem_euclid(self.step)
-        }
-    }
-
-    /// The step of each of the sorted `times`. Borrowed if they are all on the grid already.
-    pub fn steps_of<'a>(&self, times: &'a [Time], slack: i64) -> Cow<'a, [Time]> {
-        let is_on_grid = |time| self.step_of(time, 0) == time;
-        let follow = || times.windows(2).all(|pair| pair[1] - pair[0] == self.step || is_on_grid(pair[1]));
-        if times.first().is_none_or(|&first| is_on_grid(first) && follow()) {
-            return times.into();
-        }
-        times.iter().map(|&time| self.step_of(time, slack)).collect()
-    }
-
-    /// Readings about a step apart go to the nearest step, since their stamps only jitter.
-    /// Denser ones are averaged into the step that begins before them.
-    pub fn slack_at(&self, own_step: Option<i64>) -> i64 {
-        let is_dense = own_step.is_some_and(|own| own < self.step / 4 * 3);
-        if is_dense || self.step >= Clock::DAY { 0 } else { self.step / 2 }
-    }
-
-    pub(super) fn slack(&self, series: &Series) -> i64 {
-        if series.held { 0 } else { self.slack_at(own_step(&series.times)) }
-    }
-
-    fn fits(&self, series: &[Series]) -> bool {
-        series.iter().all(|series| matches!(self.steps_of(head(&series.times), 0), Cow::Borrowed(_)))
-    }
-
-    /// What the grid does to the stamps, if anything. `is_given` says that the user chose its step.
-    pub(super) fn notes(&self, series: &[Series], notation: Notation, is_given: bool) -> Vec<Note> {
-        let (step, advice) =
-            (duration_text(self.step), if is_given { "" } else { "; --step chooses another" });
-        let moved = format!("Put on a step of {step}, averaging the readings within each{advice}");
-        let moved = (!self.fits(series)).then(|| Note::plain(moved));
-        let offset = i64::from(notation.offset().seconds()) * SECOND;
-        let has_only_dates = |series: &&Series| {
-            series.times.len() > 2 && head(&series.times).iter().all(|time| (time + offset) % Clock::DAY == 0)
-        };
-        let dated = series.iter().filter(has_only_dates).filter(|_| self.step < Clock::DAY && !is_given);
-        let dated = distinct(dated.filter(|series| !series.held).map(|series| &series.source));
-        let midnight = dated.first().map(|first| {
+/// What the grid does to the stamps, if anything. `is_given` says that the user chose its step.
+pub(super) fn notes(grid: Grid, series: &[Series], notation: Notation, is_given: bool) -> Vec<Note> {
+    let (step, advice) = (duration_text(grid.step), if is_given { "" } else { "; --step chooses another" });
+    let moved = format!("Put on a step of {step}, averaging the readings within each{advice}");
+    let moved = (!grid.fits(&stamps(series))).then(|| Note::plain(moved));
+    let offset = i64::from(notation.offset().seconds()) * Clock::SECOND;
+    let has_only_dates = |series: &&Series| {
+        series.times.len() > 2 && series.times.iter().take(HEAD).all(|time| (time + offset) % Clock::DAY == 0)
+    };
+    let dated = series.iter().filter(has_only_dates).filter(|_| grid.step < Clock::DAY && !is_given);
+    let dated = distinct(dated.filter(|series| !series.held).map(|series| &series.source));
+    let midnight = dated.first().map(|first| {
             Note::warning(format!(
                 "No time of day in {}: its readings are put at midnight. --shift '{first}=+8h' says when they were \
                  taken, and --step 1d sets them beside daily means",
                 some_of(&dated, 3)
             ))
         });
-        moved.into_iter().chain(midnight).collect()
-    }
-}
-
-/// The step of the middle channel, so that neither one fast sensor nor one daily lab value decides.
-pub(super) fn middle_step(series: &[Series]) -> Option<i64> {
-    let votes =
-        series.iter().filter_map(|series| Some(vec![own_step(&series.times)?; series.channels().count()]));
-    let mut steps: Vec<i64> = votes.flatten().collect();
-    steps.sort_unstable();
-    steps.get(steps.len().saturating_sub(1) / 2).copied()
-}
-
-/// The step at which a channel has readings, which for a sparse one is longer than its table's.
-pub fn usual_step(times: &[Time], values: &[f64]) -> Option<i64> {
-    let present = times.iter().zip(values).filter(|pair| !pair.1.is_nan()).map(|pair| *pair.0);
-    own_step(&present.take(HEAD).collect::<Vec<_>>())
-}
-
-/// The step at which sorted `times` were meant to come.
-pub(super) fn own_step(times: &[Time]) -> Option<i64> {
-    let gaps = gaps(head(times));
-    let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
-    let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();
-    let is_round = (round_step(median) - median).abs() <= median / 30;
-    if count(least) * 5 >= gaps.len()
-        && (count(least) > 1 || !is_round)
-        && gaps.iter().all(|gap| *gap == least || gap % least == 0)
-    {
-        return Some(least);
-    }
-    let near = gaps.iter().filter(|&&gap| (gap - median).abs() <= median / 10).count();
-    Some(match near * 2 >= gaps.len() {
-        true if !is_round && (count(median) * 3 >= gaps.len() || median < SECOND) => median,
-        true => round_step(median),
-        // Bursts of messages must not make the step tiny.
-        false => round_step(median.max(gaps[(gaps.len() - 1) * 9 / 10] / 8)),
-    })
-}
-
-fn head(times: &[Time]) -> &[Time] {
-    &times[..times.len().min(HEAD)]
-}
-
-/// The distances between distinct consecutive times, from the least.
-fn gaps(times: &[Time]) -> Vec<i64> {
-    let mut gaps: Vec<i64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
-    gaps.sort_unstable();
-    gaps
-}
-
-/// The nearest step that a person would choose.
-fn round_step(gap: i64) -> i64 {
-    let fractions = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
-    let sixtieths = [SECOND, 60 * SECOND]
-        .into_iter()
-        .flat_map(|unit| [1, 2, 3, 5, 10, 15, 20, 30].map(|count| count * unit));
-    let hours = [1, 2, 3, 4, 6, 8, 12].map(|count| count * 3600 * SECOND);
-    let days = ((gap + Clock::DAY / 2) / Clock::DAY).max(1) * Clock::DAY;
-    let distance = |step: &i64| (*step as f64 / gap as f64).ln().abs();
-    fractions
-        .chain(sixtieths)
-        .chain(hours)
-        .chain([days])
-        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        .unwrap_or(gap)
+    moved.into_iter().chain(midnight).collect()
 }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use sensemble_core::{Channel, Description, Kind};
+
 use super::cells::Row;
 use super::digest::{Digest, UNREAD};
 use super::error::Result;
-use super::names::{Kept, Name, dotted};
+use super::names::{Kept, dotted};
 use super::plan::Plan;
-use super::sentinel::is_customary;
 use super::series::{Column, Series};
 use super::values::{Markers, Values};
-use super::{Kind, ReadOptions, Summary};
+use super::{ReadOptions, Summary};
 
 pub(super) struct Growing {
     pub series: Series,
@@ -30,7 +31,7 @@ impl Growing {
             let name = &plan.header.names[reader.column];
             let quantity =
                 if plan.shape.bare && !key.is_empty() { key.clone() } else { dotted([&key, name]) };
-            reader.compass |= Name::new(&quantity).is_direction();
+            reader.compass |= Channel::named(&quantity, None).kind == Kind::Direction;
             reader.may_be_classes &= !reader.compass && Kept(&options.keep).names(&quantity);
             if Kept(&options.classes).names(&quantity) {
                 reader.classes.get_or_insert_default();
@@ -111,7 +112,11 @@ impl Growing {
                     }
                 }
                 if reader.compass && column.summary.count == 0 {
-                    column.kind = if are_degrees(values) { Kind::Direction } else { Kind::Number };
+                    let (name, unit) = (&column.quantity, column.unit.as_deref());
+                    let typed =
+                        Channel::infer(Description { name, unit, readings: values, ..Default::default() });
+                    let is_direction = reader.translated.count > 0 || typed.kind == Kind::Direction;
+                    column.kind = if is_direction { Kind::Direction } else { Kind::Level };
                 }
             }
             let mut summary = Summary::of(values);
@@ -127,12 +132,4 @@ impl Growing {
             column.summary.merge(summary);
         }
     }
-}
-
-/// Whether a direction's first values are degrees, rather than radians or something else again.
-fn are_degrees(values: &[f64]) -> bool {
-    let first = || values.iter().filter(|value| !value.is_nan() && !is_customary(**value)).take(32);
-    first().all(|value| (-180.0..=360.0).contains(value))
-        && first().any(|value| value.abs() > 7.0 || *value == 0.0)
-        && !(first().all(|value| value.abs() < 7.0) && first().any(|value| value.fract() != 0.0))
 }

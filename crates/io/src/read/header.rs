@@ -11,8 +11,8 @@ use super::cells::{Cell, Page, Row};
 use super::error::{ReadError, Refusal, Result};
 use super::look::Look;
 use super::names::Name;
-use super::units;
 use super::words;
+use sensemble_core::unit::{is_unit, unit_in};
 
 /// The top of a table.
 pub(super) struct Header {
@@ -82,8 +82,7 @@ impl Header {
         let described = (at + 1..start).rfind(|&index| body.describes(rows[index])).unwrap_or(at);
         let below: Vec<Row> = rows[at + 1..=described].iter().copied().filter(|row| row.used() > 0).collect();
         let mut names = body.names(rows[at], &rows[start..]);
-        let unit_count =
-            |row: &&Row| row.cells().filter(|cell| units::is_unit(unbracketed(&cell.text()))).count();
+        let unit_count = |row: &&Row| row.cells().filter(|cell| is_unit(unbracketed(&cell.text()))).count();
         let unit_row = below.iter().rev().max_by_key(unit_count).filter(|row| unit_count(row) > 0);
         let mut units = unit_row.map(|row| texts(*row)).unwrap_or_default();
         for (column, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
@@ -109,7 +108,7 @@ impl Header {
         let unit = |(column, name): (usize, &String)| {
             let given =
                 units.get(column).map(|unit| unbracketed(unit)).filter(|unit| !words::is_marker(unit));
-            given.map(String::from).or_else(|| units::in_name(name))
+            given.or_else(|| unit_in(name)).map(String::from)
         };
         let units = names.iter().enumerate().map(unit).collect();
         for (column, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {

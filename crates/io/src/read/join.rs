@@ -3,20 +3,22 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use sensemble_engine::Clock;
+use sensemble_core::{Clock, Description};
+use sensemble_pipeline::time::{Grid, Zone, own_step};
 
 use super::account::{Note, counted, distinct, some_of};
 use super::error::{ReadError, Result};
 use super::file::File;
-use super::grid::{Grid, own_step};
 use super::header::make_unique;
 use super::joined::Joined;
 use super::limits::CHANNELS;
 use super::names::dotted;
 use super::resample::Resampler;
-use super::series::{Column, Series};
+use super::series::{Column, Series, stamps};
 use super::time::Axis;
-use super::{Account, Channel, Decisions, Kind, Notation, ReadOptions, Shift, Table, duration_text, sources};
+use super::{
+    Account, Channel, Decisions, Kind, Notation, ReadOptions, Shift, Table, duration_text, grid, sources,
+};
 
 /// The readings of all files, by source and at their own stamps.
 #[derive(Clone)]
@@ -45,7 +47,11 @@ impl Readings {
         }
         sources::name(&mut files, earlier);
         decisions.notation = Some(notation);
-        decisions.remember(options);
+        options.remember_in(&mut decisions);
+        // Of the offsets that the stamps bear, the least is the one without daylight saving.
+        let standard_offset = files.iter().filter_map(|file| Some(file.offsets?.0)).min();
+        decisions.found_zone =
+            decisions.found_zone.or(standard_offset.map(|offset| Zone::fixed(offset).name));
         let (mut joined, mut accounts, mut zoned) = (Joined::default(), Vec::new(), Vec::new());
         for (index, mut file) in files.into_iter().enumerate() {
             let layout = decisions.layouts.entry(file.header).or_default();
@@ -101,12 +107,11 @@ impl Readings {
             return Err(ReadError::new("a table without time has no step or clock to change", fix));
         }
         self.shift(&options.shifts, &mut decisions, &mut account)?;
-        let grid = Grid::choose(&self.series, self.notation, options.step, decisions.grid)?;
+        let grid = Grid::choose(&stamps(&self.series), self.notation, options.step, decisions.grid)?;
         decisions.grid = Some(grid);
-        let clock =
-            if self.notation == Notation::Rows { Clock::Rows } else { Clock::Micros { step: grid.step } };
+        let clock = decisions.clock();
         account.step = if clock == Clock::Rows { "1 row".into() } else { duration_text(grid.step) };
-        account.notes.extend(grid.notes(&self.series, self.notation, options.step.is_some()));
+        account.notes.extend(grid::notes(grid, &self.series, self.notation, options.step.is_some()));
         let channels = self.channels(&decisions)?;
         let resampler = Resampler::new(grid, &self.series, options.completeness);
         Ok((
@@ -140,39 +145,59 @@ impl Readings {
         Ok(())
     }
 
-    fn channels(&self, decisions: &Decisions) -> Result<Vec<Channel>> {
-        let columns = self.series.iter().flat_map(|series| {
+    /// Names and types each column that is a channel.
+    fn channels(&mut self, decisions: &Decisions) -> Result<Vec<Channel>> {
+        let mut names = self.names(decisions.prefixed)?.into_iter();
+        let mut channels = Vec::with_capacity(names.len());
+        for series in &mut self.series {
             let step = own_step(&series.times).filter(|_| !series.held);
-            series.channels().map(move |column| (series, column, step))
-        });
-        let channel = |(series, column, step): (&Series, &Column, _)| Channel {
-            name: dotted([if decisions.prefixed { &series.source } else { "" }, &column.quantity]),
-            source: series.source.clone(),
-            quantity: column.quantity.clone(),
-            unit: column.unit.clone(),
-            kind: match column.kind {
-                Kind::Classes(_) => Kind::Classes(decisions.classes[&column.quantity].clone()),
-                ref kind => kind.clone(),
-            },
-            zoned: self.zoned.contains(&series.source),
-            step,
-            values: Vec::new(),
-            raw: column.summary,
-        };
-        let mut channels: Vec<Channel> = columns.map(channel).collect();
-        CHANNELS.check(channels.len())?;
+            let columns = series.columns.iter_mut().filter(|column| column.is_channel);
+            for (column, name) in columns.zip(names.by_ref()) {
+                let typed = sensemble_core::Channel::infer(Description {
+                    name: &name,
+                    source: decisions.prefixed.then_some(&series.source),
+                    unit: column.unit.as_deref(),
+                    kind: match column.kind {
+                        Kind::Classes(_) => Some(Kind::Classes(decisions.classes[&column.quantity].clone())),
+                        Kind::Direction => Some(Kind::Direction),
+                        _ => None,
+                    },
+                    readings: &column.values,
+                });
+                column.kind = typed.kind.clone();
+                channels.push(Channel {
+                    typed,
+                    source: series.source.clone(),
+                    quantity: column.quantity.clone(),
+                    zoned: self.zoned.contains(&series.source),
+                    step,
+                    values: Vec::new(),
+                    raw: column.summary,
+                });
+            }
+        }
+        Ok(channels)
+    }
+
+    /// A name of its own for each channel, which begins with its source if they are `prefixed`.
+    fn names(&self, prefixed: bool) -> Result<Vec<String>> {
         // Results begin with a column `time`, which no channel may share.
         let mut taken = IndexSet::from(["time".to_owned()]);
         let mut names = vec!["time".to_owned()];
-        for Channel { name, unit, .. } in &channels {
-            let is_repeat = !taken.insert(name.clone());
-            names.push(
-                unit.as_ref().filter(|_| is_repeat).map_or(name.clone(), |unit| format!("{name} ({unit})")),
-            );
+        for series in &self.series {
+            for Column { quantity, unit, .. } in series.channels() {
+                let name = dotted([if prefixed { &series.source } else { "" }, quantity]);
+                let is_repeat = !taken.insert(name.clone());
+                names.push(
+                    unit.as_ref()
+                        .filter(|_| is_repeat)
+                        .map_or(name.clone(), |unit| format!("{name} ({unit})")),
+                );
+            }
         }
+        CHANNELS.check(names.len() - 1)?;
         make_unique(&mut names);
-        channels.iter_mut().zip(names.into_iter().skip(1)).for_each(|(channel, name)| channel.name = name);
-        Ok(channels)
+        Ok(names.split_off(1))
     }
 }
 

@@ -12,7 +12,7 @@
 //!
 //! Whatever is skipped, converted or assumed on the way goes into the table's [`Account`].
 
-pub(crate) mod account;
+mod account;
 mod body;
 mod cells;
 mod digest;
@@ -30,14 +30,12 @@ mod keys;
 mod limits;
 mod look;
 mod names;
-mod notation;
 mod number;
 mod offsets;
 mod options;
 pub mod parts;
 mod plan;
 mod resample;
-mod sentinel;
 mod series;
 mod shape;
 mod sources;
@@ -55,16 +53,17 @@ use std::path::PathBuf;
 pub use account::{Account, FileAccount, Marker, Note, SetAside};
 pub use error::ReadError;
 use error::Refusal;
-pub use grid::usual_step;
 use input::Input;
 pub use join::Readings;
-pub use notation::{Notation, duration_text};
 pub use offsets::{ClockOffset, clock_offset, clock_offsets};
-pub use options::{DateOrder, Decisions, ReadOptions, Shift};
+pub use options::ReadOptions;
 use plan::Hints;
 use rayon::prelude::*;
+pub use sensemble_core::Kind;
+pub use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};
+pub use sensemble_pipeline::time::{Notation, duration_text, usual_step};
 pub use stream::Stream;
-pub use table::{Channel, Kind, Summary, Table};
+pub use table::{Channel, Summary, Table};
 
 /// Reads files and folders, or `-` for standard input, and joins them on time.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Table, ReadError> {

@@ -1,9 +1,15 @@
 //! What a column's name suggests. Its values always have to agree before anything is set aside.
 
-/// A name as lower-case words: `WindDir_avg` is `wind`, `dir`, `avg`.
-pub(super) struct Name {
-    pub words: Vec<String>,
-    joined: String,
+use sensemble_core::Words;
+
+pub(super) struct Name(Words);
+
+impl std::ops::Deref for Name {
+    type Target = Words;
+
+    fn deref(&self) -> &Words {
+        &self.0
+    }
 }
 
 const TIME: &str = "time date datetime timestamp stamp ts epoch unix unixtime utc gmt yyyymmdd yyyymmddhh datum zeit uhrzeit zeitstempel \
@@ -12,35 +18,7 @@ const TIME: &str = "time date datetime timestamp stamp ts epoch unix unixtime ut
 
 impl Name {
     pub fn new(name: &str) -> Self {
-        let mut spaced = String::new();
-        let mut after_lower = false;
-        for letter in name.chars() {
-            if letter.is_uppercase() && after_lower {
-                spaced.push(' ');
-            }
-            after_lower = letter.is_lowercase();
-            spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
-        }
-        let words: Vec<String> = spaced.split_whitespace().map(String::from).collect();
-        Self { joined: words.concat(), words }
-    }
-
-    /// Whether the whole name is one of the words in `list`, however it is spaced.
-    pub fn is(&self, list: &str) -> bool {
-        listed(list, &self.joined)
-    }
-
-    pub fn has(&self, list: &str) -> bool {
-        self.words.iter().any(|word| listed(list, word))
-    }
-
-    pub fn ends_with(&self, list: &str) -> bool {
-        self.words.last().is_some_and(|word| listed(list, word))
-    }
-
-    /// Whether it has no word outside `lists`.
-    pub fn has_only(&self, lists: &[&str]) -> bool {
-        !self.words.is_empty() && self.words.iter().all(|word| lists.iter().any(|list| listed(list, word)))
+        Self(Words::new(name))
     }
 
     pub fn mentions_time(&self) -> bool {
@@ -133,16 +111,6 @@ impl Name {
     pub fn is_calendar(&self) -> bool {
         self.is("year month day hour minute second doy dayofyear weekday dayofweek week")
     }
-
-    pub fn is_direction(&self) -> bool {
-        let wind = self.joined.contains("winddir") || self.joined.contains("windrichtung");
-        (wind || self.has("wd wdir dd direction heading azimuth"))
-            && !self.has("sd std stdev sigma dev rad speed")
-    }
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 /// The names and globs that the user gave, with or without a source before the column.

@@ -1,7 +1,7 @@
 //! Numbers as people write them.
 
 use super::cells::Cell;
-use super::units::is_unit;
+use sensemble_core::unit::is_unit;
 
 const POWERS: [f64; 16] =
     [1., 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];

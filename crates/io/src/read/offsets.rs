@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use sensemble_engine::Clock;
 use serde::Serialize;
 
-use super::grid::usual_step;
-use super::{Channel, Kind, Notation, Shift, Table, duration_text};
+use super::usual_step;
+use super::{Channel, Notation, Shift, Table, duration_text};
 
 const HOUR: i64 = 3_600_000_000;
 /// No zone is further than this from UTC.
@@ -61,7 +61,7 @@ impl fmt::Display for ClockOffset {
 /// Compares each source with the one most likely to be right: one with a zone, and with most channels.
 pub fn clock_offsets(table: &Table) -> Vec<ClockOffset> {
     let mut sources: IndexMap<&str, Vec<&Channel>> = IndexMap::new();
-    for channel in table.channels.iter().filter(|channel| channel.kind == Kind::Number) {
+    for channel in table.channels.iter().filter(|channel| channel.kind.is_linear()) {
         sources.entry(&channel.source).or_default().push(channel);
     }
     let sources: Vec<Vec<&Channel>> = sources.into_values().collect();

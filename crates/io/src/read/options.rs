@@ -1,15 +1,9 @@
-//! What the caller can say about the files, and what an earlier reading settled.
+//! What the caller can say about the files.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};
 
-use super::Notation;
-use super::grid::Grid;
-use super::sentinel::Sentinels;
 use crate::{Frame, Stop};
 
 /// How to read. The default asks nothing of the user.
@@ -52,106 +46,16 @@ pub struct ReadOptions {
     pub stop: Stop,
 }
 
-/// The order in which a date is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DateOrder {
-    /// Day, month, year.
-    Dmy,
-    /// Month, day, year.
-    Mdy,
-    /// Year, month, day.
-    Ymd,
-}
-
-impl DateOrder {
-    pub(super) const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
-}
-
-impl fmt::Display for DateOrder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["dmy", "mdy", "ymd"][*self as usize])
-    }
-}
-
-impl FromStr for DateOrder {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|order| text.eq_ignore_ascii_case(&order.to_string()));
-        found.ok_or_else(|| format!("`{text}` is no date order: use dmy, mdy or ymd"))
-    }
-}
-
-/// A correction to one source's clock, written `SOURCE=+5h`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shift {
-    /// A source's name, or a glob.
-    pub source: String,
-    /// Microseconds to add to its stamps.
-    pub by: i64,
-}
-
-impl fmt::Display for Shift {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.by < 0 { '-' } else { '+' };
-        write!(f, "{}={sign}{}", self.source, super::duration_text(self.by.abs()))
-    }
-}
-
-impl FromStr for Shift {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        const CENTURY: u128 = 36_525 * 86_400_000_000;
-        let parse = || {
-            let (source, by) = text.rsplit_once('=')?;
-            let days_are_even = jiff::SpanRelativeTo::days_are_24_hours();
-            let by = by.trim().parse::<jiff::Span>().ok()?.to_duration(days_are_even).ok()?.as_micros();
-            (by.unsigned_abs() <= CENTURY).then(|| Self { source: source.trim().into(), by: by as i64 })
-        };
-        parse().ok_or_else(|| format!("`{text}` is no clock shift: write it like logger=+5h or roof=-90s"))
-    }
-}
-
-/// What a reading settled. Keep it, and pass it back as [`ReadOptions::earlier`].
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Decisions {
-    /// The zone of stamps that name none.
-    pub time_zone: Option<String>,
-    pub(super) missing: Vec<String>,
-    pub(super) time_column: Option<String>,
-    pub(super) sheet: Option<String>,
-    pub(super) keep_sentinels: bool,
-    pub(super) on_change: bool,
-    pub(super) shifts: Vec<Shift>,
-    /// How times are written.
-    pub notation: Option<Notation>,
-    /// The steps that readings are put on.
-    pub grid: Option<Grid>,
-    /// A table without time goes on from this row number.
-    pub(super) next_row: i64,
-    /// Whether channel names begin with their source.
-    pub(super) prefixed: bool,
-    /// By header, since one run may join exports of several makers.
-    pub(super) layouts: BTreeMap<String, LayoutDecisions>,
-    /// By station and quantity.
-    pub(super) sentinels: BTreeMap<String, Sentinels>,
-    /// By quantity.
-    pub(super) classes: BTreeMap<String, Vec<String>>,
-}
-
-impl Decisions {
-    pub(super) fn remember(&mut self, options: &ReadOptions) {
-        self.time_zone.clone_from(&options.time_zone);
-        self.missing.clone_from(&options.missing);
-        self.time_column.clone_from(&options.time_column);
-        self.sheet.clone_from(&options.sheet);
-        (self.keep_sentinels, self.on_change) = (options.keep_sentinels, options.on_change);
-    }
-}
-
 impl ReadOptions {
+    /// Notes those that a later reading must keep to.
+    pub(super) fn remember_in(&self, decisions: &mut Decisions) {
+        decisions.time_zone.clone_from(&self.time_zone);
+        decisions.missing.clone_from(&self.missing);
+        decisions.time_column.clone_from(&self.time_column);
+        decisions.sheet.clone_from(&self.sheet);
+        (decisions.keep_sentinels, decisions.on_change) = (self.keep_sentinels, self.on_change);
+    }
+
     /// These options, and those of the earlier reading that they do not replace.
     pub(super) fn with_earlier(&self) -> Self {
         let Some(earlier) = &self.earlier else { return self.clone() };
@@ -165,16 +69,4 @@ impl ReadOptions {
             ..self.clone()
         }
     }
-}
-
-/// What was settled for all files with one header.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct LayoutDecisions {
-    pub date_order: Option<DateOrder>,
-    pub decimal_comma: Option<bool>,
-    /// The columns that told stations and quantities apart.
-    pub keys: Vec<String>,
-    /// The columns that were no sensors, with the reason.
-    pub aside: BTreeMap<String, String>,
-    pub sources: Vec<String>,
 }

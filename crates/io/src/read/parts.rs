@@ -2,12 +2,8 @@
 
 pub use super::cells::json::{Leaf, flatten, nulled};
 pub use super::cells::line_protocol::Point;
-pub use super::grid::Grid;
 pub use super::number::widened;
-pub use super::resample::Mean;
-pub use super::sentinel::Sentinels;
-pub use super::time::{Stamp, Zone, epoch_stamp, plain_stamp};
-pub use super::units::in_name as unit_in_name;
+pub use super::time::{Stamp, epoch_stamp, plain_stamp};
 use super::{names::Name, number, words};
 
 /// The number that `text` stands for: NaN for a word such as `unavailable`, and 0 or 1 for a switch.
@@ -30,8 +26,6 @@ pub fn lone_number(text: &str) -> Option<f64> {
 pub enum Role {
     /// A measurement.
     Reading,
-    /// A direction on the compass.
-    Direction,
     /// The time of its record.
     Time,
     /// The station or device that its record is from.
@@ -61,7 +55,6 @@ impl Role {
             () if is_battery || is_radio || is_record || name.is_uptime() || name.has("heap firmware") => {
                 Self::Aside
             }
-            () if name.is_direction() => Self::Direction,
             () => Self::Reading,
         }
     }

@@ -8,12 +8,13 @@ use super::error::{ReadError, Refusal, Result};
 use super::header::{Header, sample};
 use super::input::Input;
 use super::names::{Kept, Name};
-use super::options::LayoutDecisions;
 use super::shape::{Evidence, Looks, Shape};
-use super::time::{self, Axis, Orders, TimeFormat, Zone};
+use super::time::{self, Axis, Orders, TimeFormat, zone};
 use super::values::{self, Values};
 use super::words;
 use super::{DateOrder, FileAccount, ReadOptions};
+use sensemble_pipeline::decisions::LayoutDecisions;
+use sensemble_pipeline::time::Zone;
 
 /// What was learnt since reading began, by other files or by a first attempt at this one.
 #[derive(Clone, Default)]
@@ -216,13 +217,13 @@ fn zone(
         .columns()
         .into_iter()
         .flat_map(|column| [Some(&header.names[column]), header.units[column].as_ref()]);
-    let found = (headings.flatten().find_map(|name| Zone::in_header(name)).map(|zone| (zone, "the header")))
+    let found = (headings.flatten().find_map(|name| zone::in_header(name)).map(|zone| (zone, "the header")))
         .or(given.map(|zone| (zone, "--time-zone")))
         .or_else(|| {
             header
                 .preamble
                 .iter()
-                .find_map(|line| Zone::in_preamble(line))
+                .find_map(|line| zone::in_preamble(line))
                 .map(|zone| (zone, "a line above the table"))
         });
     let has_offset = rows.first().and_then(|row| time.read(*row)).is_some_and(|stamp| stamp.offset.is_some());

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 use sensemble_engine::Time;
-use serde::{Deserialize, Serialize};
+use sensemble_pipeline::Aggregate;
+use sensemble_pipeline::time::{Grid, usual_step};
 
-use super::Kind;
 use super::error::Result;
-use super::grid::{Grid, usual_step};
 use super::limits::{STEPS, VALUES};
 use super::series::{Rows, Series};
 
@@ -29,7 +28,8 @@ pub(super) struct Lane {
 
 struct Track {
     column: usize,
-    average: Average,
+    /// Empty, of the channel's kind.
+    aggregate: Aggregate,
     /// The value in force at the end of the last stretch, if values hold.
     carried: f64,
 }
@@ -40,10 +40,10 @@ impl Resampler {
             let columns = series.columns.iter().enumerate().filter(|(_, column)| column.is_channel);
             let channels = columns.map(|(at, column)| Track {
                 column: at,
-                average: Average::of(&column.kind),
+                aggregate: Aggregate::of(&column.kind),
                 carried: f64::NAN,
             });
-            Lane { slack: grid.slack(series), held: series.held, channels: channels.collect() }
+            Lane { slack: grid.slack(series.stamps()), held: series.held, channels: channels.collect() }
         };
         Self { grid, completeness, lanes: series.iter().map(lane).collect(), last: None }
     }
@@ -157,9 +157,9 @@ impl Track {
             let is_copy = |row: usize| {
                 row > rows.start && times[row] == times[row - 1] && values[row] == values[row - 1]
             };
-            let mut mean = Mean::new(self.average);
+            let mut mean = self.aggregate;
             rows.clone().filter(|&row| !is_copy(row)).for_each(|row| mean.add(values[row], 1.0));
-            if mean.weight >= needed {
+            if mean.weight() >= needed {
                 column[together[0]] = mean.value();
             }
         }
@@ -171,7 +171,7 @@ impl Track {
         let mut changes = times.iter().zip(values).peekable();
         let average = |(index, &start): (usize, &Time)| {
             let end = steps.get(index + 1).map_or(start + step, |&next| next.min(start + step));
-            let (mut mean, mut since) = (Mean::new(self.average), start);
+            let (mut mean, mut since) = (self.aggregate, start);
             while let Some((&time, &value)) = changes.next_if(|change| *change.0 < end) {
                 mean.add(self.carried, (time - since) as f64);
                 (self.carried, since) = (value, time);
@@ -180,72 +180,5 @@ impl Track {
             mean.value()
         };
         steps.iter().enumerate().map(average).collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Average {
-    Arithmetic,
-    Circular,
-    /// Classes have no mean, so the last one stands.
-    Last,
-}
-
-impl Average {
-    fn of(kind: &Kind) -> Self {
-        match kind {
-            Kind::Number => Self::Arithmetic,
-            Kind::Direction => Self::Circular,
-            Kind::Classes(_) => Self::Last,
-        }
-    }
-}
-
-/// A running mean that gives back equal values exactly.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Mean {
-    average: Average,
-    weight: f64,
-    first: f64,
-    /// Of the differences from the first value: their sum, or the sums of their sines and cosines.
-    sums: (f64, f64),
-}
-
-impl Mean {
-    /// An empty mean for values of this kind.
-    pub fn of(kind: &Kind) -> Self {
-        Self::new(Average::of(kind))
-    }
-
-    fn new(average: Average) -> Self {
-        Self { average, weight: 0.0, first: f64::NAN, sums: (0.0, 0.0) }
-    }
-
-    /// Takes a value, unless it is NaN.
-    pub fn add(&mut self, value: f64, weight: f64) {
-        if value.is_nan() || weight <= 0.0 {
-            return;
-        }
-        if self.weight == 0.0 || self.average == Average::Last {
-            self.first = value;
-        }
-        let difference = value - self.first;
-        let (along, across) = if self.average == Average::Circular {
-            difference.to_radians().sin_cos()
-        } else {
-            (difference, 0.0)
-        };
-        self.sums = (self.sums.0 + weight * along, self.sums.1 + weight * across);
-        self.weight += weight;
-    }
-
-    /// The mean so far, or NaN.
-    pub fn value(&self) -> f64 {
-        match self.average {
-            Average::Circular if self.sums.0 != 0.0 => {
-                (self.first + self.sums.0.atan2(self.sums.1).to_degrees()).rem_euclid(360.0)
-            }
-            _ => self.first + self.sums.0 / self.weight,
-        }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use sensemble_engine::Time;
+use sensemble_core::{Kind, Time};
+use sensemble_pipeline::{sentinel::Sentinels, time::Stamps};
 
-use super::sentinel::Sentinels;
-use super::{Kind, Summary};
+use super::Summary;
 
 #[derive(Clone, Default)]
 pub(super) struct Series {
@@ -77,7 +77,15 @@ impl Course {
     }
 }
 
+pub(super) fn stamps(series: &[Series]) -> Vec<Stamps<'_>> {
+    series.iter().map(Series::stamps).collect()
+}
+
 impl Series {
+    pub fn stamps(&self) -> Stamps<'_> {
+        Stamps { times: &self.times, channels: self.channels().count(), held: self.held }
+    }
+
     pub fn channels(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| column.is_channel)
     }

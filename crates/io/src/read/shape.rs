@@ -10,9 +10,9 @@ use super::header::Header;
 use super::look::Look;
 use super::names::{Kept, Name};
 use super::number;
-use super::options::LayoutDecisions;
 use super::time::{Axis, TimeFormat};
 use super::words;
+use sensemble_pipeline::decisions::LayoutDecisions;
 
 #[derive(Clone, Default)]
 pub(super) struct Shape {

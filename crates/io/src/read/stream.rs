@@ -5,12 +5,12 @@
 
 use std::path::PathBuf;
 
-use sensemble_engine::{Block, Time};
+use sensemble_engine::{Block, Channel, Time};
+use sensemble_pipeline::time::HEAD;
 
 use super::error::{ReadError, Refusal, Result};
 use super::extract::Extractor;
 use super::file::{self, Reader};
-use super::grid::HEAD;
 use super::input::Input;
 use super::plan::Hints;
 use super::resample::Resampler;
@@ -125,11 +125,14 @@ impl Stream {
     }
 }
 
-/// Forgets all values, and all but the first times. Gives up if the rows are out of order.
+/// Forgets all but the first times and readings. Gives up if the rows are out of order.
 fn keep_outline(extractor: &mut Extractor) -> bool {
     for growing in &mut extractor.growing {
         growing.series.times.truncate(HEAD);
-        growing.series.columns.iter_mut().for_each(|column| column.values.clear());
+        for column in &mut growing.series.columns {
+            column.values.retain(|value| value.is_finite());
+            column.values.truncate(Channel::TYPED_BY);
+        }
     }
     extractor.sorted
 }

@@ -1,7 +1,7 @@
 //! What reading gives: every channel on one time axis.
 
 use sensemble_engine::{Block, Clock, Time};
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::{Account, Decisions, Notation};
 
@@ -30,47 +30,52 @@ impl Table {
 }
 
 /// One quantity from one source.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Channel {
-    /// The column's name, or `source.column` when there are several sources.
-    pub name: String,
+    /// What it is.
+    pub typed: sensemble_core::Channel,
     /// The station or file that it came from.
     pub source: String,
     /// The name without its source.
     pub quantity: String,
-    /// As the file gave it.
-    pub unit: Option<String>,
-    /// What its values stand for.
-    pub kind: Kind,
     /// Whether its stamps had a zone.
-    #[serde(skip)]
     pub zoned: bool,
     /// The usual distance between its source's stamps, unless they mark changes.
-    #[serde(skip)]
     pub step: Option<i64>,
     /// One per step; NaN is missing.
-    #[serde(skip)]
     pub values: Vec<f64>,
     /// Its readings before any resampling.
-    #[serde(flatten)]
     pub raw: Summary,
 }
 
-/// What a channel's values stand for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// An ordinary measurement.
-    #[default]
-    Number,
-    /// Degrees on a circle, where 359 is next to 0.
-    Direction,
-    /// Text. A value is an index into these names, which are in order of first appearance.
-    Classes(Vec<String>),
+impl std::ops::Deref for Channel {
+    type Target = sensemble_core::Channel;
+
+    fn deref(&self) -> &Self::Target {
+        &self.typed
+    }
+}
+
+/// As `inspect --json` shows it.
+impl Serialize for Channel {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { typed, source, quantity, raw: Summary { count, min, mean, max }, .. } = self;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("name", &typed.name)?;
+        map.serialize_entry("source", source)?;
+        map.serialize_entry("quantity", quantity)?;
+        map.serialize_entry("unit", &typed.unit)?;
+        map.serialize_entry("kind", &typed.kind)?;
+        map.serialize_entry("count", count)?;
+        [("min", min), ("mean", mean), ("max", max)]
+            .iter()
+            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        map.end()
+    }
 }
 
 /// Count, range and mean. With no readings the last three are NaN.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Summary {
     /// Readings that were not missing.
     pub count: u64,

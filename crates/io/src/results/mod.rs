@@ -5,7 +5,6 @@
 
 mod csv;
 mod decimal;
-mod digits;
 mod folder;
 mod load;
 mod parquet;
@@ -13,7 +12,6 @@ mod table;
 
 use std::{io, path::PathBuf};
 
-pub use digits::round_within;
 pub use folder::Folder;
 pub(crate) use folder::MANIFEST;
 pub use load::load;

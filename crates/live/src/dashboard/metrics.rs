@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 
 use super::{Monitor, lock, view::Seen};
-use crate::site::Fate;
+use crate::site::Counter;
 
 pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
     let views = monitor.views();
@@ -23,8 +23,8 @@ pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
             );
         }
     };
-    for (fate, name, help) in Fate::ALL {
-        family(&format!("{name}_total"), "counter", help, &|seen| Some(seen.counts().get(fate) as f64));
+    for (counter, name, help) in Counter::ALL {
+        family(&format!("{name}_total"), "counter", help, &|seen| Some(seen.counts().get(counter) as f64));
     }
     family("steps_total", "counter", "Steps judged", &|seen| Some(seen.steps as f64));
     family("channels", "gauge", "Channels known", &|seen| Some(seen.late.len() as f64));

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use sensemble::{
     engine::network::{Episode, Flag},
     io::read::duration_text,
+    pipeline::rows::{PredictionRow, Value},
     report::{Cell, Page, Point, Section, Table, Tile, Tone, Trace, count, number, percent, plural},
     run::{
         TargetSummary,
@@ -15,7 +16,7 @@ use sensemble::{
 use super::{Monitor, View, lock, view::Seen};
 use crate::{
     SiteName, Step,
-    site::{Answer, Cleaned, Fate, Predicted, Shown},
+    site::{Cleaned, Counter, Predicted},
 };
 
 /// Channels' traces come first among the page's, and then the targets'.
@@ -106,10 +107,10 @@ fn faults(seen: &Seen, step: &Step) -> Section {
     }
 }
 
-fn cell(shown: Shown) -> Cell {
+fn cell(shown: Value) -> Cell {
     match shown {
-        Shown::Number(number) => number.into(),
-        Shown::Class(class) => class.into(),
+        Value::Number(number) => number.into(),
+        Value::Class(class) => class.into(),
     }
 }
 
@@ -143,10 +144,10 @@ fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
         let section = section.heading(predicted.target);
         let record = seen.scores.get(at).map(TargetSummary::verdict).unwrap_or_default();
         match predicted.answer {
-            Answer::Number { prediction, .. } if prediction.is_nan() => {
+            PredictionRow::Number { prediction, .. } if prediction.is_nan() => {
                 section.text("No label has arrived yet.")
             }
-            Answer::Number { prediction, low, high, .. } => section
+            PredictionRow::Number { prediction, low, high, .. } => section
                 .text(format!(
                     "Now {}, with a 90% interval from {} to {}. {record}.",
                     number(prediction),
@@ -154,8 +155,8 @@ fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
                     number(high)
                 ))
                 .forecast(step.channels.len() + at),
-            Answer::Class { prediction: None, .. } => section.text("No label has arrived yet."),
-            Answer::Class { prediction: Some(class), confidence, novel, .. } => {
+            PredictionRow::Class { prediction: None, .. } => section.text("No label has arrived yet."),
+            PredictionRow::Class { prediction: Some(class), confidence, novel, .. } => {
                 let doubt = if novel { ", though the inputs are unlike any that were labelled" } else { "" };
                 let name = |value| step.channels[step.targets[at]].class(value).unwrap_or("–").into();
                 let row = |point: &Point| {
@@ -177,9 +178,11 @@ fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
 
 fn intake(seen: &Seen) -> Section {
     let counts = seen.counts();
-    let fates = Fate::ALL.into_iter().filter(|&(fate, ..)| counts.get(fate) > 0 || fate == Fate::Received);
+    let fates = Counter::ALL
+        .into_iter()
+        .filter(|&(counter, ..)| counts.get(counter) > 0 || counter == Counter::Received);
     let fates = Table::new(["What came", "Count"])
-        .with(fates.map(|(fate, _, meaning)| vec![meaning.into(), counts.get(fate).into()]));
+        .with(fates.map(|(counter, _, meaning)| vec![meaning.into(), counts.get(counter).into()]));
     let late = Vec::from_iter(
         seen.late
             .iter()

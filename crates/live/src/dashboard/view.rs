@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use super::lock;
 use crate::{
     Site, SiteName, Step,
-    site::{Counts, Fate},
+    site::{Counter, Counts},
 };
 
 /// The steps kept of all channels together, and the least and most for each.
@@ -61,7 +61,7 @@ pub(super) struct Seen {
 impl Seen {
     pub fn counts(&self) -> Counts {
         let mut counts = self.counted;
-        Fate::ALL.iter().for_each(|&(fate, ..)| counts.add(fate, self.dropped.get(fate)));
+        Counter::ALL.iter().for_each(|&(counter, ..)| counts.add(counter, self.dropped.get(counter)));
         counts
     }
 }
@@ -72,8 +72,8 @@ impl View {
     }
 
     /// Counts a message that the site never saw.
-    pub fn count(&self, fate: Fate) {
-        lock(&self.seen).dropped.add(fate, 1);
+    pub fn count(&self, counter: Counter) {
+        lock(&self.seen).dropped.add(counter, 1);
     }
 
     /// Takes a step that has closed.
@@ -117,7 +117,7 @@ impl View {
         let steps = seen.steps;
         let is_regrouped = seen.grouped.replace(steps) != Some(steps);
         drop(seen);
-        let engine = site.model().map(|model| &model.engine);
+        let engine = site.pipeline().map(|pipeline| pipeline.engine());
         let groups = engine.filter(|_| is_regrouped).map(groups);
 
         let mut seen = lock(&self.seen);

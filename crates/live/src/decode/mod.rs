@@ -5,9 +5,10 @@ mod senml;
 mod topics;
 
 use foldhash::HashMap;
-use sensemble::io::read::{
-    Kind, Notation,
-    parts::{self, Grid, Point, Role, Stamp},
+use sensemble::{
+    Channel,
+    io::read::parts::{self, Point, Role, Stamp},
+    pipeline::time::{Grid, Notation},
 };
 use serde::{Deserialize, Serialize};
 pub use topics::{BEGIN, END, LABELS, ROWS, TICK, escape};
@@ -76,10 +77,12 @@ pub struct Plan {
     pub grid: Grid,
     /// How it writes a time.
     pub notation: Notation,
+    /// The zone that its sensors are in.
+    pub zone: Option<String>,
     /// Those of all its channels that hold classes.
     pub classes: Vec<String>,
-    /// Channels in the table's order: name, unit and kind. A wide table takes several plans.
-    pub channels: Vec<(String, Option<String>, Kind)>,
+    /// Channels in the table's order. A wide table takes several plans.
+    pub channels: Vec<Channel>,
 }
 
 /// Decodes the messages of one site.

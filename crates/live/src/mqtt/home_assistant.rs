@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sensemble::engine::{Channel, network::COMPASS};
+use sensemble::core::Kind;
 use serde_json::json;
 
 use super::STATUS;
@@ -52,13 +52,12 @@ impl Announcements {
             },
         });
         // With a state class or a unit, a sensor must be a number.
-        if let Channel { classes: None, unit, .. } =
-            step.channels.iter().find(|known| known.name == channel)?
-        {
-            let (class, unit) = match unit.as_deref() {
+        let typed = step.channels.iter().find(|known| known.name == channel)?;
+        if typed.classes().is_none() {
+            let (class, unit) = match typed.kind {
                 // Its statistics would otherwise average across north.
-                Some(COMPASS) => ("measurement_angle", Some("°")),
-                unit => ("measurement", unit),
+                Kind::Direction => ("measurement_angle", Some("°")),
+                _ => ("measurement", typed.unit.as_deref()),
             };
             config["state_class"] = class.into();
             if let Some(unit) = unit {

@@ -137,7 +137,9 @@ impl Keeper {
     }
 
     fn is_journal_larger(&self) -> bool {
-        self.site.model().is_some_and(|model| self.journal.length as usize > model.engine.footprint())
+        self.site
+            .pipeline()
+            .is_some_and(|pipeline| self.journal.length as usize > pipeline.engine().footprint())
     }
 
     /// Only the journal can make a step's outputs again, so they get a moment to reach the broker before it goes.

@@ -23,7 +23,7 @@ use std::{
 
 use bytes::Bytes;
 pub use replay::replay;
-use sensemble::{Time, io::state::StateFile, run::Model};
+use sensemble::{Pipeline, Time, io::state::StateFile};
 
 use self::{
     journal::{Journal, Records},
@@ -119,7 +119,7 @@ pub fn serve(options: &MqttOptions) -> Result<()> {
             "--topic '{topic}' is no filter. `+` must be a whole level, and `#` the last one, as in home/+/air/#"
         )));
     }
-    let state = StateFile::open(&options.state, Model::KIND)?;
+    let state = StateFile::open(&options.state, Pipeline::KIND)?;
     let saved = state.load()?;
     saved.iter().try_for_each(|model| check_clock(model, runtime::now()))?;
     let site = Site::new(options.name.root(), &options.site, saved)?;

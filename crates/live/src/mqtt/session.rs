@@ -26,7 +26,7 @@ use crate::{
     dashboard::{Monitor, Part, View},
     decode::TICK,
     limits, runtime,
-    site::Fate,
+    site::Counter,
 };
 
 /// How often the site is told the time.
@@ -203,7 +203,7 @@ impl<'a> Session<'a> {
             match incoming {
                 Incoming::Packet(Packet::Publish(message)) => self.take(&message, now, &mut batch),
                 Incoming::Oversized(number) => {
-                    self.view.count(Fate::Oversized);
+                    self.view.count(Counter::Oversized);
                     batch.awaited.packets.extend(number);
                 }
                 Incoming::Packet(Packet::PubAck(PubAck { pkid })) => {
@@ -244,9 +244,9 @@ impl<'a> Session<'a> {
         match () {
             () if !self.subscription.wants(topic) => {}
             () if topic == HOME_ASSISTANT => batch.announce |= message.payload == "online",
-            () if message.retain => self.view.count(Fate::Retained),
+            () if message.retain => self.view.count(Counter::Retained),
             () if !is_awaited && self.shared.queued.load(Relaxed) >= limits::QUEUE => {
-                self.view.count(Fate::Shed)
+                self.view.count(Counter::Shed)
             }
             () => batch.records.push(Message { received, topic, payload: &message.payload }),
         }

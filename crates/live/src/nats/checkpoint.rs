@@ -10,9 +10,8 @@ use async_nats::jetstream::{
 };
 use futures_util::StreamExt;
 use sensemble::{
-    Time,
+    Pipeline, Time,
     io::state::{self, Problem},
-    run::Model,
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
@@ -46,11 +45,11 @@ impl Checkpoints {
         &mut self,
         cluster: &Cluster,
         site: &SiteName,
-        model: &Model,
+        model: &Pipeline,
         mark: Mark,
     ) -> Fallible<()> {
         let (mut bytes, mut pieces) = (Vec::new(), Vec::new());
-        state::encode(model, Model::KIND, &mut bytes)?;
+        state::encode(model, Pipeline::KIND, &mut bytes)?;
         for piece in bytes.chunks(cluster.message_bytes) {
             pieces.push(cluster.context.publish(subject(site), piece.to_vec().into()).await?.await?.sequence);
         }
@@ -70,9 +69,9 @@ impl Checkpoints {
     }
 
     /// The latest model that is whole, unless the site is at its beginning. Those that are not whole are forgotten.
-    pub async fn load(&mut self, cluster: &Cluster, site: &SiteName) -> Fallible<Option<(Model, Mark)>> {
+    pub async fn load(&mut self, cluster: &Cluster, site: &SiteName) -> Fallible<Option<(Pipeline, Mark)>> {
         while let Some(latest) = self.0.last().filter(|latest| !latest.pieces.is_empty()) {
-            match state::decode(&latest.fetch(cluster).await?[..], Model::KIND) {
+            match state::decode(&latest.fetch(cluster).await?[..], Pipeline::KIND) {
                 Ok(model) => return Ok(Some((model, latest.mark))),
                 Err(Problem::Foreign | Problem::Damaged(_)) => self.go_back(cluster, site).await?,
                 Err(problem) => return Err(format!("its checkpoint {problem}").into()),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use sensemble::{io::state, run::Model};
+use sensemble::{Pipeline, io::state};
 use tokio::{runtime::Handle, sync::Mutex, task::spawn_blocking, time::sleep};
 
 use super::{
@@ -43,8 +43,8 @@ pub struct Office {
 }
 
 impl Office {
-    fn seed(&self) -> Result<Option<Model>, state::Problem> {
-        self.seed.as_deref().map(|bytes| state::decode(bytes, Model::KIND)).transpose()
+    fn seed(&self) -> Result<Option<Pipeline>, state::Problem> {
+        self.seed.as_deref().map(|bytes| state::decode(bytes, Pipeline::KIND)).transpose()
     }
 }
 

@@ -12,7 +12,7 @@ use std::{
 
 use async_nats::Subscriber;
 use futures_util::{FutureExt, StreamExt, future::join_all};
-use sensemble::{io::state, run::Model};
+use sensemble::{Pipeline, io::state};
 use tokio::{
     task::JoinHandle,
     time::{Instant, sleep},
@@ -77,7 +77,7 @@ fn seed(options: &NatsOptions) -> Result<Option<Vec<u8>>> {
         return Err(Error::Refused("a state file starts one site. Name that with --site".into()));
     }
     let bytes = std::fs::read(path).map_err(|cause| unusable(path, cause))?;
-    let model = state::decode(&bytes[..], Model::KIND)
+    let model = state::decode(&bytes[..], Pipeline::KIND)
         .map_err(|problem| state::StateError { path: path.clone(), problem })?;
     check_clock(&model, runtime::now())?;
     Site::new(String::new(), &options.site, Some(model)).map(|_| Some(bytes))

@@ -6,7 +6,7 @@ use sensemble::{
 };
 
 use super::{
-    Fate, SECOND, Sink, Site,
+    Counter, SECOND, Sink, Site,
     steps::{Timed, Timing},
 };
 use crate::{
@@ -36,20 +36,20 @@ impl Site {
             }
             match self.identify(&reading, origin) {
                 Ok((channel, value)) => known.push((channel, value, reading.stamp)),
-                Err(Fate::Refused) if self.count_rarely(Fate::Refused) => log::warn!(
+                Err(Counter::Refused) if self.count_rarely(Counter::Refused) => log::warn!(
                     "No room for '{}' or its class. Narrow --topic, give --ignore, or start with more --memory",
                     reading.name
                 ),
-                Err(Fate::Refused) => {}
-                Err(fate) => self.counts.add(fate, 1),
+                Err(Counter::Refused) => {}
+                Err(counter) => self.counts.add(counter, 1),
             }
         }
         // When one field changes, the others are the bridge's memory. When none does, the device has confirmed them.
         let is_unchanged =
-            |&(channel, value, _): &(usize, f64, _)| self.intake.lanes[channel].last_value == Some(value);
+            |&(channel, value, _): &(usize, f64, _)| self.intake.sensors[channel].last_value == Some(value);
         if origin == Origin::Cache && !known.iter().all(is_unchanged) {
             let cached = known.extract_if(.., |reading| is_unchanged(reading)).count();
-            self.counts.add(Fate::Duplicate, cached as u64);
+            self.counts.add(Counter::Duplicate, cached as u64);
         }
         // One message may hold a long stretch of each channel in turn, which must not make the last one late.
         known.sort_by_key(|&(_, _, stamp)| stamp.map(|stamp| stamp.local));

@@ -1,17 +1,18 @@
-//! Puts readings on steps, and closed steps through the engine.
+//! Puts readings on steps, and closed steps through the pipeline.
 
 use sensemble::{
-    Block, Clock, Time,
+    Block, Time,
+    core::Kind,
     engine::network::Episode,
-    io::read::{
-        Kind, Notation, duration_text,
-        parts::{Grid, Stamp},
+    io::read::parts::Stamp,
+    pipeline::{
+        Decisions,
+        time::{Grid, Notation, duration_text},
     },
-    run::Model,
 };
 
 use super::{
-    Fate, SECOND, Sink, Site, Step,
+    Counter, SECOND, Sink, Site, Step,
     steps::{Open, Rules, Timed, Timing},
 };
 use crate::{Result, decode::Origin};
@@ -21,15 +22,11 @@ const LONGEST_SILENCE: i64 = 1000;
 
 impl Site {
     fn rules(&self) -> Option<Rules> {
-        let grid = self.model.as_ref()?.decisions.grid?;
+        let grid = self.pipeline()?.decisions().grid?;
         Some(Rules {
             grid,
             lateness: self.options.lateness.unwrap_or(grid.step.clamp(2 * SECOND, 60 * SECOND)),
         })
-    }
-
-    fn last_time(&self) -> Option<Time> {
-        self.model.as_ref()?.engine.last_time()
     }
 
     /// Takes a reading that bore `stamp`, unless it is a repeat or too late.
@@ -43,88 +40,87 @@ impl Site {
         let Timed { channel, time, value, timing, .. } = reading;
         let is_believed = timing != Timing::Arrival;
         let stamp = if is_believed { Some(time) } else { stamp.map(|stamp| stamp.local) };
-        let lane = &self.intake.lanes[channel];
-        if stamp.is_some_and(|stamp| lane.has_seen(stamp, value)) {
-            self.counts.add(Fate::Duplicate, 1);
+        let sensor = &self.intake.sensors[channel];
+        if stamp.is_some_and(|stamp| sensor.has_seen(stamp, value)) {
+            self.counts.add(Counter::Duplicate, 1);
             return Ok(());
         }
-        let step = self.rules().map(|rules| rules.grid.step_of(time, rules.grid.slack_at(lane.own_step)));
-        if let Some(step) = step.filter(|&step| Some(step) <= self.last_time()) {
+        let step = self.rules().map(|rules| rules.grid.step_of(time, rules.grid.slack_at(sensor.own_step)));
+        if let Some(step) = step.filter(|&step| Some(step) <= self.pipeline.last_time()) {
             self.take_late(reading, step);
             return Ok(());
         }
-        if is_believed && lane.is_beyond_recall(time) {
+        if is_believed && sensor.is_beyond_recall(time) {
             self.count_late(channel);
             return Ok(());
         }
         self.changed = true;
-        self.counts.add(Fate::Taken, 1);
-        self.counts.add(Fate::Restamped, u64::from(stamp.is_some() && !is_believed));
+        self.counts.add(Counter::Taken, 1);
+        self.counts.add(Counter::Restamped, u64::from(stamp.is_some() && !is_believed));
+        let typed = &self.pipeline.channels()[channel];
         // Stamped readings are taken as the same ones in a file would be, and a label is only ever for its own step.
-        let may_hold = (!is_believed || origin == Origin::Cache) && !self.is_target_channel(channel);
-        let lane = &mut self.intake.lanes[channel];
+        let may_hold = (!is_believed || origin == Origin::Cache) && !self.pipeline.is_target(&typed.name);
+        let sensor = &mut self.intake.sensors[channel];
         if may_hold {
-            lane.note_habit(time, value, origin == Origin::Cache);
+            sensor.note_change(time, value, origin == Origin::Cache);
         }
-        let own_step = lane.own_step;
-        lane.note(time, stamp, value);
+        let own_step = sensor.own_step;
+        sensor.note(time, stamp, value);
         if timing != Timing::Ordered {
-            reading.value = lane.without_sentinel(value);
+            reading.value = sensor.without_sentinel(value, typed.kind == Kind::Direction);
         }
-        if self.model.is_some() {
-            return self.place(reading, own_step, sink);
-        }
-        self.listening.add(reading);
-        if self.options.step.is_some() || self.listening.has_heard_enough() {
-            self.start(self.listening.grid(self.options.step), None, sink)?;
+        let Some(survey) = &mut self.survey else { return self.place(reading, own_step, sink) };
+        survey.add(reading);
+        if self.options.step.is_some() || survey.has_heard_enough() {
+            let grid = survey.grid(self.options.step);
+            self.start(grid, None, None, sink)?;
         }
         Ok(())
     }
 
-    fn is_target_channel(&self, channel: usize) -> bool {
-        self.intake.lanes.get_index(channel).is_some_and(|(name, _)| self.is_target(name))
-    }
-
     /// A closed step can still take the label that its prediction waits for.
     fn take_late(&mut self, Timed { channel, value, .. }: Timed, step: Time) {
-        if self.model.as_mut().is_some_and(|model| model.engine.late_label(channel, step, value)) {
+        if self.pipeline.push_label(channel, step, value) {
             self.changed = true;
-            self.counts.add(Fate::Taken, 1);
+            self.counts.add(Counter::Taken, 1);
         } else {
             self.count_late(channel);
         }
     }
 
     fn count_late(&mut self, channel: usize) {
-        self.intake.lanes[channel].late += 1;
-        if self.count_rarely(Fate::Late) {
-            let (name, _) = self.intake.lanes.get_index(channel).expect("a reading has a lane");
+        self.intake.sensors[channel].late += 1;
+        if self.count_rarely(Counter::Late) {
+            let name = &self.pipeline.channels()[channel].name;
             log::warn!(
                 "A reading of '{name}' came after its step had closed ({} so far). \
                  If it is no repeat, check its clock or raise --lateness",
-                self.counts.get(Fate::Late)
+                self.counts.get(Counter::Late)
             );
         }
     }
 
-    /// Makes the model, and gives it the readings that were heard so far.
-    pub(super) fn start(&mut self, grid: Grid, notation: Option<Notation>, sink: Sink) -> Result<()> {
-        let mut model = Model::start(&self.options.learning, Clock::Micros { step: grid.step })?;
-        (model.decisions.grid, model.decisions.notation) = (Some(grid), notation);
-        model.decisions.time_zone.clone_from(&self.options.time_zone);
-        for (name, lane) in &self.intake.lanes {
-            let channel = model.add_channel(name, lane.unit.as_deref(), &lane.kind);
-            if let Kind::Classes(classes) = &lane.kind {
-                model.engine.name_classes(channel, classes);
-            }
-        }
+    /// Settles the step, and places the readings that were heard so far.
+    pub(super) fn start(
+        &mut self,
+        grid: Grid,
+        notation: Option<Notation>,
+        found_zone: Option<String>,
+        sink: Sink,
+    ) -> Result<()> {
+        self.pipeline.decide(Decisions {
+            grid: Some(grid),
+            notation,
+            found_zone,
+            ..self.pipeline.decisions().clone()
+        })?;
         log::info!("The step is {}", duration_text(grid.step));
-        (self.model, self.changed) = (Some(model), true);
-        let mut readings = std::mem::take(&mut self.listening).readings;
+        self.changed = true;
+        let mut readings = self.survey.take().unwrap_or_default().readings;
         readings.sort_by_key(|reading| reading.time);
         readings
             .into_iter()
-            .try_for_each(|reading| self.place(reading, self.intake.lanes[reading.channel].own_step, sink))
+            .try_for_each(|reading| self.place(reading, self.intake.sensors[reading.channel].own_step, sink))
     }
 
     fn place(&mut self, reading: Timed, own_step: Option<i64>, sink: Sink) -> Result<()> {
@@ -132,18 +128,19 @@ impl Site {
         let slack = rules.grid.slack_at(own_step);
         let step = rules.grid.step_of(reading.time, slack);
         // Of the readings heard before the step was known, one can still miss its own.
-        if Some(step) <= self.last_time() {
+        if Some(step) <= self.pipeline.last_time() {
             self.count_late(reading.channel);
             return Ok(());
         }
-        self.intake.steps.add(step, slack, reading, &self.intake.lanes[reading.channel].kind, rules);
+        self.intake.steps.add(step, slack, reading, &self.pipeline.channels()[reading.channel].kind, rules);
         self.close(rules, sink)
     }
 
     /// Closes the steps that are due by `now`.
     pub(super) fn close_by(&mut self, now: Time, sink: Sink) -> Result<()> {
-        if self.listening.due().is_some_and(|due| due <= now) {
-            self.start(self.listening.grid(None), None, sink)?;
+        if let Some(survey) = self.survey.as_ref().filter(|survey| survey.due().is_some_and(|due| due <= now))
+        {
+            self.start(survey.grid(None), None, None, sink)?;
         }
         if !self.intake.steps.complete_by(now) {
             return Ok(());
@@ -154,31 +151,31 @@ impl Site {
 
     fn close(&mut self, rules: Rules, sink: Sink) -> Result<()> {
         let Grid { step, keeps_stamps, longest_gap, .. } = rules.grid;
-        while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.lanes.len(), rules) {
+        while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.sensors.len(), rules) {
             self.add_targets();
             let is_told = |last: &Time| time - last <= longest_gap.min(step * LONGEST_SILENCE);
             // A replay brings its table's own empty rows.
             if let Some(last) =
-                self.last_time().filter(|last| open.is_live() && !keeps_stamps && is_told(last))
+                self.pipeline.last_time().filter(|last| open.is_live() && !keeps_stamps && is_told(last))
             {
                 for silent in (last + step..time).step_by(step as usize) {
                     sink(self.judge(silent, &open.emptied())?);
                 }
             }
             sink(self.judge(time, &open)?);
-            self.intake.lanes.values_mut().for_each(|lane| lane.forget_before(time));
+            self.intake.sensors.iter_mut().for_each(|sensor| sensor.forget_before(time));
         }
         Ok(())
     }
 
     /// Steps go through the engine one at a time, so that no output depends on how messages were batched.
     fn judge(&mut self, time: Time, open: &Open) -> Result<Step> {
-        let lanes = self.intake.lanes.values_mut().enumerate();
+        let sensors = self.intake.sensors.iter_mut().enumerate();
         let readings =
-            Vec::from_iter(lanes.map(|(channel, lane)| lane.reading_at(time, open.heard(channel))));
-        let Model { engine, decisions, .. } = self.model.as_mut().expect("the site has started");
+            Vec::from_iter(sensors.map(|(channel, sensor)| sensor.reading_at(time, open.heard(channel))));
         let block = Block { times: &[time], columns: readings.chunks(1).collect() };
-        let outcome = engine.advance(&block).map_err(sensemble::Error::from)?;
+        let outcome = self.pipeline.push(&block)?;
+        let (engine, decisions) = (self.pipeline.engine(), self.pipeline.decisions());
         if self.channels.len() != readings.len() {
             self.channels = engine.channels().into();
         }
@@ -196,7 +193,7 @@ impl Site {
             stamp: notation.text(time),
             notation,
             channels: self.channels.clone(),
-            targets: engine.targets().iter().map(|target| target.channel()).collect(),
+            targets: engine.target_channels(),
             readings,
             outcome,
             revealed: (0..open.len()).filter(|&at| is_new(&open[at])).collect(),

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 /// What can happen to a message, or to a reading in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "`Fate::ALL` describes each")]
-pub enum Fate {
+#[expect(missing_docs, reason = "`Counter::ALL` describes each")]
+pub enum Counter {
     Received,
     Other,
     Retained,
@@ -21,8 +21,8 @@ pub enum Fate {
     Restamped,
 }
 
-impl Fate {
-    /// Each fate, with its name and its meaning.
+impl Counter {
+    /// Each counter, with its name and its meaning.
     pub const ALL: [(Self, &str, &str); 13] = [
         (Self::Received, "messages", "Messages that were decoded"),
         (Self::Other, "messages_other", "Messages with no measurement, such as commands"),
@@ -44,24 +44,24 @@ impl Fate {
     ];
 }
 
-/// How often each [`Fate`] was met.
+/// How often each [`Counter`] was met.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Counts([u64; Fate::ALL.len()]);
+pub struct Counts([u64; Counter::ALL.len()]);
 
 impl Counts {
-    /// Counts `fate` this many times more.
-    pub fn add(&mut self, fate: Fate, times: u64) {
-        self.0[fate as usize] += times;
+    /// Counts `counter` this many times more.
+    pub fn add(&mut self, counter: Counter, times: u64) {
+        self.0[counter as usize] += times;
     }
 
-    /// How often `fate` was met.
-    pub fn get(&self, fate: Fate) -> u64 {
-        self.0[fate as usize]
+    /// How often `counter` was met.
+    pub fn get(&self, counter: Counter) -> u64 {
+        self.0[counter as usize]
     }
 }
 
 impl Serialize for Counts {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Fate::ALL.map(|(fate, name, _)| (name, self.get(fate))))
+        serializer.collect_map(Counter::ALL.map(|(counter, name, _)| (name, self.get(counter))))
     }
 }

@@ -4,47 +4,50 @@
 //! |---|---|
 //! | A replay's message waits for its turn | `replays` |
 //! | A message becomes readings | [`decode`](crate::decode) |
-//! | Each finds its channel and its time, unless it is a repeat | `channels`, `admit`, `lane` |
-//! | The first ones show the step | `listening` |
+//! | Each finds its channel and its time, unless it is a repeat | `channels`, `admit`, `sensor` |
+//! | The first ones show the step | `survey` |
 //! | It is averaged into a step, which closes by the watermark | `steps` |
-//! | A sensor that speaks only on change keeps its value | `habit` |
-//! | The engine judges the step | `close`, `output` |
+//! | A sensor that speaks only on change keeps its value | `on_change` |
+//! | The pipeline judges the step | `close`, `output` |
 
 mod admit;
 mod channels;
 mod close;
 mod counts;
-mod habit;
 mod intake;
-mod lane;
-mod listening;
+mod on_change;
 mod options;
 mod output;
 mod replays;
+mod sensor;
 mod steps;
+mod survey;
 
 use std::sync::Arc;
 
-pub use counts::{Counts, Fate};
+pub use counts::{Counter, Counts};
 use foldhash::HashMap;
 pub use intake::check_clock;
 pub use options::{SiteName, SiteOptions};
-pub use output::{Answer, Cleaned, Fault, Fused, Predicted, Shown, Step};
+pub use output::{Cleaned, Fused, Predicted, Step};
 pub use replays::{Place, Receipt, Receipts};
 use sensemble::{
-    Clock, Time,
-    engine::{Channel, network::Episode},
-    io::read::parts::{Grid, Zone},
-    run::{Globs, Model},
+    Channel, Clock, Pipeline, Time,
+    engine::network::Episode,
+    pipeline::{
+        Decisions,
+        select::Globs,
+        time::{Grid, Notation, Zone},
+    },
 };
 
-use self::{intake::Intake, listening::Listening};
+use self::{intake::Intake, survey::Survey};
 use crate::{
     Result,
     decode::{Content, Decoder},
 };
 
-const SECOND: i64 = 1_000_000;
+const SECOND: i64 = Clock::SECOND;
 
 /// A message as a broker gave it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,13 +68,12 @@ pub struct Site {
     options: SiteOptions,
     decoder: Decoder,
     zone: Option<Zone>,
-    ignore: Globs,
     /// What `--keep` and `--inputs` name.
     keep: Globs,
     renames: HashMap<String, String>,
-    /// None while the site is still listening for its step.
-    model: Option<Model>,
-    listening: Listening,
+    pipeline: Pipeline,
+    /// The readings so far, while the step is unknown. Until then the pipeline only gathers channels.
+    survey: Option<Survey>,
     intake: Intake,
     /// The engine's channels and lasting faults, as of the last step.
     channels: Arc<[Channel]>,
@@ -85,36 +87,30 @@ pub struct Site {
 }
 
 impl Site {
-    /// A site whose own topics begin with `root`. It goes on from the `saved` model, if there is one.
-    pub fn new(root: String, options: &SiteOptions, mut saved: Option<Model>) -> Result<Self> {
-        let mut options = options.clone();
-        let given = Grid::for_times([], options.step).map_err(sensemble::Error::from)?;
-        let intake = match &mut saved {
-            Some(model) => Intake::resume(model, &mut options)?,
+    /// A site whose own topics begin with `root`. It goes on from the `saved` pipeline, if there is one.
+    pub fn new(root: String, options: &SiteOptions, saved: Option<Pipeline>) -> Result<Self> {
+        let (mut options, is_resumed) = (options.clone(), saved.is_some());
+        let grid = Some(Grid::choose(&[], Notation::Local, options.step, None)?);
+        let (intake, pipeline) = match saved {
+            Some(pipeline) => (Intake::resume(&pipeline, &mut options)?, pipeline),
             None => {
-                // Mistakes in the options show now, and not once the step is known.
-                Model::start(&options.learning, Clock::Micros { step: given.step })
-                    .map(|_| Intake::default())?
+                let decisions =
+                    Decisions { grid, time_zone: options.time_zone.clone(), ..Decisions::default() };
+                (Intake::default(), Pipeline::new(options.learning.clone(), decisions)?)
             }
         };
         let mut counts = Counts::default();
-        counts.add(Fate::Taken, intake.taken);
+        counts.add(Counter::Taken, intake.taken);
         let learning = &options.learning;
         Ok(Self {
             decoder: Decoder::new(root, learning.targets.clone()),
-            zone: options
-                .time_zone
-                .as_deref()
-                .map(Zone::named)
-                .transpose()
-                .map_err(sensemble::Error::from)?,
-            ignore: Globs::new(&learning.ignore),
+            zone: options.time_zone.as_deref().map(Zone::named).transpose()?,
             keep: Globs::new(&[&options.keep[..], &learning.inputs].concat()),
             renames: options.renames.iter().cloned().collect(),
-            open: saved.iter().flat_map(|model| model.engine.network().open_episodes()).collect(),
-            is_familiar: saved.is_some(),
-            model: saved,
-            listening: Listening::default(),
+            open: pipeline.engine().network().open_episodes(),
+            is_familiar: is_resumed,
+            pipeline,
+            survey: (!is_resumed).then(Survey::default),
             intake,
             channels: Arc::new([]),
             counts,
@@ -139,7 +135,7 @@ impl Site {
 
     fn heed(&mut self, message: Message, sink: Sink) -> Result<()> {
         let content = self.decoder.decode(message);
-        self.counts.add(Fate::Received, u64::from(!matches!(content, Content::Tick)));
+        self.counts.add(Counter::Received, u64::from(!matches!(content, Content::Tick)));
         match content {
             Content::Readings(origin, readings) => {
                 self.take_readings(origin, readings, message.received, sink)?
@@ -147,38 +143,38 @@ impl Site {
             Content::Begin(plan) => self.begin(plan, sink)?,
             Content::End => self.close_by(Time::MAX, sink)?,
             Content::Tick => self.close_by(message.received, sink)?,
-            Content::Other => self.counts.add(Fate::Other, 1),
-            Content::Malformed => self.reject(Fate::Malformed, message.topic, "is in no known form"),
-            Content::Oversized => self.reject(Fate::Oversized, message.topic, "passes a limit of size"),
+            Content::Other => self.counts.add(Counter::Other, 1),
+            Content::Malformed => self.reject(Counter::Malformed, message.topic, "is in no known form"),
+            Content::Oversized => self.reject(Counter::Oversized, message.topic, "passes a limit of size"),
         }
         Ok(())
     }
 
-    fn reject(&mut self, fate: Fate, topic: &str, problem: &str) {
-        if self.count_rarely(fate) {
-            log::warn!("A message on '{topic:.200}' {problem} ({} so far)", self.counts.get(fate));
+    fn reject(&mut self, counter: Counter, topic: &str, problem: &str) {
+        if self.count_rarely(counter) {
+            log::warn!("A message on '{topic:.200}' {problem} ({} so far)", self.counts.get(counter));
         }
     }
 
-    /// Counts `fate`, and says whether to log it: ever more rarely, so that a flood fills no disk.
-    fn count_rarely(&mut self, fate: Fate) -> bool {
-        self.counts.add(fate, 1);
-        let count = self.counts.get(fate);
+    /// Counts `counter`, and says whether to log it: ever more rarely, so that a flood fills no disk.
+    fn count_rarely(&mut self, counter: Counter) -> bool {
+        self.counts.add(counter, 1);
+        let count = self.counts.get(counter);
         count == 10u64.pow(count.ilog10())
     }
 
     /// When, by the clock of its messages' arrival, a [tick](crate::decode::TICK) would next close a step.
     pub fn due(&self) -> Option<Time> {
-        self.listening.due().or_else(|| self.intake.steps.due())
+        self.survey.as_ref().and_then(Survey::due).or_else(|| self.intake.steps.due())
     }
 
     /// The whole state, noting that it reaches `position` in the driver's log. None while the step is unknown.
-    pub fn checkpoint(&mut self, position: u64) -> Option<&Model> {
-        let model = self.model.as_mut()?;
-        (self.intake.position, self.intake.taken) = (position, self.counts.get(Fate::Taken));
-        model.intake.clear();
-        ciborium::into_writer(&self.intake, &mut model.intake).expect("memory takes any write");
-        Some(model)
+    pub fn checkpoint(&mut self, position: u64) -> Option<&Pipeline> {
+        self.pipeline()?;
+        (self.intake.position, self.intake.taken) = (position, self.counts.get(Counter::Taken));
+        self.pipeline.intake.clear();
+        ciborium::into_writer(&self.intake, &mut self.pipeline.intake).expect("memory takes any write");
+        self.pipeline()
     }
 
     /// The position of the latest checkpoint.
@@ -186,9 +182,9 @@ impl Site {
         self.intake.position
     }
 
-    /// The model, once the step is known.
-    pub fn model(&self) -> Option<&Model> {
-        self.model.as_ref()
+    /// The pipeline, once the step is known.
+    pub fn pipeline(&self) -> Option<&Pipeline> {
+        self.survey.is_none().then_some(&self.pipeline)
     }
 
     /// What became of its messages.
@@ -198,6 +194,10 @@ impl Site {
 
     /// Each channel's name, with how many of its readings were late.
     pub fn channels(&self) -> impl ExactSizeIterator<Item = (&str, u64)> {
-        self.intake.lanes.iter().map(|(name, lane)| (name.as_str(), lane.late))
+        self.pipeline
+            .channels()
+            .iter()
+            .zip(&self.intake.sensors)
+            .map(|(channel, sensor)| (&*channel.name, sensor.late))
     }
 }

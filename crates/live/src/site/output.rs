@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use sensemble::{
-    Time,
-    engine::{
-        Channel, Outcome,
-        network::Episode,
-        targets::{self, Prediction},
+    Block, Channel, Time,
+    engine::{Outcome, network::Episode},
+    pipeline::{
+        Rows,
+        rows::{EpisodeRow, PredictionRow, Value, names},
+        time::Notation,
     },
-    io::{read::Notation, results::round_within},
-    run::{cleaned_value, kind_name, reach},
 };
 use serde::Serialize;
 
@@ -33,16 +32,6 @@ pub struct Step {
     pub(crate) revealed: Vec<usize>,
 }
 
-/// A value, as its channel holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Shown<'a> {
-    /// NaN if there is none.
-    Number(f64),
-    /// The name of a class.
-    Class(&'a str),
-}
-
 /// A channel's value.
 #[derive(Serialize)]
 pub struct Cleaned<'a> {
@@ -51,9 +40,9 @@ pub struct Cleaned<'a> {
     /// The channel.
     pub channel: &'a str,
     /// The reading where it is usable, and otherwise the estimate.
-    pub value: Shown<'a>,
+    pub value: Value<'a>,
     /// What was read.
-    pub reading: Shown<'a>,
+    pub reading: Value<'a>,
     /// The verdict, as a QARTOD code.
     pub flag: u8,
     /// Whether the value is an estimate.
@@ -73,25 +62,6 @@ pub struct Fused<'a> {
     pub members: Vec<&'a str>,
 }
 
-/// A fault that has been found, or has ended.
-#[derive(Serialize)]
-pub struct Fault<'a> {
-    /// The faulty channel.
-    pub channel: &'a str,
-    /// What went wrong.
-    pub kind: &'static str,
-    /// The first faulty step.
-    pub start: String,
-    /// The last, once it has ended.
-    pub end: Option<String>,
-    /// When the evidence was enough.
-    pub detected: String,
-    /// The typical error; for a change of gain, the factor.
-    pub size: f64,
-    /// The channels that showed it.
-    pub witnesses: Vec<&'a str>,
-}
-
 /// A target's prediction.
 #[derive(Serialize)]
 pub struct Predicted<'a> {
@@ -101,16 +71,7 @@ pub struct Predicted<'a> {
     pub target: &'a str,
     /// What is expected.
     #[serde(flatten)]
-    pub answer: Answer<'a>,
-}
-
-/// The part of a prediction that depends on its task.
-#[derive(Serialize)]
-#[serde(untagged)]
-#[expect(missing_docs, reason = "the fields are the columns of predictions.csv")]
-pub enum Answer<'a> {
-    Number { prediction: f64, low: f64, high: f64, actual: f64 },
-    Class { prediction: Option<&'a str>, confidence: f64, novel: bool, actual: Option<&'a str> },
+    pub answer: PredictionRow<'a>,
 }
 
 /// All that is said of a step.
@@ -119,74 +80,55 @@ struct Whole<'a> {
     time: &'a str,
     channels: Vec<Cleaned<'a>>,
     fused: Vec<Fused<'a>>,
-    episodes: Vec<Fault<'a>>,
+    episodes: Vec<EpisodeRow<'a, String>>,
     predictions: Vec<Predicted<'a>>,
 }
 
 impl Step {
-    fn names(&self, channels: &[usize]) -> Vec<&str> {
-        channels.iter().map(|&channel| self.channels[channel].name.as_str()).collect()
+    fn rows(&self) -> Rows<'_> {
+        let block =
+            Block { times: std::slice::from_ref(&self.time), columns: self.readings.chunks(1).collect() };
+        Rows { channels: &self.channels, targets: self.targets.clone(), block, outcome: &self.outcome }
     }
 
     /// Every channel's value.
     pub fn cleaned(&self) -> impl Iterator<Item = Cleaned<'_>> {
-        let channels = self.channels.iter().zip(&self.readings).zip(&self.outcome.checked.channels);
-        channels.map(|((channel, &reading), checked)| {
-            let (value, flag) = (cleaned_value(reading, checked, 0), checked.flags[0]);
+        let rows = self.rows();
+        self.channels.iter().enumerate().map(move |(at, channel)| {
+            let (value, flag) = (rows.cleaned(at, 0), rows.flags(at)[0]);
             let filled = !flag.is_usable() && value.is_finite();
-            let [value, reading] =
-                [value, reading].map(|value| channel.class(value).map_or(Shown::Number(value), Shown::Class));
+            let [value, reading] = [value, self.readings[at]].map(|value| Value::of(channel, value));
             Cleaned { time: &self.stamp, channel: &channel.name, value, reading, flag: flag as u8, filled }
         })
     }
 
     /// Each set of interchangeable channels.
     pub fn fused(&self) -> impl Iterator<Item = Fused<'_>> {
-        self.outcome.checked.fused.iter().map(|fused| {
-            let members = self.names(&fused.members);
-            let value =
-                round_within(fused.values[0], reach(&self.outcome.checked.channels[fused.members[0]], 0));
-            Fused { time: &self.stamp, channel: members[0], value, members }
+        let rows = self.rows();
+        self.outcome.checked.fused.iter().enumerate().map(move |(series, fused)| {
+            let members = names(&self.channels, &fused.members);
+            Fused { time: &self.stamp, channel: members[0], value: rows.fused(series, 0), members }
         })
     }
 
     /// The faults that ended at this step, and then those that it revealed.
-    pub fn episodes(&self) -> impl Iterator<Item = Fault<'_>> {
+    pub fn episodes(&self) -> impl Iterator<Item = EpisodeRow<'_, String>> {
         let revealed = self.revealed.iter().map(|&at| &self.open[at]);
         self.outcome.checked.episodes.iter().chain(revealed).map(|episode| self.fault(episode))
     }
 
     /// `episode`, with names and stamps.
-    pub fn fault(&self, episode: &Episode) -> Fault<'_> {
-        Fault {
-            channel: &self.channels[episode.channel].name,
-            kind: kind_name(episode.kind),
-            start: self.notation.text(episode.start),
-            end: episode.end.map(|end| self.notation.text(end)),
-            detected: self.notation.text(episode.detected),
-            size: round_within(episode.size, episode.size.abs() / 10.0),
-            witnesses: self.names(&episode.witnesses),
-        }
+    pub fn fault(&self, episode: &Episode) -> EpisodeRow<'_, String> {
+        EpisodeRow::new(episode, &self.channels, |time| self.notation.text(time))
     }
 
     /// Each target's prediction.
     pub fn predictions(&self) -> impl Iterator<Item = Predicted<'_>> {
-        self.targets.iter().zip(&self.outcome.predictions).map(|(&channel, predictions)| {
-            let (target, actual) = (&self.channels[channel], self.readings[channel]);
-            let answer = match predictions[0] {
-                targets::Answer::Number(Prediction { value, low, high }) => {
-                    let [prediction, low, high] =
-                        [value, low, high].map(|part| round_within(part, (high - low) / 2.0));
-                    Answer::Number { prediction, low, high, actual }
-                }
-                targets::Answer::Class(said) => Answer::Class {
-                    prediction: target.class(predictions[0].value()),
-                    confidence: said.map_or(f64::NAN, |said| (1e4 * said.confidence).round() / 1e4),
-                    novel: said.is_some_and(|said| said.novel),
-                    actual: target.class(actual),
-                },
-            };
-            Predicted { time: &self.stamp, target: &target.name, answer }
+        let rows = self.rows();
+        self.targets.iter().enumerate().map(move |(target, &channel)| Predicted {
+            time: &self.stamp,
+            target: &self.channels[channel].name,
+            answer: rows.prediction(target, 0),
         })
     }
 }

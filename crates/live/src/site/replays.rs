@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Fate, Site};
+use super::{Counter, Site};
 use crate::Result;
 
 /// The latest replays are remembered, as their parcels may still be on the way.
@@ -63,7 +63,7 @@ impl Site {
         }
         let reached = replays.entry(place.replay).or_default().reached;
         if place.span.start != reached {
-            if self.count_rarely(Fate::OutOfTurn) && place.span.start > reached {
+            if self.count_rarely(Counter::OutOfTurn) && place.span.start > reached {
                 log::warn!(
                     "The broker dropped part of a replay, so the rest waits until that comes again. \
                      A --dry-run cannot ask for it: replay again, with a lower --speed"
@@ -71,7 +71,7 @@ impl Site {
             }
             return Ok(());
         }
-        let unlearned = |site: &Self| site.counts.get(Fate::Late) + site.counts.get(Fate::Refused);
+        let unlearned = |site: &Self| site.counts.get(Counter::Late) + site.counts.get(Counter::Refused);
         let before = unlearned(self);
         take(self)?;
         let unlearned = unlearned(self) - before;

@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use sensemble::{
     Time,
-    io::read::{
-        Kind,
-        parts::{Grid, Mean},
-    },
+    core::Kind,
+    pipeline::{Aggregate, time::Grid},
 };
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +49,7 @@ pub struct Open {
     /// rest of its row, however long that takes.
     due: Option<Time>,
     /// By channel, as far as the last that has a reading: their mean, and the last of them.
-    means: Vec<Option<(Mean, f64)>>,
+    means: Vec<Option<(Aggregate, f64)>>,
 }
 
 impl Open {
@@ -88,7 +86,7 @@ impl OpenSteps {
         if open.means.len() <= reading.channel {
             open.means.resize(reading.channel + 1, None);
         }
-        let (mean, last) = open.means[reading.channel].get_or_insert_with(|| (Mean::of(kind), f64::NAN));
+        let (mean, last) = open.means[reading.channel].get_or_insert_with(|| (Aggregate::of(kind), f64::NAN));
         mean.add(reading.value, 1.0);
         *last = reading.value;
         match reading.timing {

@@ -1,7 +1,7 @@
 //! Messages as their makers send them.
 
 use sensemble::learn::Task;
-use sensemble_live::site::Fate;
+use sensemble_live::site::Counter;
 
 use crate::support::Bench;
 
@@ -38,7 +38,7 @@ fn bare_numbers_of_esphome_homie_and_shelly() {
         "10:00 shellies/shellyht-A1/sensor/humidity=48.5",
         "10:00 shellies/plug/relay/0=1.0",
     ];
-    assert_eq!(assert_read(&messages, &expected).count(Fate::Malformed), 0);
+    assert_eq!(assert_read(&messages, &expected).count(Counter::Malformed), 0);
 }
 
 #[test]
@@ -89,8 +89,8 @@ fn tasmota_has_local_time() {
         ("tele/loft/STATE", r#"{"Heap":26,"Sleep":50}"#),
     ];
     let bench = assert_read(&messages, &["10:00 loft.DS18B20.Temperature=19.5"]);
-    assert_eq!([Fate::Restamped, Fate::Duplicate].map(|fate| bench.count(fate)), [1, 1]);
-    assert_eq!(bench.site.model().unwrap().engine.channels()[0].unit.as_deref(), Some("°C"));
+    assert_eq!([Counter::Restamped, Counter::Duplicate].map(|counter| bench.count(counter)), [1, 1]);
+    assert_eq!(bench.site.pipeline().unwrap().channels()[0].unit.as_deref(), Some("°C"));
 
     let mut bench = Bench::with(|options| options.time_zone = Some("Europe/Paris".into()));
     bench.send("tele/loft/SENSOR", sensor);
@@ -116,7 +116,7 @@ fn rtl_433_names_its_devices_in_the_payload_and_says_everything_twice() {
         &messages,
         &["10:00 Nexus-TH.1.71.temperature_C=4.5", "10:00 Nexus-TH.1.12.temperature_C=18.0"],
     );
-    assert_eq!(bench.count(Fate::Taken), 2);
+    assert_eq!(bench.count(Counter::Taken), 2);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn senml_carries_its_bases_forward() {
         "10:00 urn:dev:b:meter=105.0",
         "10:00 shed.air=7.0",
     ];
-    assert_eq!(assert_read(&messages, &expected).count(Fate::Malformed), 2);
+    assert_eq!(assert_read(&messages, &expected).count(Counter::Malformed), 2);
 }
 
 #[test]
@@ -200,5 +200,5 @@ fn labels_may_be_text_and_there_is_a_limit_to_them() {
     assert_eq!(bench.readings(), [r#"10:00 room="busy""#, r#"10:01 room="off""#, r#"10:02 room="2""#]);
     assert_eq!(bench.steps[1]["predictions"][0]["prediction"], "busy");
     (0..300).for_each(|label| _ = bench.send("sensemble/labels/room", format!("class {label}")));
-    assert_eq!(bench.count(Fate::Refused), 300 + 3 - 256);
+    assert_eq!(bench.count(Counter::Refused), 300 + 3 - 256);
 }

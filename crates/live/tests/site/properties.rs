@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use sensemble::learn::Random;
-use sensemble_live::site::Fate;
+use sensemble_live::site::Counter;
 
 use crate::support::{Bench, NOW, SECOND};
 
@@ -58,7 +58,7 @@ proptest! {
             bench.now = NOW + 86_400;
             readings.into_iter().for_each(|(name, time, value)| bench.stamped(name, time, value));
             bench.readings();
-            (bench.count(Fate::Taken), bench.steps)
+            (bench.count(Counter::Taken), bench.steps)
         });
         prop_assert!(ordered.0 == 300 && ordered == shuffled);
     }

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use sensemble::learn::Random;
-use sensemble_live::site::{Fate, Place};
+use sensemble_live::site::{Counter, Place};
 
 use crate::support::{Bench, NOW};
 
@@ -30,6 +30,6 @@ proptest! {
             }
         }
         prop_assert!(smooth.steps.len() == 29 && smooth.steps == rough.steps);
-        prop_assert_eq!(rough.count(Fate::Taken), 60);
+        prop_assert_eq!(rough.count(Counter::Taken), 60);
     }
 }

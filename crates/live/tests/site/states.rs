@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use sensemble_live::site::{Fate, Place};
+use sensemble_live::site::{Counter, Place};
 
 use crate::support::{Bench, NOW};
 
@@ -23,7 +23,7 @@ fn a_saved_site_still_has_its_open_step_its_repeats_and_its_replays() {
         bench.send(&first_parcel(), "{}");
         bench.stamped("tank", 1200, 20.0);
         bench.stamped("tank", 1210, 30.0);
-        assert_eq!([Fate::OutOfTurn, Fate::Duplicate].map(|fate| bench.count(fate)), [1, 1]);
+        assert_eq!([Counter::OutOfTurn, Counter::Duplicate].map(|counter| bench.count(counter)), [1, 1]);
         assert_eq!(bench.readings(), ["10:19 tank.v=19.0", "10:20 tank.v=25.0"]);
     }
 }

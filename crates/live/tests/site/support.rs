@@ -1,7 +1,7 @@
 //! A site with a clock that the test sets.
 
-use sensemble::{Time, io::state, run::Model};
-use sensemble_live::{Message, Site, SiteOptions, decode::TICK, site::Fate};
+use sensemble::{Pipeline, Time, io::state};
+use sensemble_live::{Message, Site, SiteOptions, decode::TICK, site::Counter};
 use serde_json::Value;
 
 pub const SECOND: Time = 1_000_000;
@@ -52,7 +52,7 @@ impl Bench {
     /// The bytes of a checkpoint.
     pub fn save(&mut self) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        state::encode(self.site.checkpoint(0)?, Model::KIND, &mut bytes).unwrap();
+        state::encode(self.site.checkpoint(0)?, Pipeline::KIND, &mut bytes).unwrap();
         Some(bytes)
     }
 
@@ -63,12 +63,12 @@ impl Bench {
     }
 
     pub fn load(&mut self, bytes: &[u8]) {
-        let model = state::decode(bytes, Model::KIND).unwrap();
+        let model = state::decode(bytes, Pipeline::KIND).unwrap();
         self.site = Site::new("sensemble/".into(), &self.options, Some(model)).unwrap();
     }
 
-    pub fn count(&self, fate: Fate) -> u64 {
-        self.site.counts().get(fate)
+    pub fn count(&self, counter: Counter) -> u64 {
+        self.site.counts().get(counter)
     }
 
     /// Closes every step, and gives each reading as `HH:MM name=value`.

@@ -1,6 +1,6 @@
-//! The fate of readings that are late, early, repeated or out of order.
+//! The counter of readings that are late, early, repeated or out of order.
 
-use sensemble_live::site::Fate;
+use sensemble_live::site::Counter;
 
 use crate::support::{Bench, SECOND};
 
@@ -15,7 +15,7 @@ fn a_step_waits_for_its_lateness_and_no_longer() {
     bench.stamped("c", 90, 4.0);
     assert_eq!(bench.steps.len(), 1);
     bench.stamped("b", 10, 5.0);
-    assert_eq!(bench.count(Fate::Late), 1);
+    assert_eq!(bench.count(Counter::Late), 1);
     assert_eq!(bench.readings(), ["10:00 a.v=1.0", "10:00 b.v=3.0", "10:01 a.v=2.0", "10:02 c.v=4.0"]);
 }
 
@@ -28,7 +28,10 @@ fn a_wrong_clock_makes_nobody_else_late() {
         bench.stamped("right", 60 * minute, 3.0);
         bench.wait(60);
     }
-    assert_eq!((bench.readings().len(), bench.count(Fate::Late), bench.count(Fate::Restamped)), (9, 0, 3));
+    assert_eq!(
+        (bench.readings().len(), bench.count(Counter::Late), bench.count(Counter::Restamped)),
+        (9, 0, 3)
+    );
 }
 
 #[test]
@@ -39,7 +42,7 @@ fn a_bare_number_in_a_backlog_does_not_close_the_steps_behind_it() {
         bench.send("bare", "1");
         bench.stamped("stamped", 60 * minute, 2.0);
     }
-    assert_eq!((bench.readings().len(), bench.count(Fate::Late)), (31, 0));
+    assert_eq!((bench.readings().len(), bench.count(Counter::Late)), (31, 0));
 }
 
 #[test]
@@ -68,7 +71,7 @@ fn the_step_is_that_of_the_middle_channel() {
         bench.wait(1);
     }
     assert_eq!(bench.site.model().unwrap().clock().step(), 10 * SECOND);
-    assert_eq!((bench.count(Fate::Taken), bench.count(Fate::Late)), (482, 0));
+    assert_eq!((bench.count(Counter::Taken), bench.count(Counter::Late)), (482, 0));
     assert_eq!(bench.steps[0]["time"], "2024-01-31T10:00:00Z");
 }
 
@@ -80,7 +83,7 @@ fn more_repeats_than_are_remembered_are_still_not_learned_twice() {
         (0..5000).for_each(|second| bench.stamped("a", second, second as f64));
         bench.restart();
     }
-    assert_eq!(bench.count(Fate::Taken), 5000);
+    assert_eq!(bench.count(Counter::Taken), 5000);
     bench.wait(86_400);
     assert_eq!(bench.readings(), ["00:00 a.v=2499.5"]);
 }

@@ -1,19 +1,19 @@
 //! Finds the reference, the sensors, and the channels that may help to correct each.
 
-use sensemble_engine::network::Quantity;
-use sensemble_io::read::{Channel, Kind, Table};
+use sensemble_core::Quantity;
+use sensemble_pipeline::{quoted, select::{Globs, one_of, require_matches, unknown}};
+use sensemble_io::read::{Channel, Table};
 
 use super::{figures::Agreement, model::Data, period_name};
 use crate::{
     Error,
-    run::select::{Globs, one_of, quoted, require_matches, unknown},
 };
 
 /// With fewer averages in common, a line and its error are both mostly chance.
 const FEWEST_AVERAGES: usize = 10;
 
 fn numeric(table: &Table) -> impl Iterator<Item = &Channel> + Clone {
-    table.channels.iter().filter(|channel| channel.kind == Kind::Number)
+    table.channels.iter().filter(|channel| channel.kind.is_linear())
 }
 
 fn names(table: &Table) -> Vec<&str> {
@@ -23,13 +23,13 @@ fn names(table: &Table) -> Vec<&str> {
 pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel, Error> {
     let (names, option) = (names(table), "--reference");
     let found = one_of(option, name, &names)?;
-    numeric(table).find(|channel| Some(&*channel.name) == found).ok_or_else(|| unknown(option, name, &names))
+    numeric(table).find(|channel| Some(&*channel.name) == found).ok_or_else(|| unknown(option, name, &names).into())
 }
 
 fn matching<'a>(
     table: &'a Table,
     reference: &Channel,
-    option: &str,
+    option: &'static str,
     globs: &[String],
 ) -> Result<Vec<&'a Channel>, Error> {
     let quantities = numeric(table).map(|channel| channel.quantity.as_str());

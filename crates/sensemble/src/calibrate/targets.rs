@@ -1,6 +1,6 @@
 //! The US EPA's performance targets, as its `sensortoolkit` 1.1.0 lists them.
 
-use sensemble_engine::network::Quantity;
+use sensemble_core::Quantity;
 use sensemble_io::read::Channel;
 use serde::Serialize;
 

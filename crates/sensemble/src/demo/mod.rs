@@ -20,7 +20,7 @@ use self::{
 };
 use crate::{
     Error, Progress, RunOptions, Summary,
-    run::{Delay, Listed, kind_name, run_with},
+    run::{Delay, Listed, run_with},
 };
 
 /// What the demo found, beside what it planted.
@@ -104,12 +104,12 @@ fn section(summary: &Summary, finds: &[Option<&Listed>], verdict: String) -> Sec
         let trace = summary.channels.iter().position(|channel| channel.name == planted.channel);
         let found = find.map_or(Cell::badge("missed", Tone::Bad), |find| {
             let kind = find.episode.kind;
-            Cell::badge(kind_name(kind), if kind == planted.kind { Tone::Good } else { Tone::Warning })
+            Cell::badge(kind.name(), if kind == planted.kind { Tone::Good } else { Tone::Warning })
         });
         vec![
             trace.map_or(planted.channel.into(), |trace| Cell::Trace { trace, span }),
             planted.story.into(),
-            kind_name(planted.kind).into(),
+            planted.kind.name().into(),
             found,
         ]
     };

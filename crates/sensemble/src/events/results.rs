@@ -2,7 +2,7 @@
 
 use sensemble_io::read::Notation;
 use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter};
-use sensemble_io::some_of;
+use sensemble_pipeline::some_of;
 use sensemble_mesh::Config;
 
 use super::{Network, Recognition, page::page};

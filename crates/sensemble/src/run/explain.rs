@@ -1,6 +1,5 @@
 //! What single predictions came from.
 
-use jiff::{Timestamp, civil::DateTime};
 use sensemble_engine::{
     Engine, Outcome, Time,
     targets::{Answer, Target},
@@ -9,7 +8,7 @@ use sensemble_io::read::Notation;
 use sensemble_learn::Explanation;
 use serde::Serialize;
 
-use crate::Error;
+use super::error::RunError;
 
 /// One prediction, and what it came from.
 #[derive(Clone, Debug, Serialize)]
@@ -63,16 +62,13 @@ pub(super) fn requests(
     texts: &[String],
     notation: Notation,
     has_targets: bool,
-) -> Result<Vec<Request>, Error> {
+) -> Result<Vec<Request>, RunError> {
     if !texts.is_empty() && !has_targets {
-        return Err(Error::Option("--explain needs a prediction to explain. Add --target".into()));
+        return Err(RunError::NothingToExplain);
     }
-    let request = |text: &String| match parse_time(text, notation) {
+    let request = |text: &String| match notation.parse(text) {
         Some(time) => Ok(Request { time, text: text.clone() }),
-        None => Err(Error::Option(format!(
-            "--explain '{text}' is no time. Write it as in the results, such as {}",
-            notation.text(0)
-        ))),
+        None => Err(RunError::ExplainNoTime { text: text.clone(), example: notation.text(0) }),
     };
     let mut requests = texts.iter().map(request).collect::<Result<Vec<_>, _>>()?;
     requests.sort_by_key(|request| std::cmp::Reverse(request.time));
@@ -86,7 +82,7 @@ impl Request {
         engine: &Engine,
         outcome: &Outcome,
         notation: Notation,
-    ) -> Result<Vec<Option<Explained>>, Error> {
+    ) -> Result<Vec<Option<Explained>>, RunError> {
         let now = engine.last_time().unwrap_or(self.time);
         if now.saturating_sub(self.time) >= engine.settings().clock.step() {
             return Err(self.refusal("before the next step of this run", now, notation));
@@ -98,19 +94,7 @@ impl Request {
         Ok(explained)
     }
 
-    pub fn refusal(&self, place: &str, step: Time, notation: Notation) -> Error {
-        let (text, step) = (&self.text, notation.text(step));
-        Error::Option(format!("--explain {text} is {place}, {step}. Give a time at which the model predicts"))
-    }
-}
-
-fn parse_time(text: &str, notation: Notation) -> Option<Time> {
-    let as_written = || notation.offset().to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    match notation {
-        Notation::Rows => text.parse().ok(),
-        Notation::Elapsed => {
-            text.parse::<f64>().ok().filter(|s| s.is_finite()).map(|s| (s * 1e6).round() as Time)
-        }
-        _ => text.parse().ok().or_else(as_written).map(Timestamp::as_microsecond),
+    pub fn refusal(&self, place: &'static str, step: Time, notation: Notation) -> RunError {
+        RunError::ExplainOutside { text: self.text.clone(), place, step: notation.text(step) }
     }
 }

@@ -4,25 +4,12 @@ use std::collections::BTreeMap;
 
 use sensemble_engine::{
     Time,
-    network::{Episode, Fault},
+    network::Episode,
 };
 use sensemble_report::Point;
 
 /// How many faults of each kind the report lists.
 pub(super) const LISTED_PER_KIND: usize = 200;
-
-/// The name of a kind in result files.
-pub fn kind_name(kind: Fault) -> &'static str {
-    match kind {
-        Fault::Stuck => "stuck",
-        Fault::Offset => "offset",
-        Fault::Gain => "gain",
-        Fault::Drift => "drift",
-        Fault::Noise => "noise",
-        Fault::Spike => "spike",
-        Fault::Disagreement => "disagreement",
-    }
-}
 
 /// A fault that the report lists.
 pub(crate) struct Listed {
@@ -47,13 +34,13 @@ impl Faults {
     /// Counts these faults and lists the gravest so far. `close_up` is asked for those newly listed.
     pub fn extend(&mut self, faults: impl Iterator<Item = Listed>, close_up: impl Fn(&Listed) -> Vec<Point>) {
         for fault in faults {
-            *self.counts.entry(kind_name(fault.episode.kind)).or_default() += 1;
+            *self.counts.entry(fault.episode.kind.name()).or_default() += 1;
             self.listed.push(fault);
         }
         self.listed.sort_by(|a, b| b.steps.cmp(&a.steps).then(b.gravity.total_cmp(&a.gravity)));
         let mut ranks = BTreeMap::new();
         self.listed.retain(|fault| {
-            let rank = ranks.entry(kind_name(fault.episode.kind)).or_insert(0);
+            let rank = ranks.entry(fault.episode.kind.name()).or_insert(0);
             *rank += 1;
             *rank <= LISTED_PER_KIND
         });

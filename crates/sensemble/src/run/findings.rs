@@ -1,6 +1,6 @@
 //! A summary in plain words, for the terminal and the report alike.
 
-use sensemble_io::some_of;
+use sensemble_pipeline::some_of;
 use sensemble_report::{count, number, percent, plural};
 
 use super::{ClassErrors, Explained, Summary, Tally, TargetSummary};

@@ -7,10 +7,11 @@ use std::{
     ops::Range,
 };
 
-use sensemble_engine::{Channel, Time, network::Checked};
-use sensemble_io::results::{Column, Kind, WriteError, round_within};
+use sensemble_engine::{Channel, Time};
+use sensemble_io::results::{Column, Kind, WriteError};
+use sensemble_pipeline::Rows;
 
-use super::tables::{Destination, reach};
+use super::destination::Destination;
 
 pub(super) struct FusedSpool {
     file: File,
@@ -23,12 +24,11 @@ impl FusedSpool {
         Self { file, blocks: Vec::new() }
     }
 
-    pub fn push(&mut self, times: &[Time], checked: &Checked) -> io::Result<()> {
+    pub fn push(&mut self, rows: &Rows) -> io::Result<()> {
+        let (times, checked) = (rows.block.times, &rows.outcome.checked);
         self.file.write_all(bytemuck::cast_slice(times))?;
-        for fused in &checked.fused {
-            let first = &checked.channels[fused.members[0]];
-            let rounded =
-                fused.values.iter().enumerate().map(|(row, &value)| round_within(value, reach(first, row)));
+        for series in 0..checked.fused.len() {
+            let rounded = (0..times.len()).map(|row| rows.fused(series, row));
             self.file.write_all(bytemuck::cast_slice(&rounded.collect::<Vec<_>>()))?;
         }
         self.blocks.push((times.len(), checked.fused.iter().map(|fused| fused.members[0]).collect()));

@@ -4,20 +4,21 @@
 //! to the record that the summary and the report are made from. Nothing shows on disk until all is done.
 
 mod course;
+mod destination;
+mod error;
 mod explain;
 mod faults;
 mod findings;
 mod fused;
 mod group_names;
-mod model;
 mod options;
 mod overlap;
 pub mod page;
 mod pass;
 mod predictions;
 mod record;
-pub(crate) mod select;
 mod source;
+mod start;
 mod summarise;
 mod summary;
 mod tables;
@@ -30,20 +31,19 @@ use sensemble_io::{
 };
 use sensemble_report::Section;
 
+pub use error::RunError;
 pub use explain::Explained;
 pub(crate) use faults::Listed;
-pub use faults::kind_name;
-pub use model::Model;
-pub use options::{Delay, Learning, RunOptions, parse_duration};
-pub use select::Globs;
+pub use options::RunOptions;
+use sensemble_pipeline::Pipeline;
+pub use sensemble_pipeline::{Delay, Learning};
 pub use summarise::{groups, record_of};
 pub use summary::{
     ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
     TargetSummary,
 };
-pub use tables::{cleaned_value, reach};
 
-use self::{page::page, pass::Pass, record::Record, source::Source, summarise::summarise};
+use self::{page::page, pass::Pass, record::Record, source::Source, summarise::summarise, wiring::Wiring};
 use crate::{Error, Progress};
 
 /// Runs the job. On an error, earlier results and the state are as they were.
@@ -60,22 +60,23 @@ pub(crate) fn run_with(
     preface: impl FnOnce(&Summary, &[Listed]) -> Option<Section>,
 ) -> Result<Summary, Error> {
     progress(Progress { stage: "Reading", done: None });
-    let state = options.state.as_deref().map(|path| StateFile::open(path, Model::KIND)).transpose()?;
-    let saved: Option<Model> = state.as_ref().map(StateFile::load).transpose()?.flatten();
+    let state = options.state.as_deref().map(|path| StateFile::open(path, Pipeline::KIND)).transpose()?;
+    let saved: Option<Pipeline> = state.as_ref().map(StateFile::load).transpose()?.flatten();
     if let Some(saved) = &saved {
-        options.learning.agree_with(&saved.learning, saved.clock())?;
+        options.learning.agree_with(saved.learning(), saved.clock())?;
     }
     let mut source = Source::open(options, saved.as_ref())?;
-    let mut model = saved.map_or_else(|| Model::new(&options.learning, source.table()), Ok)?;
+    let mut pipeline = saved.map_or_else(|| start::start(&options.learning, source.table()), Ok)?;
     if let (Some(_), Source::Whole(table)) = (&state, &mut source) {
-        overlap::renumber(table, &mut model);
+        overlap::renumber(table, pipeline.last_time());
     }
-    let mut wiring = model.connect(source.table())?;
+    let mut wiring = Wiring::connect(&mut pipeline, source.table())?;
+    pipeline.decide(source.table().decisions.clone())?;
     let note = wiring.note.take();
     let inputs = source.table().account.files.iter().map(|file| file.path.clone().into());
     let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
 
-    let mut pass = Pass::new(&mut model, wiring, folder, source.table().notation, options)?;
+    let mut pass = Pass::new(&mut pipeline, wiring, folder, source.table().notation, options)?;
     let steps = source.steps() as f64;
     let clock_offsets = source.pour(|block| {
         pass.take(block, &mut |stage, done| {
@@ -85,14 +86,13 @@ pub(crate) fn run_with(
     progress(Progress { stage: "Writing", done: None });
     let (mut folder, record) = pass.finish()?;
     let table = source.table();
-    let mut summary = Summary { clock_offsets, ..summarise(&model, table, &record, options.causal) };
+    let mut summary = Summary { clock_offsets, ..summarise(&pipeline, table, &record, options.causal) };
     summary.notes.extend(note);
 
     options.reading.stop.check()?;
     // The state is staged first and committed last: after a crash, the same command gives the same results.
     let state = state.filter(|_| record.steps + record.late_labels > 0);
-    model.decisions = table.decisions.clone();
-    state.iter().try_for_each(|state| state.stage(&model))?;
+    state.iter().try_for_each(|state| state.stage(&pipeline))?;
     if record.steps > 0 {
         let preface = preface(&summary, &record.faults.listed);
         folder.write("report.html", page(&summary, record, table.notation, preface).into_html())?;

@@ -1,16 +1,15 @@
 //! One pass of a table through the engine.
 
 use rayon::prelude::*;
-use sensemble_engine::{
-    Block, Outcome, Time,
-    network::{Episode, Network},
-};
+use sensemble_engine::{Block, Outcome, Time, network::Episode};
 use sensemble_io::{Stop, read::Notation, results::Folder};
+use sensemble_pipeline::{Pipeline, Rows};
 
 use super::{
-    Explained, Model, Record, RunOptions,
+    Explained, Record, RunOptions,
+    destination::Destination,
     explain::{self, Request},
-    tables::{Destination, Tables},
+    tables::Tables,
     wiring::Wiring,
 };
 use crate::Error;
@@ -20,7 +19,7 @@ const PIECE_CELLS: usize = 1 << 23;
 const PIECE_PREDICTIONS: usize = 1 << 16;
 
 pub(super) struct Pass<'a> {
-    model: &'a mut Model,
+    pipeline: &'a mut Pipeline,
     wiring: Wiring,
     sink: Sink,
     notation: Notation,
@@ -37,27 +36,30 @@ struct Sink {
 }
 
 impl Sink {
-    fn take(&mut self, block: &Block, outcome: &Outcome) -> Result<(), Error> {
-        Ok(rayon::join(|| self.tables.write(block, outcome), || self.record.take(block, outcome)).0?)
+    fn take(&mut self, rows: &Rows) -> Result<(), Error> {
+        Ok(rayon::join(|| self.tables.write(rows), || self.record.take(&rows.block, rows.outcome)).0?)
     }
 
     /// Takes what hindsight makes of the causal outcome.
     fn look_back(
         &mut self,
-        network: &Network,
+        pipeline: &Pipeline,
         block: &Block,
         Outcome { checked, predictions }: Outcome,
         stop: &Stop,
         progress: &mut dyn FnMut(&'static str, Option<u64>),
     ) -> Result<(), Error> {
         progress("Looking back", None);
+        let network = pipeline.engine().network();
         let checked = network.hindsight_while(block, checked, &|| stop.check().is_ok());
         stop.check()?;
         let mut outcome = Outcome { checked, predictions };
         progress("Writing", None);
         sort(&mut outcome.checked.episodes);
-        let (taken, self_tests) =
-            rayon::join(|| self.take(block, &outcome), || network.self_test(block, &outcome.checked));
+        let (taken, self_tests) = rayon::join(
+            || self.take(&pipeline.rows(block, &outcome)),
+            || network.self_test(block, &outcome.checked),
+        );
         self.record.self_tests = self_tests;
         taken
     }
@@ -65,19 +67,20 @@ impl Sink {
 
 impl<'a> Pass<'a> {
     pub fn new(
-        model: &'a mut Model,
+        pipeline: &'a mut Pipeline,
         wiring: Wiring,
         folder: Folder,
         notation: Notation,
         options: &RunOptions,
     ) -> Result<Self, Error> {
-        let names: Vec<_> = model.engine.channels().iter().map(|channel| channel.name.clone()).collect();
-        let targets: Vec<_> = model.engine.targets().iter().map(|target| target.channel()).collect();
+        let names: Vec<_> = pipeline.channels().iter().map(|channel| channel.name.clone()).collect();
+        let targets = pipeline.engine().target_channels();
         let requests = explain::requests(&options.explain, notation, !targets.is_empty())?;
-        let record = Record::new(&names, &targets, model.clock().step());
-        let tables = Tables::create(Destination { folder, format: options.format, notation }, &model.engine)?;
+        let record = Record::new(&names, &targets, pipeline.clock().step());
+        let tables =
+            Tables::create(Destination { folder, format: options.format, notation }, pipeline.engine())?;
         let (causal, stop) = (options.causal, options.reading.stop.clone());
-        Ok(Self { model, wiring, sink: Sink { tables, record }, notation, causal, stop, requests })
+        Ok(Self { pipeline, wiring, sink: Sink { tables, record }, notation, causal, stop, requests })
     }
 
     /// Takes the table's next steps. Hindsight sees no further than one such block.
@@ -87,15 +90,15 @@ impl<'a> Pass<'a> {
         block: &Block,
         progress: &mut dyn FnMut(&'static str, Option<u64>),
     ) -> Result<(), Error> {
-        let Self { model, wiring, sink, notation, causal, stop, requests } = self;
-        let learned = model.already_learned(block.times);
+        let Self { pipeline, wiring, sink, notation, causal, stop, requests } = self;
+        let learned = block.times.partition_point(|&time| Some(time) <= pipeline.last_time());
         sink.record.skipped += learned as u64;
         let block = wiring.arrange(block);
-        sink.record.late_labels += model.take_late_labels(&block.rows(0..learned));
+        sink.record.late_labels += push_late_labels(pipeline, &block.rows(0..learned));
         let block = block.rows(learned..block.times.len());
-        let (engine, rows) = (&mut model.engine, block.times.len());
+        let rows = block.times.len();
         let piece_rows = (PIECE_CELLS / block.columns.len())
-            .min(PIECE_PREDICTIONS.checked_div(engine.targets().len()).unwrap_or(usize::MAX))
+            .min(PIECE_PREDICTIONS.checked_div(pipeline.engine().targets().len()).unwrap_or(usize::MAX))
             .max(1);
 
         let before = sink.record.skipped + sink.record.steps;
@@ -106,7 +109,8 @@ impl<'a> Pass<'a> {
             let step_of = |time: Time| block.times.partition_point(|&step| step < time);
             let asked = requests.last().map_or(rows, |request| step_of(request.time).max(done) + 1);
             let piece = block.rows(done..asked.min(done + piece_rows).min(rows));
-            let outcome = engine.advance(&piece)?;
+            let outcome = pipeline.push(&piece)?;
+            let engine = pipeline.engine();
             done += piece.times.len();
 
             let now = block.times[done - 1];
@@ -117,19 +121,19 @@ impl<'a> Pass<'a> {
                 sink.record.explained_last = Explained::all(engine, &outcome, *notation, false);
             }
             match &mut whole {
-                _ if *causal => sink.take(&piece, &outcome)?,
+                _ if *causal => sink.take(&pipeline.rows(&piece, &outcome))?,
                 None => whole = Some(with_room(outcome, rows - done)),
                 Some(whole) => append(whole, outcome),
             }
         }
 
         // Finding regimes takes one core for a quarter of a small run, so hindsight goes on meanwhile.
-        let (engine, mut regimes) = (&*engine, Vec::new());
+        let (engine, mut regimes) = (pipeline.engine(), Vec::new());
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
                 regimes = engine.targets().par_iter().map(|target| engine.regimes(target)).collect()
             });
-            whole.map_or(Ok(()), |whole| sink.look_back(engine.network(), &block, whole, stop, progress))
+            whole.map_or(Ok(()), |whole| sink.look_back(pipeline, &block, whole, stop, progress))
         })?;
         sink.record.regimes = regimes;
         Ok(())
@@ -139,15 +143,27 @@ impl<'a> Pass<'a> {
     pub fn finish(self) -> Result<(Folder, Record), Error> {
         let Sink { mut tables, mut record } = self.sink;
         if let Some((request, (_, last))) = self.requests.last().zip(record.span) {
-            return Err(request.refusal("after the last step", last, self.notation));
+            return Err(request.refusal("after the last step", last, self.notation).into());
         }
         // Hindsight has already given the faults that still last.
-        let mut open = if self.causal { self.model.engine.network().open_episodes() } else { Vec::new() };
+        let mut open =
+            if self.causal { self.pipeline.engine().network().open_episodes() } else { Vec::new() };
         sort(&mut open);
-        tables.write_episodes(&open)?;
+        tables.write_episodes(&open, self.pipeline.channels())?;
         record.take_faults(&open, None);
-        Ok((tables.finish(&self.model.engine)?, record))
+        Ok((tables.finish(self.pipeline.engine())?, record))
     }
+}
+
+/// Gives the labels of steps that are learned already, and counts those that were still awaited.
+fn push_late_labels(pipeline: &mut Pipeline, overlap: &Block) -> u64 {
+    let mut awaited = 0;
+    for channel in pipeline.engine().target_channels() {
+        for (&time, &label) in overlap.times.iter().zip(overlap.columns[channel]) {
+            awaited += u64::from(pipeline.push_label(channel, time, label));
+        }
+    }
+    awaited
 }
 
 fn sort(episodes: &mut [Episode]) {

@@ -8,13 +8,13 @@ use sensemble_engine::{
     network::{CheckedChannel, Episode, Flag, SelfTest},
     targets::{Answer, Prediction, Regimes},
 };
+use sensemble_pipeline::rows::half_width;
 use sensemble_report::{Point, Sample, Trace};
 
 use super::{
     Explained, Tally,
     course::Course,
     faults::{Faults, Listed},
-    tables::reach,
 };
 
 /// The least context on each side of a fault's close-up, in steps.
@@ -126,7 +126,7 @@ impl Record {
             let band = rows((start, end))
                 .next()
                 .zip(block)
-                .map(|(row, (_, checked))| reach(&checked[episode.channel], row));
+                .map(|(row, (_, checked))| half_width(&checked[episode.channel], row));
             Listed {
                 episode: episode.clone(),
                 steps: (end - start) / step + 1,

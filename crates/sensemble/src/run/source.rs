@@ -3,8 +3,9 @@
 use sensemble_engine::{Block, Clock};
 use sensemble_io::read::{ReadOptions, Stream, Table, clock_offsets, read};
 use sensemble_learn::Task;
+use sensemble_pipeline::{Pipeline, select};
 
-use super::{Model, RunOptions, select};
+use super::RunOptions;
 use crate::Error;
 
 pub(super) enum Source {
@@ -13,8 +14,8 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// Streams one file when no hindsight is wanted. A `saved` model says what was settled before.
-    pub fn open(options: &RunOptions, saved: Option<&Model>) -> Result<Self, Error> {
+    /// Streams one file when no hindsight is wanted. A `saved` pipeline says what was settled before.
+    pub fn open(options: &RunOptions, saved: Option<&Pipeline>) -> Result<Self, Error> {
         let reading = read_options(options, saved);
         if options.causal && matches!(&options.files[..], [file] if file.is_file()) {
             let stream = Stream::open(&options.files, &reading)?;
@@ -60,14 +61,14 @@ impl Source {
     }
 }
 
-fn read_options(options: &RunOptions, saved: Option<&Model>) -> ReadOptions {
-    let learning = saved.map_or(&options.learning, |saved| &saved.learning);
+fn read_options(options: &RunOptions, saved: Option<&Pipeline>) -> ReadOptions {
+    let learning = saved.map_or(&options.learning, Pipeline::learning);
     let mut reading = options.reading.clone();
     reading.keep.extend(learning.targets.iter().cloned());
     reading.keep.extend(select::patterns(&learning.inputs).map(String::from));
     if learning.task == Some(Task::Classification) {
         reading.classes.extend(learning.targets.iter().cloned());
     }
-    reading.earlier = saved.map(|saved| saved.decisions.clone());
+    reading.earlier = saved.map(|saved| saved.decisions().clone());
     reading
 }

@@ -1,4 +1,4 @@
-//! Gathers a [`Summary`] from the model, the table and the record of the pass.
+//! Gathers a [`Summary`] from the pipeline, the table and the record of the pass.
 
 use sensemble_engine::{
     Engine,
@@ -6,20 +6,21 @@ use sensemble_engine::{
     targets::{Score, Target},
 };
 use sensemble_io::read::Table;
+use sensemble_pipeline::Pipeline;
 use sensemble_report::plural;
 
 use super::{
-    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Model, Record,
+    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Record,
     SelfTest, Summary, TargetSummary, group_names::named,
 };
 
-pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: bool) -> Summary {
-    let engine = &model.engine;
+pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, causal: bool) -> Summary {
+    let engine = pipeline.engine();
     let name = |channel: usize| engine.channels()[channel].name.clone();
     let channel = |(channel, &tally): (&sensemble_engine::Channel, _)| ChannelSummary {
         name: channel.name.clone(),
         unit: channel.unit.clone(),
-        classes: channel.classes.clone(),
+        classes: channel.classes().map(Vec::from),
         tally,
         self_test: None,
     };
@@ -38,10 +39,10 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         let specialists = record.regimes.get(at).cloned().flatten();
         TargetSummary { explanations, specialists, ..record_of(engine, target) }
     };
-    let (memory, seed) = (Some(model.learning.memory()), model.learning.seed.or(Some(0)));
+    let (memory, seed) = (Some(pipeline.learning().memory()), pipeline.learning().seed.or(Some(0)));
     Summary {
         version: env!("CARGO_PKG_VERSION"),
-        options: Learning { memory, seed, ..model.learning.clone() },
+        options: Learning { memory, seed, ..pipeline.learning().clone() },
         causal,
         start: record.span.map(|(first, _)| table.notation.text(first)),
         end: record.span.map(|(_, last)| table.notation.text(last)),
@@ -53,7 +54,7 @@ pub(super) fn summarise(model: &Model, table: &Table, record: &Record, causal: b
         faults: record.faults.counts.clone(),
         targets: engine.targets().iter().enumerate().map(target).collect(),
         reading: table.account.clone(),
-        notes: table.account.brief().into_iter().chain(overlap_note(model, table, record)).collect(),
+        notes: table.account.brief().into_iter().chain(overlap_note(pipeline, table, record)).collect(),
         clock_offsets: Vec::new(),
         files: Vec::new(),
     }
@@ -65,7 +66,7 @@ pub fn record_of(engine: &Engine, target: &Target) -> TargetSummary {
         target: engine.channels()[target.channel()].name.clone(),
         errors: target.score().map(errors),
         class_errors: target.class_score().map(|score| {
-            let names = engine.channels()[target.channel()].classes.iter().flatten();
+            let names = engine.channels()[target.channel()].classes().into_iter().flatten();
             ClassErrors {
                 classes: names.take(score.confusion.len()).cloned().collect(),
                 beats_naive: score.beats_naive(),
@@ -101,8 +102,8 @@ fn errors(score: Score) -> Errors {
     Errors { score, beats_naive: score.beats_naive() }
 }
 
-fn overlap_note(model: &Model, table: &Table, record: &Record) -> Option<String> {
-    let last = table.notation.text(model.engine.last_time()?);
+fn overlap_note(pipeline: &Pipeline, table: &Table, record: &Record) -> Option<String> {
+    let last = table.notation.text(pipeline.last_time()?);
     let late = match record.late_labels {
         0 => String::new(),
         labels => format!(", apart from {} that it has now taken", plural(labels, "late label")),

@@ -6,7 +6,7 @@ use sensemble_engine::{Engine, targets::Target};
 use sensemble_io::results::{Column, Kind, WriteError};
 use sensemble_learn::classes::tree::{Row, Table};
 
-use super::tables::Destination;
+use super::destination::Destination;
 
 /// A tree with the names that its numbers stand for.
 struct Tree<'a> {
@@ -18,7 +18,7 @@ struct Tree<'a> {
 
 fn trees<'a>(engine: &'a Engine, target: &'a Target) -> impl Iterator<Item = Tree<'a>> {
     let channel = &engine.channels()[target.channel()];
-    let classes = channel.classes.as_deref().unwrap_or_default();
+    let classes = channel.classes().unwrap_or_default();
     target.trees().into_iter().map(move |(learner, table)| Tree {
         target: &channel.name,
         learner,

@@ -77,7 +77,7 @@ impl Network {
         self.agents
             .par_iter()
             .zip(&self.identities)
-            .map(|(agent, identity)| agent.prepare(identity.compass))
+            .map(|(agent, identity)| agent.prepare(identity.is_direction()))
             .collect()
     }
 

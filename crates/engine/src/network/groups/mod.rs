@@ -14,7 +14,6 @@ pub use fusion::{Fusion, consensus, weighted_mean};
 pub use links::{Link, Links, Window};
 use rayon::prelude::*;
 use sensemble_core::stats::Sample;
-pub use units::Unit;
 
 use super::{Group, Member, identity::Identity};
 

@@ -1,56 +1,8 @@
-//! The units we know, and the names of the conversions between them.
+//! The names of the conversions between known units.
 
-use serde::{Deserialize, Serialize};
+use sensemble_core::Unit;
 
 use super::Conversion;
-
-/// A unit that we recognise, by its place in the table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Unit(u8);
-
-/// The quantity, then the spellings in lower case.
-const UNITS: &[(&str, &[&str])] = &[
-    ("temperature", &["°c", "c", "degc", "deg c", "celsius"]),
-    ("temperature", &["°f", "f", "degf", "deg f", "fahrenheit"]),
-    ("temperature", &["k", "kelvin"]),
-    ("speed", &["m/s", "meters/second"]),
-    ("speed", &["km/h", "kph", "kmh"]),
-    ("speed", &["mph"]),
-    ("speed", &["kn", "kt", "knots"]),
-    ("pressure", &["hpa", "mbar", "mb"]),
-    ("pressure", &["pa"]),
-    ("pressure", &["kpa"]),
-    ("pressure", &["inhg"]),
-    ("pressure", &["mmhg"]),
-    ("pressure", &["bar"]),
-    ("pressure", &["psi"]),
-    ("length", &["mm"]),
-    ("length", &["in"]),
-    ("length", &["m"]),
-    ("length", &["ft"]),
-    ("power", &["w"]),
-    ("power", &["kw"]),
-    ("share", &["%", "%rh", "percent"]),
-    ("concentration", &["µg/m³", "µg/m3", "ug/m3", "mg/m³", "mg/m3", "ppm", "ppb"]),
-    ("voltage", &["v", "mv"]),
-    ("illuminance", &["lx", "lux"]),
-    ("irradiance", &["w/m²", "w/m2", "w/m^2"]),
-    ("current", &["a", "ma"]),
-    ("energy", &["wh", "kwh", "mwh"]),
-    ("conductivity", &["µs/cm", "us/cm", "ms/cm"]),
-];
-
-impl Unit {
-    pub fn named(name: &str) -> Option<Self> {
-        let name = name.trim().to_lowercase();
-        UNITS.iter().position(|(_, spellings)| spellings.contains(&name.as_str())).map(|at| Self(at as u8))
-    }
-
-    pub fn measures_the_same_as(self, other: Self) -> bool {
-        let quantity = |unit: Self| UNITS.get(usize::from(unit.0)).map(|entry| entry.0);
-        quantity(self) == quantity(other)
-    }
-}
 
 /// `second = gain * first + offset`, with a name for each direction.
 struct Known {

@@ -79,7 +79,7 @@ impl Network {
                     readings[..remembered].copy_from_slice(&self.agents[channel].trusted()[..remembered]);
                 }
                 let flags = timeline.gather(&checked.flags, seen.clone(), Flag::NotJudged);
-                Track::new(readings, &flags, self.identities[channel].compass)
+                Track::new(readings, &flags, self.identities[channel].is_direction())
             };
             let tracks = channels.par_iter().enumerate().map(track).collect();
             let review = self.review(&timeline.times[seen.clone()], tracks);

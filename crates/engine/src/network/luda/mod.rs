@@ -28,6 +28,7 @@ use super::{
     groups::{consensus, weighted_mean},
 };
 use crate::{Block, Clock, Time};
+use sensemble_core::Channel;
 
 /// The black box that acts on the interpreted values.
 pub trait DecisionProcess {
@@ -79,7 +80,7 @@ impl Interpreter {
             Rule::WorstThree => Learner::Assembly(Assembly::new(data)),
             Rule::Default => {
                 let mut network = Network::new(Clock::Rows, seed);
-                (0..data).for_each(|_| _ = network.add_channel("", None, true));
+                (0..data).for_each(|_| _ = network.add_channel(&Channel::named("", None), true));
                 Learner::Network(Box::new(network))
             }
         };

@@ -1,9 +1,10 @@
 //! Reads a written date or time of day, in any common arrangement, without a format string.
 
-use super::stamp::{HOUR, SECOND, Stamp, full_year, midnight, offset};
+use super::stamp::{HOUR, SECOND, Stamp, full_year, midnight};
 use super::words::{Word, meaning};
 use crate::read::DateOrder;
 use arrayvec::{ArrayString, ArrayVec};
+use sensemble_pipeline::time::utc_offset;
 
 /// A word of a stamp, in lower case.
 pub(super) type Letters = ArrayString<24>;
@@ -128,9 +129,11 @@ impl Fields {
         }
         self.offset = match zone {
             [] => return Some(()),
-            [packed] if packed.digits == 4 => offset(packed.after, packed.value / 100, packed.value % 100),
-            [hours] => offset(hours.after, hours.value, 0),
-            [hours, minutes] => offset(hours.after, hours.value, minutes.value),
+            [packed] if packed.digits == 4 => {
+                utc_offset(packed.after, packed.value / 100, packed.value % 100)
+            }
+            [hours] => utc_offset(hours.after, hours.value, 0),
+            [hours, minutes] => utc_offset(hours.after, hours.value, minutes.value),
             _ => None,
         };
         self.shared_zone = false;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::fields::Letters;
 use super::search::Search;
-use super::{Axis, TimeFormat, Zone};
+use super::{Axis, TimeFormat, zone};
 use crate::read::account::{distinct, some_of};
 use crate::read::cells::Row;
 use crate::read::error::{ReadError, Result};
@@ -57,7 +57,7 @@ pub fn find(
         let column = format.parts[0].0;
         let has_offset =
             search.first.iter().any(|row| format.read(*row).is_some_and(|stamp| stamp.offset.is_some()));
-        let zoned = has_offset || Zone::in_header(&header.names[column]).is_some();
+        let zoned = has_offset || zone::in_header(&header.names[column]).is_some();
         let (name, is_calendar) = (&names[column], format.axis == Axis::Calendar);
         (*variety > 1, is_calendar, variety * 2 > most, zoned, name.nearness_to_reading(), name.is_time())
     });

@@ -6,7 +6,7 @@ mod order;
 mod search;
 mod stamp;
 mod words;
-mod zone;
+pub(super) mod zone;
 
 use fields::{Fields, Letters};
 pub(super) use find::find;
@@ -15,7 +15,6 @@ use sensemble_engine::Clock;
 pub use stamp::Stamp;
 pub(super) use stamp::micros_of;
 use stamp::{HOUR, SECOND, full_year, midnight};
-pub use zone::Zone;
 
 use super::DateOrder;
 use super::cells::{Cell, Row};

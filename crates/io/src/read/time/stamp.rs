@@ -1,6 +1,7 @@
 //! Moments as they were written, and the quick way to read the usual form.
 
 use jiff::civil::{Date, date};
+use sensemble_pipeline::time::utc_offset;
 
 pub(super) const SECOND: i64 = 1_000_000;
 pub(super) const HOUR: i64 = 3600 * SECOND;
@@ -55,13 +56,9 @@ pub(super) fn iso(text: &str) -> Option<Stamp> {
         [] => None,
         [b'Z'] => Some(0),
         [sign @ (b'+' | b'-'), _, _, b':', _, _] => {
-            Some(offset(*sign, number(&rest[1..3])?, number(&rest[4..])?)?)
+            Some(utc_offset(*sign, number(&rest[1..3])?, number(&rest[4..])?)?)
         }
         _ => return None,
     };
     Some(Stamp { local, offset })
-}
-
-pub(super) fn offset(sign: u8, hours: i64, minutes: i64) -> Option<i32> {
-    (hours <= 14 && minutes < 60).then(|| (hours * 60 + minutes) as i32 * if sign == b'-' { -60 } else { 60 })
 }

@@ -1,10 +1,10 @@
 //! The table that the experiments run on.
 
-use sensemble_io::read::{self, Kind};
+use sensemble_io::read::{self};
 use sensemble_learn::{Random, overmind::Rows};
 
 use super::Source;
-use crate::{Error, run::select::unknown};
+use crate::{Error, pipeline::select::unknown};
 
 const FEWEST_ROWS: usize = 500;
 const SIMULATED_ROWS: usize = 6000;
@@ -21,8 +21,8 @@ pub fn read(source: &Source) -> Result<Data, Error> {
     let mut reading = source.reading.clone();
     reading.keep.extend([&source.target].into_iter().chain(&source.new_input).cloned());
     let mut channels = read::read(&source.files, &reading)?.channels;
-    channels.retain(|channel| channel.kind == Kind::Number);
-    let find = |channels: &[read::Channel], option: &str, name: &str| {
+    channels.retain(|channel| channel.kind.is_linear());
+    let find = |channels: &[read::Channel], option: &'static str, name: &str| {
         let names: Vec<&str> = channels.iter().map(|channel| &*channel.name).collect();
         names.iter().position(|other| *other == name).ok_or_else(|| unknown(option, name, &names))
     };

@@ -5,7 +5,7 @@ use sensemble_io::{read::Notation, some_of};
 use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number, percent};
 
 use super::readable;
-use crate::run::{Listed, Summary, faults::LISTED_PER_KIND, kind_name};
+use crate::run::{Listed, Summary, faults::LISTED_PER_KIND};
 
 const WITNESSES_SHOWN: usize = 2;
 
@@ -36,7 +36,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) 
         vec![
             Cell::Trace { trace: episode.channel, span: Some(*span) },
             Cell::badge(
-                kind_name(episode.kind),
+                episode.kind.name(),
                 if episode.kind == Fault::Disagreement { Tone::Warning } else { Tone::Bad },
             ),
             stamp(episode.start).into(),
@@ -47,7 +47,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) 
         ]
     };
     let kinds = KINDS.iter().filter_map(|&(kind, meaning)| {
-        Some(Tile::new(kind_name(kind), count(*summary.faults.get(kind_name(kind))?), meaning))
+        Some(Tile::new(kind.name(), count(*summary.faults.get(kind.name())?), meaning))
     });
     let extent = if summary.faults.values().sum::<u64>() > listed.len() as u64 {
         format!("The {LISTED_PER_KIND} longest of each kind; the episodes table has them all.")

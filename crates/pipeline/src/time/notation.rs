@@ -5,7 +5,7 @@ use std::fmt::Write;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
-use sensemble_engine::{Clock, Time};
+use sensemble_core::{Clock, Time};
 use serde::{Deserialize, Serialize};
 
 /// How a [`Time`] is written.
@@ -45,6 +45,18 @@ impl Notation {
         let mut text = String::new();
         self.write(time, &mut text);
         text
+    }
+
+    /// The time that is written as `text`.
+    pub fn parse(self, text: &str) -> Option<Time> {
+        let as_written = || self.offset().to_timestamp(text.parse::<DateTime>().ok()?).ok();
+        match self {
+            Self::Rows => text.parse().ok(),
+            Self::Elapsed => {
+                text.parse::<f64>().ok().filter(|s| s.is_finite()).map(|s| (s * 1e6).round() as Time)
+            }
+            _ => text.parse().ok().or_else(as_written).map(Timestamp::as_microsecond),
+        }
     }
 
     /// The offset from UTC at which times are shown.
@@ -87,6 +99,13 @@ pub fn duration_text(micros: i64) -> String {
         [(Clock::DAY, "d"), (3_600_000_000, "h"), (60_000_000, "min"), (1_000_000, "s"), (1000, "ms")];
     let (size, unit) = units.into_iter().find(|(size, _)| micros % size == 0).unwrap_or((1, "us"));
     format!("{}{unit}", micros / size)
+}
+
+/// The microseconds in a duration such as `10min` or `1d 12h`, unless it is negative.
+pub fn parse_duration(text: &str) -> Option<i64> {
+    let duration =
+        text.parse::<jiff::Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+    i64::try_from(duration.as_micros()).ok().filter(|micros| *micros >= 0)
 }
 
 #[cfg(test)]

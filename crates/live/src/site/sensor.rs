@@ -2,22 +2,17 @@
 
 use std::collections::VecDeque;
 
-use sensemble::{
-    Time,
-    io::read::{Kind, parts::Sentinels},
-};
+use sensemble::{Time, pipeline::sentinel::Sentinels};
 use serde::{Deserialize, Serialize};
 
-use super::habit::Habit;
+use super::on_change::OnChange;
 
 /// The stamped readings kept to recognise a repeat by: at most this many, and fewer once their steps have closed.
 const MOST_SEEN: usize = 1024;
 const LEAST_SEEN: usize = 32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Lane {
-    pub kind: Kind,
-    pub unit: Option<String>,
+pub struct Sensor {
     /// The latest value as it was sent.
     pub last_value: Option<f64>,
     /// The usual time between its readings.
@@ -26,7 +21,7 @@ pub struct Lane {
     #[serde(skip)]
     pub late: u64,
     last_time: Option<Time>,
-    habit: Habit,
+    on_change: OnChange,
     /// The latest closed step in which it spoke, and its last word there.
     held: Option<(Time, f64)>,
     sentinels: Sentinels,
@@ -37,11 +32,7 @@ pub struct Lane {
     forgotten: Option<Time>,
 }
 
-impl Lane {
-    pub fn new(kind: Kind, unit: Option<String>) -> Self {
-        Self { kind, unit, ..Self::default() }
-    }
-
+impl Sensor {
     pub fn has_seen(&self, stamp: Time, value: f64) -> bool {
         Some(stamp) <= self.newest && self.seen.iter().rev().any(|&seen| seen == (stamp, value.to_bits()))
     }
@@ -69,9 +60,9 @@ impl Lane {
     }
 
     /// Learns whether it reports on change, from a reading that is about to be [noted](Self::note).
-    pub fn note_habit(&mut self, time: Time, value: f64, is_declared: bool) {
+    pub fn note_change(&mut self, time: Time, value: f64, is_declared: bool) {
         if let Some((last_time, last_value)) = self.last_time.zip(self.last_value) {
-            self.habit.note(time - last_time, value - last_value, is_declared);
+            self.on_change.note(time - last_time, value - last_value, is_declared);
         }
     }
 
@@ -81,7 +72,7 @@ impl Lane {
             self.held = Some((time, last));
             return mean;
         }
-        let held = self.held.filter(|&(since, _)| Some(time - since) <= self.habit.patience);
+        let held = self.held.filter(|&(since, _)| Some(time - since) <= self.on_change.patience);
         held.map_or(f64::NAN, |(_, value)| value)
     }
 
@@ -100,9 +91,9 @@ impl Lane {
     }
 
     /// `value`, or NaN if it is an error code such as -127.
-    pub fn without_sentinel(&mut self, value: f64) -> f64 {
+    pub fn without_sentinel(&mut self, value: f64, is_direction: bool) -> f64 {
         let mut values = [value];
-        self.sentinels.remove(&mut values, self.kind == Kind::Direction, |_| {});
+        self.sentinels.remove(&mut values, is_direction, |_| {});
         values[0]
     }
 }

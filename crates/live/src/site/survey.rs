@@ -1,6 +1,9 @@
 //! The first readings of a site that does not know its step yet.
 
-use sensemble::{Time, io::read::parts::Grid};
+use sensemble::{
+    Time,
+    pipeline::time::{Grid, Notation, Stamps},
+};
 
 use super::{SECOND, steps::Timed};
 
@@ -13,7 +16,7 @@ const PATIENCE: i64 = 600 * SECOND;
 const MOST_READINGS: usize = 100_000;
 
 #[derive(Default)]
-pub struct Listening {
+pub struct Survey {
     pub readings: Vec<Timed>,
     /// Each channel's rising times.
     times: Vec<Vec<Time>>,
@@ -22,7 +25,7 @@ pub struct Listening {
     span: i64,
 }
 
-impl Listening {
+impl Survey {
     pub fn add(&mut self, reading: Timed) {
         self.times.resize(self.times.len().max(reading.channel + 1), Vec::new());
         let times = &mut self.times[reading.channel];
@@ -47,7 +50,8 @@ impl Listening {
     /// The grid that a file of these readings would get, in whole seconds. A `given` step counts from midnight.
     pub fn grid(&self, given: Option<i64>) -> Grid {
         let grid = |times: &[Vec<Time>], step| {
-            Grid::for_times(times.to_vec(), step).expect("the site has checked its step")
+            let stamps = Vec::from_iter(times.iter().map(|times| Stamps::of(times)));
+            Grid::choose(&stamps, Notation::Local, step, None).expect("the site has checked its step")
         };
         let found = grid(&self.times, None);
         match given {

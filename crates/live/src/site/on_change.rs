@@ -1,4 +1,4 @@
-//! Whether a sensor speaks only when its value changes, so that its silence means "the same".
+//! Report by exception: whether a sensor sends only when its value changes, so that its silence means "the same".
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,7 @@ const RECENT: usize = 64;
 const JUDGE_EVERY: u8 = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Habit {
+pub struct OnChange {
     /// For each recent reading, the silence before it and the size of its change.
     recent: VecDeque<(i64, f32)>,
     unjudged: u8,
@@ -18,7 +18,7 @@ pub struct Habit {
     pub patience: Option<Time>,
 }
 
-impl Habit {
+impl OnChange {
     /// Notes a reading. `is_declared` says that its sender is known to report on change.
     pub fn note(&mut self, silence: i64, change: f64, is_declared: bool) {
         if self.recent.len() == RECENT {

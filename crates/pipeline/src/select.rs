@@ -1,9 +1,8 @@
 //! Finds the channels that the user names.
 
-use sensemble_io::some_of;
 use wildmatch::WildMatch;
 
-use crate::Error;
+use crate::PipelineError;
 
 const SUGGESTIONS: usize = 6;
 
@@ -24,7 +23,7 @@ impl Globs {
 
 /// Every pattern that comma-separated lists may mean. A name can itself hold commas, so each run of
 /// neighbouring parts counts too.
-pub(super) fn patterns(lists: &[String]) -> impl Iterator<Item = &str> {
+pub fn patterns(lists: &[String]) -> impl Iterator<Item = &str> {
     lists.iter().flat_map(|list| runs(list)).map(|(_, pattern)| pattern)
 }
 
@@ -38,7 +37,7 @@ fn runs(list: &str) -> Vec<(std::ops::Range<usize>, &str)> {
 }
 
 /// Refuses a list with a part that matches none of `names`, which is most likely a typing error.
-pub(crate) fn require_matches(option: &str, lists: &[String], names: &[&str]) -> Result<(), Error> {
+pub fn require_matches(option: &'static str, lists: &[String], names: &[&str]) -> Result<(), PipelineError> {
     for list in lists {
         let mut matching = runs(list);
         matching.retain(|(_, pattern)| {
@@ -56,7 +55,11 @@ pub(crate) fn require_matches(option: &str, lists: &[String], names: &[&str]) ->
 }
 
 /// The one of `names` that is `name`, with or without a source, or else has it as whole words in any case.
-pub(crate) fn one_of<'a>(option: &str, name: &str, names: &[&'a str]) -> Result<Option<&'a str>, Error> {
+pub fn one_of<'a>(
+    option: &'static str,
+    name: &str,
+    names: &[&'a str],
+) -> Result<Option<&'a str>, PipelineError> {
     let (column, words) = (format!(".{name}"), name.to_lowercase());
     let has_words = |candidate: &str| {
         let candidate = candidate.to_lowercase();
@@ -72,20 +75,16 @@ pub(crate) fn one_of<'a>(option: &str, name: &str, names: &[&'a str]) -> Result<
     match tests.into_iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()[..] {
         [] => Ok(None),
         [only] => Ok(Some(only)),
-        ref several => Err(Error::Option(format!(
-            "{option} '{name}' fits several channels. Name one of {}",
-            quoted(several)
-        ))),
+        ref several => Err(PipelineError::Ambiguous {
+            option,
+            name: name.into(),
+            fitting: several.iter().map(|&name| name.into()).collect(),
+        }),
     }
 }
 
-/// Names for a message.
-pub(crate) fn quoted(names: &[&str]) -> String {
-    some_of(names.iter().map(|name| format!("'{name}'")), 2 * SUGGESTIONS)
-}
-
 /// The refusal for a name that is no channel's, with the names most like it.
-pub(crate) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
+pub fn unknown(option: &'static str, name: &str, names: &[&str]) -> PipelineError {
     let wanted = name.to_lowercase();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();
@@ -93,11 +92,8 @@ pub(crate) fn unknown(option: &str, name: &str, names: &[&str]) -> Error {
     };
     let mut ranked: Vec<_> = names.iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let closest: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, name)| **name).collect();
-    Error::Option(format!(
-        "{option} '{name}' matches no channel. The closest are {}; `sensemble inspect` lists them all",
-        quoted(&closest)
-    ))
+    let closest = ranked.iter().take(SUGGESTIONS).map(|(_, name)| name.to_string()).collect();
+    PipelineError::Unknown { option, name: name.into(), closest }
 }
 
 #[cfg(test)]

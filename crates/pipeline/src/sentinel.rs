@@ -72,7 +72,7 @@ impl Sentinels {
 }
 
 #[inline]
-pub(super) fn is_customary(value: f64) -> bool {
+fn is_customary(value: f64) -> bool {
     const CUSTOMARY: [f64; 22] = [
         99.0,
         99.9,
