@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use sensemble::reproduce::amoeba::contextual;
+use sensemble_papers::amoeba::contextual;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let seed = std::env::args().nth(1).ok_or("usage: time_control SEED")?.parse()?;

@@ -2,17 +2,15 @@
 
 use std::time::Instant;
 
-use sensemble::{
-    learn::{
-        Learner, Opinion,
-        classes::{
-            Batch, Refitted, Samples,
-            gaussian::{GaussianProcess, Tuning},
-            tree::{DecisionTree, Growth, IncrementalTree, Rule},
-        },
+use sensemble::learn::{
+    Learner, Opinion,
+    classes::{
+        Batch, Refitted, Samples,
+        gaussian::{GaussianProcess, Tuning},
+        tree::{DecisionTree, Growth, IncrementalTree, Rule},
     },
-    reproduce::plate,
 };
+use sensemble_papers::plate;
 use serde_json::{Value, json};
 
 const MEMORY: usize = 16_000_000;

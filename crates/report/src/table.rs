@@ -18,6 +18,13 @@ impl Table {
         Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }
 
+    /// A table of a header and then rows of text.
+    pub fn from_text(rows: Vec<Vec<String>>) -> Self {
+        let mut rows = rows.into_iter();
+        Self::new(rows.next().unwrap_or_default())
+            .with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
+    }
+
     /// Adds rows.
     pub fn with(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         self.rows.extend(rows);

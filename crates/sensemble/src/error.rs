@@ -2,6 +2,8 @@
 
 use sensemble_io::{read::ReadError, results::WriteError, state::StateError};
 
+use crate::simulate::ScenarioError;
+
 /// Why a job stopped. Each message names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,12 +25,12 @@ pub enum Error {
     /// The engine refused its settings or its readings.
     #[error(transparent)]
     Engine(#[from] sensemble_engine::EngineError),
-    /// Specialists cannot be made from the table.
-    #[error(transparent)]
-    Overmind(#[from] sensemble_learn::overmind::OvermindError),
     /// A setting of the mesh is out of its range.
     #[error(transparent)]
     Mesh(#[from] sensemble_mesh::ConfigError),
+    /// A scenario cannot be played.
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
     /// An option does not suit the data, the state or another option.
     #[error("{0}")]
     Option(String),

@@ -17,8 +17,8 @@ pub mod demo;
 mod error;
 pub mod events;
 mod inspect;
-mod regimes;
-pub mod reproduce;
+mod publish;
+pub mod regimes;
 pub mod run;
 pub mod simulate;
 
@@ -26,6 +26,7 @@ pub use calibrate::{CalibrateOptions, Calibration, calibrate};
 pub use demo::demo;
 pub use error::Error;
 pub use inspect::{Inspection, inspect};
+pub use publish::publish;
 pub use run::{RunOptions, Summary, run};
 pub use sensemble_core::{self as core, Channel};
 pub use sensemble_engine::{self as engine, Block, Clock, Engine, Settings, TargetSettings, Time};

@@ -7,7 +7,7 @@ use sensemble_report::{Cell, Graph, Node, Section, Table, count, number, percent
 const INPUTS_SHOWN: usize = 12;
 
 /// Adds the network, and each regime's typical inputs beside their importances.
-pub(crate) fn draw(
+pub fn draw(
     section: Section,
     inputs: &[String],
     regimes: &[Regime],
@@ -46,7 +46,7 @@ pub(crate) fn draw(
 }
 
 /// What became of a new input.
-pub(crate) fn in_words(adoption: &Adoption<String>) -> String {
+pub fn in_words(adoption: &Adoption<String>) -> String {
     let Adoption { input, rows, error_without, error_with, helps, verdicts } = adoption;
     let evidence = format!(
         "RMSE {} with it against {} without, on {} rows",

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use sensemble::report::{number, percent};
-use sensemble::reproduce::amoeba::{self, Earnings};
-use sensemble::reproduce::luda::{self, Setting};
-use sensemble::reproduce::osdmia;
-use sensemble::reproduce::overmind::{self, Accuracy, Source};
-use sensemble::reproduce::voting::{self, Experiment};
+use sensemble_papers::amoeba::{self, Earnings};
+use sensemble_papers::luda::{self, Setting};
+use sensemble_papers::osdmia;
+use sensemble_papers::overmind::{self, Accuracy, Source};
+use sensemble_papers::voting::{self, Experiment};
 
 use super::Out;
 use crate::{Outcome, reading::Reading, terminal};

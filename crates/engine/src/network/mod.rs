@@ -13,9 +13,10 @@ pub(crate) mod grid;
 mod groups;
 mod hindsight;
 mod identity;
-pub mod luda;
+
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
+pub use groups::{consensus, weighted_mean};
 use sensemble_core::Channel;
 pub use sensemble_core::Flag;
 use sensemble_core::packed;

@@ -1,9 +1,37 @@
 //! A played scenario in a few numbers.
 
+use sensemble_core::stats::mean;
 use sensemble_report::{count, number, percent};
 use serde::Serialize;
 
-use super::play::{Event, Played};
+use super::{
+    play::{Event, History},
+    scenario::Scenario,
+};
+
+/// All results, as `summary.json` has them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Simulation {
+    /// What was simulated.
+    pub scenario: Scenario,
+    /// How the mesh did.
+    pub figures: Figures,
+    /// How it did on the same events with no faults, if the scenario has any.
+    pub sound: Option<Figures>,
+}
+
+impl Simulation {
+    /// A header, then each figure with and without the faults.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![vec!["Figure".into(), "This scenario".into()]];
+        rows.extend(self.figures.lines().map(|(name, value)| vec![name.into(), value]));
+        if let Some(sound) = &self.sound {
+            let column = ["No faults".into()].into_iter().chain(sound.lines().map(|line| line.1));
+            rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
+        }
+        rows
+    }
+}
 
 /// How a mesh did. A mean of nothing is NaN, which `summary.json` has as `null`.
 #[derive(Clone, Debug, Serialize)]
@@ -47,14 +75,15 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub(crate) fn new(played: &Played) -> Self {
-        let real = || played.events.iter().filter(|event| event.truth.is_some());
+    /// Sums up a history.
+    pub fn new(history: &History) -> Self {
+        let real = || history.events.iter().filter(|event| event.truth.is_some());
         let mean_of = |figure: fn(&Event) -> f64| mean(real().map(figure).filter(|value| !value.is_nan()));
-        let sum = |figure: fn(&Event) -> usize| played.events.iter().map(figure).sum();
-        let costs = played.events.iter().map(|event| event.bytes).chain(played.lessons.iter().copied());
+        let sum = |figure: fn(&Event) -> usize| history.events.iter().map(figure).sum();
+        let costs = history.events.iter().map(|event| event.bytes).chain(history.lessons.iter().copied());
         Self {
-            events: played.events.len(),
-            accuracy: accuracy(&played.events),
+            events: history.events.len(),
+            accuracy: accuracy(&history.events),
             voter_accuracy: mean_of(|event| event.right_voters as f64 / event.voters as f64),
             confidence: mean_of(|event| event.confidence),
             undecided: sum(|event| usize::from(event.truth.is_some() && event.label.is_none())),
@@ -64,13 +93,13 @@ impl Figures {
             messages: mean_of(|event| event.messages as f64),
             bytes: mean_of(|event| event.bytes as f64),
             most_bytes: costs.max().unwrap_or(0),
-            lesson_bytes: mean(played.lessons.iter().map(|&bytes| bytes as f64)),
+            lesson_bytes: mean(history.lessons.iter().map(|&bytes| bytes as f64)),
             replacements: sum(|event| event.replacements),
             lone_sensors: sum(|event| event.lone),
             barred_bids: sum(|event| event.barred),
             deliveries: sum(|event| event.deliveries),
             over_quota: sum(|event| event.over_quota),
-            left_behind: played.residue,
+            left_behind: history.residue,
         }
     }
 
@@ -98,16 +127,11 @@ impl Figures {
 }
 
 /// The share of the real `events` that got the right label.
-pub(crate) fn accuracy(events: &[Event]) -> f64 {
+pub fn accuracy(events: &[Event]) -> f64 {
     mean(
         events
             .iter()
             .filter(|event| event.truth.is_some())
             .map(|event| f64::from(event.label == event.truth)),
     )
-}
-
-pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
 }

@@ -1,13 +1,17 @@
 //! A mesh in a simulated world, under the faults of a [`Scenario`].
+//!
+//! [`simulate`] is the whole job. To compare protocols on the same events, make one world with [`worlds::make`] and
+//! [`play`] each scenario in it.
 
-pub(crate) mod figures;
-mod mishaps;
-pub(crate) mod page;
-pub(crate) mod play;
-pub(crate) mod pupil;
+mod error;
+mod expert;
+mod figures;
+mod injector;
+mod page;
+mod play;
 mod replay;
 mod scenario;
-pub(crate) mod worlds;
+pub mod worlds;
 
 use std::path::{Path, PathBuf};
 
@@ -16,38 +20,15 @@ use sensemble_io::{
     results::{Column, Folder, Format, Kind, TableWriter},
 };
 use sensemble_mesh::Label;
-use serde::Serialize;
 
-use self::play::{Event, Played, play};
 pub use self::{
-    figures::Figures,
-    scenario::{EXAMPLES, Mishap, MishapKind, Model, Scenario, WorldKind},
+    error::ScenarioError,
+    expert::PcaGaussian,
+    figures::{Figures, Simulation, accuracy},
+    play::{Event, History, Replay, play},
+    scenario::{EXAMPLES, FaultKind, FaultSpec, LearnerKind, Scenario, WorldKind},
 };
-use crate::{Error, Progress};
-
-/// All results, as `summary.json` has them.
-#[derive(Clone, Debug, Serialize)]
-pub struct Simulation {
-    /// What was simulated.
-    pub scenario: Scenario,
-    /// How the mesh did.
-    pub figures: Figures,
-    /// How it did on the same events with no faults, if the scenario has any.
-    pub sound: Option<Figures>,
-}
-
-impl Simulation {
-    /// A header, then each figure with and without the faults.
-    pub fn table(&self) -> Vec<Vec<String>> {
-        let mut rows = vec![vec!["Figure".into(), "This scenario".into()]];
-        rows.extend(self.figures.lines().map(|(name, value)| vec![name.into(), value]));
-        if let Some(sound) = &self.sound {
-            let column = ["No faults".into()].into_iter().chain(sound.lines().map(|line| line.1));
-            rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
-        }
-        rows
-    }
-}
+use crate::{Error, Progress, publish};
 
 /// Plays `scenario`, and writes `report.html`, `summary.json`, `events.csv` and `trace.acl` to `out`. The
 /// `protected` files are not overwritten.
@@ -61,26 +42,26 @@ pub fn simulate(
     scenario.check(world.positions().len())?;
     let mut folder = Folder::open(out, &[protected, scenario.recordings.as_slice()].concat())?;
     progress(Progress { stage: "Simulating", done: None });
-    let sound = Some(scenario.sound()).filter(|sound| sound != scenario);
-    let (played, sound) = rayon::join(|| play(scenario, world), || sound.map(|sound| play(&sound, world)));
+    let sound = Some(scenario.without_faults()).filter(|sound| sound != scenario);
+    let (history, sound) = rayon::join(|| play(scenario, world), || sound.map(|sound| play(&sound, world)));
     let simulation = Simulation {
         scenario: scenario.clone(),
-        figures: Figures::new(&played),
+        figures: Figures::new(&history),
         sound: sound.as_ref().map(Figures::new),
     };
-    write_events(&mut folder, &played, &world.labels())?;
-    folder.write("trace.acl", replay::trace(&played))?;
-    crate::reproduce::publish(folder, &simulation, page::page(&simulation, &played, sound.as_ref(), world))?;
+    write_events(&mut folder, &history, &world.labels())?;
+    folder.write("trace.acl", replay::trace(&history))?;
+    publish(folder, &simulation, page::page(&simulation, &history, sound.as_ref(), world))?;
     Ok(simulation)
 }
 
-fn write_events(folder: &mut Folder, played: &Played, labels: &[String]) -> Result<(), Error> {
+fn write_events(folder: &mut Folder, history: &History, labels: &[String]) -> Result<(), Error> {
     let names = ["event", "truth", "label", "confidence", "voters", "milliseconds", "messages", "bytes"];
     let fields =
         names.map(|name| (name, if ["truth", "label"].contains(&name) { Kind::Text } else { Kind::Number }));
     let mut table = TableWriter::create(folder, "events", Format::Csv, Notation::Local, fields)?;
-    table.write(played.events.len(), |column, rows: std::ops::Range<usize>| {
-        let events = || played.events[rows.clone()].iter();
+    table.write(history.events.len(), |column, rows: std::ops::Range<usize>| {
+        let events = || history.events[rows.clone()].iter();
         let name =
             |label: Option<Label>| label.map_or_else(String::new, |label| labels[label as usize].clone());
         let numbers = |figure: fn(&Event) -> f64| Column::Number(events().map(figure).collect());

@@ -1,36 +1,36 @@
 //! The simulation's report.
 
+use sensemble_core::stats::mean;
 use sensemble_mesh::Role;
 use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, Tile, number, percent, plural};
 
 use super::{
-    Simulation,
-    figures::mean,
-    play::{Event, Played},
+    figures::{Figures, Simulation},
+    play::{Event, History},
     replay,
     worlds::World,
 };
 
-pub fn page(simulation: &Simulation, played: &Played, sound: Option<&Played>, world: &dyn World) -> Page {
-    let (scenario, nodes) = (&simulation.scenario, plural(played.topology.nodes().len() as u64, "node"));
+pub fn page(simulation: &Simulation, history: &History, sound: Option<&History>, world: &dyn World) -> Page {
+    let (scenario, nodes) = (&simulation.scenario, plural(history.topology.nodes().len() as u64, "node"));
     let (lessons, events) =
-        (plural(played.lessons.len() as u64, "lesson"), plural(played.events.len() as u64, "event"));
+        (plural(history.lessons.len() as u64, "lesson"), plural(history.events.len() as u64, "event"));
     let subtitle =
         format!("A simulation of {nodes}, with {lessons} and then {events}. Seed {}.", scenario.seed);
     Page::new(&scenario.title, subtitle)
         .with(overview(simulation))
-        .with(mesh(played, world))
-        .with(course(played, sound))
-        .with(Section::new("Figures").tables([text_table(simulation.table()), traffic(played)]))
+        .with(history.map(world))
+        .with(course(history, sound))
+        .with(Section::new("Figures").tables([Table::from_text(simulation.table()), traffic(history)]))
 }
 
 fn overview(Simulation { figures, sound, .. }: &Simulation) -> Section {
-    let beside = |words: &dyn Fn(&super::Figures) -> String, otherwise: String| {
+    let beside = |words: &dyn Fn(&Figures) -> String, otherwise: String| {
         sound.as_ref().map_or(otherwise, |sound| format!("{} with no faults", words(sound)))
     };
-    let right = |figures: &super::Figures| percent(figures.accuracy);
-    let cost = |figures: &super::Figures| format!("{} kB", number(figures.bytes / 1000.0));
-    let delay = |figures: &super::Figures| format!("{} ms", number(figures.delay.round()));
+    let right = |figures: &Figures| percent(figures.accuracy);
+    let cost = |figures: &Figures| format!("{} kB", number(figures.bytes / 1000.0));
+    let delay = |figures: &Figures| format!("{} ms", number(figures.delay.round()));
     Section::new("Overview").tiles([
         Tile::new("Right", right(figures), beside(&right, "of the events".into())),
         Tile::new(
@@ -43,53 +43,49 @@ fn overview(Simulation { figures, sound, .. }: &Simulation) -> Section {
     ])
 }
 
-/// The map of the replayed events.
-pub fn mesh(played: &Played, world: &dyn World) -> Section {
-    Section::new("The mesh")
-        .text("Each node has the colour of its vote, paler when it is less sure. Play an event to watch its agents.")
-        .map(replay::map(played, world))
+impl History {
+    /// A section with the map of the replayed events.
+    pub fn map(&self, world: &dyn World) -> Section {
+        Section::new("The mesh")
+            .text("Each node has the colour of its vote, paler when it is less sure. Play an event to watch its agents.")
+            .map(replay::map(self, world))
+    }
+
+    /// A series of the wrong labels, missed events and false alarms so far.
+    pub fn mistakes(&self, name: &str) -> Series {
+        let mut wrong = 0.0;
+        self.series(name, |event| {
+            wrong += f64::from(event.label != event.truth);
+            wrong
+        })
+    }
+
+    /// A series of one figure of each real event.
+    pub fn series(&self, name: &str, mut figure: impl FnMut(&Event) -> f64) -> Series {
+        let points =
+            (1..).zip(&self.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
+        Series::line(name, points.filter_map(|(truth, point)| truth.and(Some(point))))
+    }
 }
 
-/// The wrong labels, missed events and false alarms so far.
-pub fn mistakes(name: &str, played: &Played) -> Series {
-    let mut wrong = 0.0;
-    by_event(name, played, |event| {
-        wrong += f64::from(event.label != event.truth);
-        wrong
-    })
-}
-
-/// A table of a header and rows of text.
-pub fn text_table(rows: Vec<Vec<String>>) -> Table {
-    let mut rows = rows.into_iter();
-    Table::new(rows.next().unwrap_or_default())
-        .with(rows.map(|row| row.into_iter().map(Cell::from).collect()))
-}
-
-/// A figure of each real event.
-pub fn by_event(name: &str, played: &Played, mut figure: impl FnMut(&Event) -> f64) -> Series {
-    let points =
-        (1..).zip(&played.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
-    Series::line(name, points.filter_map(|(truth, point)| truth.and(Some(point))))
-}
-
-fn course(played: &Played, sound: Option<&Played>) -> Section {
-    let chart = |title: &str, unit: &str, series: &dyn Fn(&str, &Played) -> Series| {
-        let chart = Chart::new(title, Axis::number("event"), unit).with(series("this scenario", played));
+fn course(history: &History, sound: Option<&History>) -> Section {
+    let chart = |title: &str, unit: &str, series: &dyn Fn(&str, &History) -> Series| {
+        let chart = Chart::new(title, Axis::number("event"), unit).with(series("this scenario", history));
         sound.into_iter().fold(chart, |chart, sound| chart.with(series("no faults", sound)))
     };
     Section::new("Event by event").charts([
-        chart("Mistakes so far", "events", &mistakes),
-        chart("Votes counted", "votes", &|name, played| by_event(name, played, |event| event.voters as f64)),
-        chart("Traffic", "kB", &|name, played| by_event(name, played, |event| event.bytes as f64 / 1000.0)),
-        chart("Nodes able to work", "nodes", &|name, played| {
-            by_event(name, played, |event| event.able as f64)
+        chart("Mistakes so far", "events", &|name, history| history.mistakes(name)),
+        chart("Votes counted", "votes", &|name, history| history.series(name, |event| event.voters as f64)),
+        chart("Traffic", "kB", &|name, history| history.series(name, |event| event.bytes as f64 / 1000.0)),
+        chart("Nodes able to work", "nodes", &|name, history| {
+            history.series(name, |event| event.able as f64)
         }),
     ])
 }
 
-fn traffic(played: &Played) -> Table {
-    let mean_of = |bytes: &dyn Fn(&Event) -> u64| mean(played.events.iter().map(|event| bytes(event) as f64));
+fn traffic(history: &History) -> Table {
+    let mean_of =
+        |bytes: &dyn Fn(&Event) -> u64| mean(history.events.iter().map(|event| bytes(event) as f64));
     let all = mean_of(&|event| event.bytes);
     let roles = Role::ALL.map(|role| (role.name(), mean_of(&|event| event.bytes_by_role[role as usize])));
     let rest = ("acknowledgements", mean_of(&|event| event.bytes - event.bytes_by_role.iter().sum::<u64>()));

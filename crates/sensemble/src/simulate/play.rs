@@ -5,7 +5,7 @@ use std::time::Duration;
 use sensemble_learn::Random;
 use sensemble_mesh::{Label, NodeId, Role, Run, Simulator, Topology};
 
-use super::{Scenario, mishaps::Damage, pupil::Pupil, worlds::World};
+use super::{expert::NodeExpert, injector::Injector, scenario::Scenario, worlds::World};
 
 /// The network is dead when fewer nodes than this can work.
 const QUORUM: usize = 3;
@@ -14,7 +14,8 @@ const FIRST_REPLAYS: usize = 3;
 const MOST_HOPS: usize = 120_000;
 
 /// All that happened.
-pub struct Played {
+pub struct History {
+    /// The nodes and their links.
     pub topology: Topology,
     /// The bytes of each lesson.
     pub lessons: Vec<u64>,
@@ -32,22 +33,24 @@ pub struct Played {
 pub struct Event {
     /// None if nothing happened.
     pub truth: Option<Label>,
+    /// None if the mesh did not decide.
     pub label: Option<Label>,
-    pub confidence: f64,
+    /// The confidence of the decision.
+    pub(super) confidence: f64,
     /// Milliseconds to the decision.
-    pub delay: f64,
+    pub(super) delay: f64,
     /// The votes that counted, and those of them that were right.
-    pub voters: usize,
-    pub right_voters: usize,
-    pub messages: u64,
-    pub bytes: u64,
-    pub bytes_by_role: [u64; Role::ALL.len()],
+    pub(super) voters: usize,
+    pub(super) right_voters: usize,
+    pub(super) messages: u64,
+    pub(super) bytes: u64,
+    pub(super) bytes_by_role: [u64; Role::ALL.len()],
     /// Nodes that stood in for a head, took their sensor to be failing, were barred, and received data.
-    pub replacements: usize,
-    pub lone: usize,
-    pub barred: usize,
-    pub deliveries: usize,
-    pub over_quota: usize,
+    pub(super) replacements: usize,
+    pub(super) lone: usize,
+    pub(super) barred: usize,
+    pub(super) deliveries: usize,
+    pub(super) over_quota: usize,
     /// The nodes that could still work afterwards.
     pub able: usize,
 }
@@ -56,25 +59,27 @@ pub struct Event {
 pub struct Replay {
     /// Its place among the events.
     pub index: usize,
+    /// Its votes and hops.
     pub run: Run,
-    pub stimulated: Vec<NodeId>,
+    pub(super) stimulated: Vec<NodeId>,
 }
 
-pub fn play(scenario: &Scenario, world: &dyn World) -> Played {
+/// Teaches a mesh in `world`, and has it classify the events of `scenario`.
+pub fn play(scenario: &Scenario, world: &dyn World) -> History {
     let topology = Topology::new(&world.positions().into_iter().map(Some).collect::<Vec<_>>());
     let (nodes, labels) = (topology.nodes().len(), world.labels().len());
-    let pupils = (0..nodes).map(|_| Pupil::new(scenario.learner, world.margin()));
+    let experts = (0..nodes).map(|_| NodeExpert::new(scenario.learner, world.margin()));
     // Each has its own generator, so that faults and protocols are compared on the very same events.
     let mut seeds = Random::new(scenario.seed);
     let (mut examples, mut nature) = (Random::new(seeds.bits()), Random::new(seeds.bits()));
-    let mut damage = Damage::new(seeds.bits());
-    let mut mesh = Simulator::new(topology.clone(), scenario.mesh.clone(), pupils, seeds.bits());
+    let mut injector = Injector::new(seeds.bits());
+    let mut mesh = Simulator::new(topology.clone(), scenario.mesh.clone(), experts, seeds.bits());
     mesh.radio = scenario.radio;
     let due = |event| scenario.faults.iter().filter(move |fault| fault.event == event);
 
-    due(None).for_each(|fault| damage.strike(fault, world, &mut mesh));
+    due(None).for_each(|fault| injector.inject(fault, world, &mut mesh));
     let mut teach = |label| {
-        let samples = damage.distort(world.sense(Some(label), true, &mut examples), world);
+        let samples = injector.distort(world.sense(Some(label), true, &mut examples), world);
         mesh.learn(label as Label, samples).bytes
     };
     let lessons = (0..scenario.examples * labels).map(|lesson| teach(lesson % labels)).collect();
@@ -84,10 +89,10 @@ pub fn play(scenario: &Scenario, world: &dyn World) -> Played {
 
     let (mut events, mut replays, mut hops) = (Vec::new(), Vec::new(), 0);
     for index in 0..scenario.events {
-        due(Some(index + 1)).for_each(|fault| damage.strike(fault, world, &mut mesh));
+        due(Some(index + 1)).for_each(|fault| injector.inject(fault, world, &mut mesh));
         mesh.tracing = hops < MOST_HOPS && (index < FIRST_REPLAYS || due(Some(index + 1)).next().is_some());
         let truth = (nature.uniform() >= scenario.quiet).then(|| nature.below(labels));
-        let samples = damage.distort(world.sense(truth, false, &mut nature), world);
+        let samples = injector.distort(world.sense(truth, false, &mut nature), world);
         let stimulated =
             samples.iter().filter(|sample| sample.1.stimulates()).map(|sample| sample.0).collect();
         let truth = truth.map(|label| label as Label);
@@ -105,7 +110,7 @@ pub fn play(scenario: &Scenario, world: &dyn World) -> Played {
             break;
         }
     }
-    Played { residue: mesh.residue(), topology, lessons, events, replays, learning }
+    History { residue: mesh.residue(), topology, lessons, events, replays, learning }
 }
 
 impl Event {

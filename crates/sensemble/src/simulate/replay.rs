@@ -8,25 +8,25 @@ use sensemble_report::{
 };
 
 use super::{
-    play::{Played, Replay},
+    play::{History, Replay},
     worlds::World,
 };
 
-pub fn map(played: &Played, world: &dyn World) -> Map {
-    let (topology, labels) = (&played.topology, world.labels());
+pub fn map(history: &History, world: &dyn World) -> Map {
+    let (topology, labels) = (&history.topology, world.labels());
     let site =
         |(node, at)| Site { name: format!("n{node}"), at, head: topology.head(Tier::Cluster, node) == node };
     Map {
         sites: topology.nodes().zip(world.positions()).map(site).collect(),
         links: topology.links().map(|(from, to)| (from as usize, to as usize)).collect(),
-        scenes: played.replays.iter().map(|replay| scene(played, replay, &labels)).collect(),
+        scenes: history.replays.iter().map(|replay| scene(history, replay, &labels)).collect(),
         roles: Role::ALL.map(|role| role.name().into()).into(),
         labels,
     }
 }
 
-fn scene(played: &Played, Replay { index, run, stimulated }: &Replay, labels: &[String]) -> Scene {
-    let event = &played.events[*index];
+fn scene(history: &History, Replay { index, run, stimulated }: &Replay, labels: &[String]) -> Scene {
+    let event = &history.events[*index];
     let name = |label: Option<Label>| label.map_or("nothing", |label| &labels[label as usize]);
     let outcome = run.decision.as_ref().map_or("No decision".into(), |decision| {
         let (votes, share) = (plural(event.voters as u64, "vote"), percent(event.confidence));
@@ -58,7 +58,7 @@ fn scene(played: &Played, Replay { index, run, stimulated }: &Replay, labels: &[
 }
 
 /// Every agent of the replayed events, on each link that it crossed.
-pub fn trace(played: &Played) -> String {
-    let hops = played.replays.iter().flat_map(|replay| &replay.run.hops).filter(|hop| !hop.lost);
-    hops.map(|hop| hop.agent.to_acl(hop.from, hop.to, &played.topology) + "\n").collect()
+pub fn trace(history: &History) -> String {
+    let hops = history.replays.iter().flat_map(|replay| &replay.run.hops).filter(|hop| !hop.lost);
+    hops.map(|hop| hop.agent.to_acl(hop.from, hop.to, &history.topology) + "\n").collect()
 }

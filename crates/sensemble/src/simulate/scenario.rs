@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sensemble_mesh::{Config, ConfigError, Energy, Millis, NodeId, Radio, Tier};
 use serde::{Deserialize, Serialize};
 
+use super::error::ScenarioError;
 use crate::Error;
 
 macro_rules! examples {
@@ -34,7 +35,7 @@ pub struct Scenario {
     /// For microphones: a catalog of labelled recordings to play in place of simulated engines.
     pub recordings: Option<PathBuf>,
     /// The model on each node.
-    pub learner: Model,
+    pub learner: LearnerKind,
     /// The events of each label that are taught first.
     pub examples: usize,
     /// The events that are classified after that.
@@ -51,7 +52,7 @@ pub struct Scenario {
     pub energy: Energy,
     /// What goes wrong.
     #[serde(rename = "fault")]
-    pub faults: Vec<Mishap>,
+    pub faults: Vec<FaultSpec>,
 }
 
 impl Default for Scenario {
@@ -62,7 +63,7 @@ impl Default for Scenario {
             world: WorldKind::Plate,
             size: None,
             recordings: None,
-            learner: Model::I2nn,
+            learner: LearnerKind::I2nn,
             examples: 5,
             events: 100,
             quiet: 0.0,
@@ -90,7 +91,7 @@ pub enum WorldKind {
 /// The models that a simulated node can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Model {
+pub enum LearnerKind {
     /// The interval tree, rebuilt after every example.
     Inn,
     /// The incremental interval tree.
@@ -106,9 +107,9 @@ pub enum Model {
 /// One `[[fault]]` of a scenario. It strikes `nodes`, a random `share` of all nodes, and the `heads` of a tier.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Mishap {
+pub struct FaultSpec {
     /// What happens.
-    pub kind: MishapKind,
+    pub kind: FaultKind,
     /// Nodes by number.
     #[serde(default)]
     pub nodes: Vec<NodeId>,
@@ -127,7 +128,7 @@ pub struct Mishap {
 /// What can go wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum MishapKind {
+pub enum FaultKind {
     /// The nodes stop.
     #[default]
     Crash,
@@ -153,37 +154,31 @@ impl Scenario {
     /// The text of a file, or where there is none of the example of that name.
     pub fn text(path: &Path) -> Result<String, Error> {
         let example = EXAMPLES.iter().find(|example| Path::new(example.0) == path && !path.is_file());
-        example.map_or_else(|| std::fs::read_to_string(path), |example| Ok(example.1.into())).map_err(
-            |cause| {
-                let names = EXAMPLES.map(|example| example.0).join(", ");
-                Error::Option(format!(
-                    "{}: {cause}. Name a TOML file in UTF-8, or an example: {names}",
-                    path.display()
-                ))
-            },
-        )
+        let text = example.map_or_else(|| std::fs::read_to_string(path), |example| Ok(example.1.into()));
+        let examples = EXAMPLES.map(|example| example.0).into();
+        Ok(text.map_err(|cause| ScenarioError::Unreadable { path: path.into(), cause, examples })?)
     }
 
     /// Reads that text.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut scenario: Self = toml::from_str(&Self::text(path)?)
-            .map_err(|cause| Error::Option(format!("{}: {cause}", path.display())))?;
+            .map_err(|cause| ScenarioError::Syntax { path: path.into(), cause: cause.into() })?;
         scenario.recordings = scenario.recordings.map(|catalog| path.with_file_name("").join(catalog));
         Ok(scenario)
     }
 
     /// The same events, with sound nodes and links.
-    pub(super) fn sound(&self) -> Self {
+    pub(super) fn without_faults(&self) -> Self {
         Self { radio: Radio::default(), faults: Vec::new(), ..self.clone() }
     }
 
     /// Checks what must be right before the world is made.
     pub(super) fn check_world(&self) -> Result<(), Error> {
         if self.world == WorldKind::Microphones && self.size.is_some() {
-            return Err(Error::Option("the field always has 18 microphones. Leave out `size`".into()));
+            return Err(ScenarioError::SizeOfField.into());
         }
         if self.world != WorldKind::Microphones && self.recordings.is_some() {
-            return Err(Error::Option("`recordings` are for `world = \"microphones\"`".into()));
+            return Err(ScenarioError::RecordingsWithoutField.into());
         }
         if let Some([width, height]) = self.size.map(|size| size.map(|side| side as f64)) {
             let [least, most] = if self.world == WorldKind::Plate { PLATES } else { STATIONS };
@@ -202,9 +197,7 @@ impl Scenario {
         self.mesh.check(nodes).and(self.radio.check()).and(self.energy.check())?;
         // Any slower, and a flood would come round again after the nodes had forgotten it.
         if self.radio.delay[1] > SLOWEST_LINK * self.mesh.hop {
-            let cause =
-                format!("radio.delay is over {SLOWEST_LINK} times mesh.hop, which sets every timeout");
-            return Err(Error::Option(format!("{cause}. Raise mesh.hop towards the longest delay")));
+            return Err(ScenarioError::SlowRadio(SLOWEST_LINK).into());
         }
         for fault in &self.faults {
             check("a fault's share", fault.share, 0.0, 1.0)?;
@@ -214,15 +207,15 @@ impl Scenario {
                 check("a fault's node", node.into(), 0.0, nodes as f64 - 1.0)?;
             }
             let aimed = !fault.nodes.is_empty() || fault.share > 0.0 || fault.heads.is_some();
-            let sensor = matches!(fault.kind, MishapKind::Deaf | MishapKind::Stuck | MishapKind::Noisy);
+            let sensor = matches!(fault.kind, FaultKind::Deaf | FaultKind::Stuck | FaultKind::Noisy);
             let problem = match fault.heads {
-                Some(Tier::Node | Tier::Interface) => "a fault's `heads` must be \"cluster\" or \"region\"",
-                _ if !aimed && fault.kind != MishapKind::Heal => "a fault needs `nodes`, `share` or `heads`",
-                _ if fault.after > 0 && fault.event.is_none() => "a fault with `after` needs an `event`",
-                _ if fault.after > 0 && sensor => "a sensor fails for whole events. Leave out `after`",
+                Some(Tier::Node | Tier::Interface) => ScenarioError::HeadlessTier,
+                _ if !aimed && fault.kind != FaultKind::Heal => ScenarioError::FaultWithoutNodes,
+                _ if fault.after > 0 && fault.event.is_none() => ScenarioError::DelayWithoutEvent,
+                _ if fault.after > 0 && sensor => ScenarioError::DelayedSensorFault,
                 _ => continue,
             };
-            return Err(Error::Option(problem.into()));
+            return Err(problem.into());
         }
         Ok(())
     }

@@ -24,14 +24,12 @@ mod published;
 mod rule;
 mod search;
 mod shape;
-mod staircase;
 mod table;
 
 pub use decision::DecisionTree;
 pub use incremental::{Growth, IncrementalTree};
 pub use rule::Rule;
 pub use search::{conditional_entropy, entropy};
-pub use staircase::Staircase;
 pub use table::{Condition, Row, Table};
 
 /// The noise margins that were given: one for each input, or one for all.

@@ -6,7 +6,7 @@ use sensemble_learn::{
 };
 use sensemble_mesh::Sample;
 
-use super::{Samples, Signal, World, lattice};
+use super::world::{Samples, Signal, World, lattice};
 
 /// The paper's 180 stations.
 const SIZE: [usize; 2] = [15, 12];

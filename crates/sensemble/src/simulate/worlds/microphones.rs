@@ -12,8 +12,8 @@ use sensemble_learn::{
 };
 use sensemble_mesh::Sample;
 
-use super::{Samples, Signal, World, lattice};
-use crate::Error;
+use super::world::{Samples, Signal, World, lattice};
+use crate::{Error, simulate::error::ScenarioError};
 
 /// Metres.
 const FIELD: [f64; 2] = [250.0, 150.0];
@@ -102,26 +102,27 @@ fn engine(label: usize, random: &mut Random) -> Vec<f64> {
 }
 
 fn read(catalog: &Path) -> Result<Recordings, Error> {
-    let refuse = |cause: String| Error::Option(format!("{}: {cause}", catalog.display()));
     let mut labels: BTreeMap<String, Vec<Vec<f64>>> = BTreeMap::new();
     let mut rate = None;
     for entry in read_catalog(catalog)? {
-        let refuse = |cause: &str| refuse(format!("the event `{}` {cause}", entry.event));
-        let label = entry.label.ok_or_else(|| refuse("has no label. Give every recording one"))?;
+        let (catalog, event) = (catalog.into(), entry.event);
+        let Some(label) = entry.label else {
+            return Err(ScenarioError::Unlabelled { catalog, event }.into());
+        };
         let trace = read_recording(&entry.path, &ReadOptions::default())?.traces.into_iter().next();
         let mut trace = trace.unwrap_or_default();
         trace.samples.retain(|sample| sample.is_finite());
         if trace.samples.len() < FRAME {
-            return Err(refuse("is shorter than one frame of 512 samples. Leave it out"));
+            return Err(ScenarioError::ShortRecording { catalog, event }.into());
         }
         if *rate.get_or_insert(trace.rate) != trace.rate {
-            return Err(refuse("has another sampling rate than the first. Resample all to one rate"));
+            return Err(ScenarioError::MixedRates { catalog, event }.into());
         }
         labels.entry(label).or_default().push(trace.samples);
     }
     match labels.iter().find(|label| label.1.len() < 2) {
         Some((label, _)) => {
-            Err(refuse(format!("`{label}` has one recording. Give two, to teach and to test")))
+            Err(ScenarioError::SingleRecording { catalog: catalog.into(), label: label.clone() }.into())
         }
         None => Ok(labels.into_iter().collect()),
     }

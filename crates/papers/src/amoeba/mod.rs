@@ -1,0 +1,130 @@
+//! The experiment of Verstaevel, Boes, Nigon, d'Amico and Gleizes, "Lifelong Machine Learning with Adaptive
+//! Multi-Agent Systems" (ICAART 2017), in a simulated arena, and a contextual task of our own.
+
+mod arena;
+pub mod contextual;
+mod page;
+mod pilots;
+mod trials;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use sensemble_io::results::Folder;
+use sensemble_learn::control;
+use serde::Serialize;
+pub use trials::{Earnings, Exploration};
+
+use crate::Error;
+use pilots::Traveller;
+use sensemble::{Progress, publish};
+use sensemble_core::stats::mean;
+
+/// The paper's ten runs.
+pub const SEEDS: usize = 10;
+
+/// Both rules after one kind of exploration.
+#[derive(Clone, Debug, Serialize)]
+pub struct Setting {
+    /// Who steered first.
+    pub exploration: Exploration,
+    /// The paper's utility while exploring and while exploiting, in a unit of its own.
+    pub published: [f64; 2],
+    /// The paper's context agents and selection rule, as we ran them.
+    pub stalest_first: Earnings,
+    /// Our controller.
+    pub default: Earnings,
+}
+
+/// The regret on the contextual task after every hundredth round, as a mean over the seeds.
+#[derive(Clone, Debug, Serialize)]
+pub struct Regrets {
+    /// Our controller's.
+    pub default: Vec<f64>,
+    /// That of actions drawn by lot.
+    pub chance: Vec<f64>,
+}
+
+/// All results, as `summary.json` has them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Amoeba {
+    /// The first of the seeds.
+    pub seed: u64,
+    /// The utility a step of a pilot that knows the best block.
+    pub oracle: f64,
+    /// The arena.
+    pub settings: Vec<Setting>,
+    /// The contextual task.
+    pub regrets: Regrets,
+}
+
+/// Runs the experiment, and writes `report.html` and `summary.json` to `out`.
+pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<Amoeba, Error> {
+    let folder = Folder::open(out, &[])?;
+    progress(Progress { stage: "Simulating", done: None });
+    let settings = [Exploration::Random, Exploration::Scripted].map(|first| setting(first, seed)).into();
+    let regrets =
+        Regrets { default: regret(contextual::play, seed), chance: regret(contextual::guess, seed) };
+    let results = Amoeba { seed, oracle: trials::oracle(), settings, regrets };
+    publish(folder, &results, page::page(&results))?;
+    Ok(results)
+}
+
+fn setting(exploration: Exploration, seed: u64) -> Setting {
+    Setting {
+        exploration,
+        published: exploration.published(),
+        stalest_first: trials::earnings::<control::Amoeba>(exploration, seed),
+        default: trials::earnings::<Traveller>(exploration, seed),
+    }
+}
+
+fn regret(player: fn(&[contextual::Round], u64) -> Vec<usize>, first_seed: u64) -> Vec<f64> {
+    let game = |&seed: &u64| {
+        let rounds = contextual::rounds(seed);
+        contextual::regrets(&rounds, &player(&rounds, seed))
+    };
+    let games: Vec<_> = seeds(first_seed).par_iter().map(game).collect();
+    mean_curve(&games).into_iter().skip(trials::STRIDE - 1).step_by(trials::STRIDE).collect()
+}
+
+fn seeds(first: u64) -> [u64; SEEDS] {
+    std::array::from_fn(|index| first.wrapping_add(index as u64))
+}
+
+fn mean_curve(curves: &[Vec<f64>]) -> Vec<f64> {
+    (0..curves[0].len()).map(|at| mean(curves.iter().map(|curve| curve[at]))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_earns_nearly_what_the_oracle_does_and_finds_the_block_again() {
+        assert_eq!(trials::oracle(), 8.0 / 5.0);
+        for exploration in [Exploration::Random, Exploration::Scripted] {
+            let Setting { default, stalest_first, .. } = setting(exploration, 500);
+            assert!(default.exploiting > 0.8 * trials::oracle(), "{default:?}");
+            assert!(default.recovered > 0.9 * default.exploiting, "{default:?}");
+            assert!(stalest_first.exploiting > 0.5 * stalest_first.exploring, "{stalest_first:?}");
+        }
+    }
+
+    #[test]
+    fn the_defaults_regret_is_a_fiftieth_of_chances() {
+        let [ours, chance] =
+            [contextual::play, contextual::guess].map(|player| regret(player, 500).pop().unwrap());
+        assert!(ours < chance / 50.0, "{ours} against {chance}");
+    }
+
+    #[test]
+    fn nested_contexts_pave_the_arena_with_no_gap() {
+        let paving = trials::pavings::<Traveller>(Exploration::Scripted, 500).remove(1);
+        let area = |region: &control::Region| {
+            region.ranges.iter().map(|side| side.end() - side.start()).product::<f64>()
+        };
+        let covered: f64 = paving.regions.iter().map(area).sum();
+        assert!(paving.regions.len() > 10 && (99.0..100.01).contains(&covered), "{covered}");
+    }
+}

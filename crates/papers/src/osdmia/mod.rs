@@ -1,0 +1,178 @@
+//! The experiments of "Multi-agent Negotiation Mechanisms for Statistical Target Classification in Wireless
+//! Multimedia Sensor Networks", on a simulated field of microphones. The paper's recordings are not used.
+
+mod page;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use sensemble_core::stats::mean;
+use sensemble_io::results::Folder;
+use sensemble_learn::{
+    Random,
+    classes::gaussian::{Kernel, Tuning},
+};
+use sensemble_mesh::{
+    Ballot, Config, Energy, Method, Tally, Weighting,
+    auction::{Bid, Rules},
+};
+use serde::Serialize;
+
+use crate::Error;
+use sensemble::{
+    Progress, publish,
+    simulate::{
+        FaultKind, FaultSpec, Figures, History, LearnerKind, PcaGaussian, Scenario, WorldKind, accuracy,
+        play,
+        worlds::{self, Signal, World},
+    },
+};
+
+/// The paper teaches 158 frames of two labels.
+const EXAMPLES: usize = 79;
+/// The events on which accuracy is measured.
+const EVENTS: usize = 2000;
+/// Enough for asking everyone to last some hundreds of events.
+const BATTERY: f64 = 10_000.0;
+/// The paper's Table 1: each member's name, decision, accuracy and strength.
+const TABLE_1: [(&str, f32, f32, f32); 3] =
+    [("N49", 0.3911, 0.9204, 1.0), ("N54", 0.6750, 0.9746, 0.9824), ("N61", 0.8837, 0.9440, 0.7310)];
+
+/// All results, as `summary.json` has them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Results {
+    /// Whether the vehicles are recordings. The field is simulated either way.
+    pub recorded: bool,
+    /// The committee's decision on the paper's Table 1.
+    pub table_1: f64,
+    /// The accuracy of the microphone nearest the vehicle, with the kernel as it starts and optimised.
+    pub kernels: [f64; 2],
+    /// The principal components that it keeps, of 16 bands.
+    pub components: usize,
+    /// Each way to decide, on the same events and with no limit on energy.
+    pub trials: Vec<Trial>,
+    /// The events until the network died: asking everyone, then by auction.
+    pub lives: [usize; 2],
+    /// The accuracy of each over the events of the auction's life, with only the auction on batteries.
+    pub accuracy_for_life: [f64; 2],
+}
+
+/// One way to decide.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trial {
+    /// Which.
+    pub name: &'static str,
+    /// How the mesh did.
+    pub figures: Figures,
+}
+
+impl Results {
+    /// A header, then a row for each trial.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        page::table(self)
+    }
+
+    /// The other results beside the paper's, in words.
+    pub fn verdict(&self) -> String {
+        [page::life(self), page::kernels(self), page::committee(self)].join("\n")
+    }
+}
+
+/// Runs the experiments with the labelled recordings of a `catalog`, or else with simulated engines, and writes
+/// `report.html` and `summary.json` to `out`.
+pub fn run(
+    catalog: Option<&Path>,
+    out: &Path,
+    seed: u64,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Results, Error> {
+    let scenarios = scenarios(catalog, seed);
+    let world = &*worlds::make(&scenarios[0].1)?;
+    let folder = Folder::open(out, scenarios[0].1.recordings.as_slice())?;
+    progress(Progress { stage: "Simulating", done: None });
+    let history: Vec<History> =
+        scenarios.par_iter().with_max_len(1).map(|trial| play(&trial.1, world)).collect();
+    let [everyone, .., drained, auctioned] = &history[..] else { unreachable!("there are more than three") };
+    let (kernels, components) = kernels(world, seed);
+    let trial = |(&(name, _), history): (&(_, _), _)| Trial { name, figures: Figures::new(history) };
+    let results = Results {
+        recorded: catalog.is_some(),
+        table_1: table_1(),
+        kernels,
+        components,
+        trials: scenarios.iter().zip(&history[..history.len() - 2]).map(trial).collect(),
+        lives: [drained, auctioned].map(|history| history.events.len()),
+        accuracy_for_life: [&everyone.events[..auctioned.events.len().min(EVENTS)], &auctioned.events]
+            .map(accuracy),
+    };
+    publish(folder, &results, page::page(&results, drained, auctioned, world))?;
+    Ok(results)
+}
+
+/// Asking everyone comes first, and last come it and the auction on batteries.
+fn scenarios(catalog: Option<&Path>, seed: u64) -> Vec<(&'static str, Scenario)> {
+    let with = |method, weighting, auction| Scenario {
+        world: WorldKind::Microphones,
+        recordings: catalog.map(Path::to_owned),
+        learner: LearnerKind::Gaussian,
+        examples: EXAMPLES,
+        events: EVENTS,
+        seed,
+        // The paper's nodes have no explorers.
+        mesh: Config { method, weighting, auction, radius: 0, ..Config::default() },
+        ..Scenario::default()
+    };
+    let election = |weighting| with(Method::Election, weighting, Rules::default());
+    let auction = |rules| with(Method::Auction, Weighting::Plain, rules);
+    let liar = FaultSpec { kind: FaultKind::Lie, nodes: vec![4], event: Some(1), ..FaultSpec::default() };
+    let lying = |rules| Scenario { faults: vec![liar.clone()], ..auction(rules) };
+    let limited = |scenario| Scenario {
+        energy: Energy { battery: BATTERY, ..Energy::default() },
+        events: 10 * EVENTS,
+        ..scenario
+    };
+    vec![
+        ("Everyone", election(Weighting::Plain)),
+        ("Everyone, weighted by strength", election(Weighting::Stimulus)),
+        ("Default auction", auction(Rules::default())),
+        ("The paper's auction", auction(Rules::PAPER)),
+        ("Auction for one", auction(Rules { winners: 1, ..Rules::default() })),
+        ("Default auction, one liar", lying(Rules::default())),
+        ("The paper's auction, one liar", lying(Rules::PAPER)),
+        ("", limited(election(Weighting::Plain))),
+        ("", limited(auction(Rules::default()))),
+    ]
+}
+
+fn table_1() -> f64 {
+    let member = |(node, (_, decision, accuracy, strength))| {
+        let ballot = Ballot { scores: vec![(0, decision), (1, 1.0 - decision)], weight: 1.0, novelty: 0.0 };
+        Some(Rules::PAPER.weigh(&Bid { accuracy, energy: 1.0, strength }, Tally::of(node, ballot)?))
+    };
+    let members: Vec<Tally> = (0..).zip(TABLE_1).filter_map(member).collect();
+    Tally::sum(&members).map_or(f64::NAN, |committee| committee.scores[0].1.into())
+}
+
+/// One classifier, with the paper's first kernel and with the best, on what the nearest microphone hears.
+fn kernels(world: &dyn World, seed: u64) -> ([f64; 2], usize) {
+    let (mut random, labels) = (Random::new(seed), world.labels().len());
+    let mut frames = |count, teaching| -> Vec<(Vec<f64>, usize)> {
+        let frame = |index| match worlds::loudest(world.sense(Some(index % labels), teaching, &mut random))
+            .features
+        {
+            Signal::Private(bands) => Some((bands, index % labels)),
+            Signal::Levels(_) => None,
+        };
+        (0..count).filter_map(frame).collect()
+    };
+    let (taught, tested) = (frames(EXAMPLES * labels, true), frames(EVENTS, false));
+    let models = [Tuning::Fixed(Kernel { variance: 1.0, length: 1.0 }), Tuning::Optimised]
+        .map(|tuning| PcaGaussian::fit(&taught, tuning));
+    let score =
+        |model: &PcaGaussian| {
+            mean(tested.iter().map(|(row, label)| {
+                f64::from(model.predict(row).best().is_some_and(|best| best.0 == *label))
+            }))
+        };
+    (models.each_ref().map(score), models[0].0.variances().len())
+}
