@@ -4,9 +4,12 @@
 use std::time::Instant;
 
 use sensemble::{
-    Block,
+    Block, Channel, Pipeline,
     learn::Random,
-    Channel, Pipeline, pipeline::{Decisions, Learning, time::{Grid, Notation}},
+    pipeline::{
+        Decisions, Learning,
+        time::{Grid, Notation},
+    },
 };
 use sensemble_live::{Message, Site, SiteOptions};
 

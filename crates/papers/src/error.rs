@@ -12,7 +12,10 @@ pub enum Error {
     /// The results could not be written.
     #[error(transparent)]
     Write(#[from] WriteError),
-    /// A simulated world could not be made, or an option names no channel.
+    /// An option names no channel.
+    #[error(transparent)]
+    Option(#[from] sensemble::pipeline::PipelineError),
+    /// A simulated world could not be made.
     #[error(transparent)]
     Job(#[from] sensemble::Error),
     /// Specialists cannot be made from the table.

@@ -7,12 +7,7 @@ use sensemble_report::{Cell, Graph, Node, Section, Table, count, number, percent
 const INPUTS_SHOWN: usize = 12;
 
 /// Adds the network, and each regime's typical inputs beside their importances.
-pub fn draw(
-    section: Section,
-    inputs: &[String],
-    regimes: &[Regime],
-    web: &SimilarityGraph,
-) -> Section {
+pub fn draw(section: Section, inputs: &[String], regimes: &[Regime], web: &SimilarityGraph) -> Section {
     let rows: usize = regimes.iter().map(|regime| regime.rows).sum();
     let node = |(one, regime): (usize, &Regime)| {
         let size = regime.rows as f64 / rows as f64;

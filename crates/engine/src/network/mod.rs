@@ -14,7 +14,6 @@ mod groups;
 mod hindsight;
 mod identity;
 
-
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
 pub use groups::{consensus, weighted_mean};
 use sensemble_core::Channel;

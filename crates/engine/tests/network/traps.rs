@@ -1,6 +1,6 @@
 //! Readings that are known to fool quality checks.
 
-use sensemble_core::Channel;
+use sensemble_core::{Channel, Description};
 use sensemble_engine::network::{Fault, Flag, Network};
 use sensemble_learn::Random;
 
@@ -139,9 +139,10 @@ fn a_direction_is_filled_across_north() {
     (300..800).step_by(7).for_each(|row| column[row] = NAN);
     for name in ["wind direction", "vane"] {
         let mut network = Network::new(CLOCK, 0);
-        network.add_channel(&Channel::named(name, None), true);
+        let described = Description { name, readings: &column, ..Description::default() };
+        network.add_channel(&Channel::infer(described), true);
         for checked in run_on(network, &hours(800), &[column.clone()]).both() {
-            assert_eq!(flagged(checked, 0, if unit.is_some() { 0 } else { 300 }..800), 0);
+            assert_eq!(flagged(checked, 0, 0..800), 0);
             for row in (300..800).step_by(7) {
                 let fill = checked.channels[0].estimates[row];
                 assert!(

@@ -92,7 +92,6 @@ impl Decoder {
             let whole = [base_name, name].concat();
             let role = match self.role(whole.rsplit([':', '/']).next().unwrap_or(&whole)) {
                 _ if unit == Some("%EL") => Role::Aside,
-                Role::Direction if unit == Some("rad") => Role::Reading,
                 role => role,
             };
             let stamp = match seconds {

@@ -70,7 +70,7 @@ fn the_step_is_that_of_the_middle_channel() {
         }
         bench.wait(1);
     }
-    assert_eq!(bench.site.model().unwrap().clock().step(), 10 * SECOND);
+    assert_eq!(bench.site.pipeline().unwrap().clock().step(), 10 * SECOND);
     assert_eq!((bench.count(Counter::Taken), bench.count(Counter::Late)), (482, 0));
     assert_eq!(bench.steps[0]["time"], "2024-01-31T10:00:00Z");
 }

@@ -33,11 +33,11 @@ pub fn read(source: &Source) -> Result<Data, Error> {
     let rows: Rows = target.values.iter().enumerate().map(|(row, &label)| (inputs(row), label)).collect();
     if rows.len() < FEWEST_ROWS || channels.len() < 2 {
         let (rows, inputs) = (rows.len(), channels.len());
-        return Err(Error::SmallTable { target: target.name, needed: FEWEST_ROWS, rows, inputs });
+        return Err(Error::SmallTable { target: target.typed.name, needed: FEWEST_ROWS, rows, inputs });
     }
     Ok(Data {
-        target: target.name,
-        inputs: channels.into_iter().map(|channel| channel.name).collect(),
+        target: target.typed.name,
+        inputs: channels.into_iter().map(|channel| channel.typed.name).collect(),
         new_input,
         rows,
     })

@@ -1,13 +1,14 @@
 //! Finds the reference, the sensors, and the channels that may help to correct each.
 
 use sensemble_core::Quantity;
-use sensemble_pipeline::{quoted, select::{Globs, one_of, require_matches, unknown}};
 use sensemble_io::read::{Channel, Table};
+use sensemble_pipeline::{
+    quoted,
+    select::{Globs, one_of, require_matches, unknown},
+};
 
 use super::{figures::Agreement, model::Data, period_name};
-use crate::{
-    Error,
-};
+use crate::Error;
 
 /// With fewer averages in common, a line and its error are both mostly chance.
 const FEWEST_AVERAGES: usize = 10;
@@ -23,7 +24,9 @@ fn names(table: &Table) -> Vec<&str> {
 pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel, Error> {
     let (names, option) = (names(table), "--reference");
     let found = one_of(option, name, &names)?;
-    numeric(table).find(|channel| Some(&*channel.name) == found).ok_or_else(|| unknown(option, name, &names).into())
+    numeric(table)
+        .find(|channel| Some(&*channel.name) == found)
+        .ok_or_else(|| unknown(option, name, &names).into())
 }
 
 fn matching<'a>(

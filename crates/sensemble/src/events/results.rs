@@ -2,8 +2,8 @@
 
 use sensemble_io::read::Notation;
 use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter};
-use sensemble_pipeline::some_of;
 use sensemble_mesh::Config;
+use sensemble_pipeline::some_of;
 
 use super::{Network, Recognition, page::page};
 use crate::Error;

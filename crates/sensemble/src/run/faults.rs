@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sensemble_engine::{
-    Time,
-    network::Episode,
-};
+use sensemble_engine::{Time, network::Episode};
 use sensemble_report::Point;
 
 /// How many faults of each kind the report lists.

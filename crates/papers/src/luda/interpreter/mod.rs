@@ -5,11 +5,11 @@ mod contributor;
 mod morph;
 
 use self::{assembly::Assembly, contributor::Contributor};
+use sensemble_core::Channel;
 use sensemble_engine::{
     Block, Clock, Time,
     network::{Group, Network, consensus, weighted_mean},
 };
-use sensemble_core::Channel;
 
 /// The black box that acts on the interpreted values.
 pub trait DecisionProcess {

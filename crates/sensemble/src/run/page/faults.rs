@@ -1,7 +1,8 @@
 //! The list of faults.
 
 use sensemble_engine::network::Fault;
-use sensemble_io::{read::Notation, some_of};
+use sensemble_io::read::Notation;
+use sensemble_pipeline::some_of;
 use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number, percent};
 
 use super::readable;

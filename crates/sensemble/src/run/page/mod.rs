@@ -5,10 +5,8 @@ mod faults;
 mod groups;
 mod predictions;
 
-use sensemble_io::{
-    read::{Account, FileAccount, Notation},
-    some_of,
-};
+use sensemble_io::read::{Account, FileAccount, Notation};
+use sensemble_pipeline::some_of;
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
 pub use self::groups::section as groups_section;
