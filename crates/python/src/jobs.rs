@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf};
 use pyo3::prelude::*;
 use sensemble::io::{
     Frame,
-    read::{Channel, Kind, ReadOptions},
+    read::{ChannelData, Kind, ReadOptions},
     results::{self, Column, Format},
 };
 use sensemble_cli::options;
@@ -50,7 +50,7 @@ pub fn read(
 ) -> PyResult<(Table, Vec<String>)> {
     let reading = with(frames, options::reading(&words).map_err(refusal)?);
     let read = job(py, &reading.stop, None, |_| Ok(sensemble::io::read::read(&files, &reading)?))?;
-    let column = |Channel { typed: sensemble::Channel { name, kind, .. }, values, .. }| match kind {
+    let column = |ChannelData { typed: sensemble::Channel { name, kind, .. }, values, .. }| match kind {
         Kind::Classes(names) => {
             let name_of =
                 |&value: &f64| if value.is_nan() { String::new() } else { names[value as usize].clone() };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sensemble_io::read::{Account, Channel, ClockOffset, ReadOptions, clock_offsets, read};
+use sensemble_io::read::{Account, ChannelData, ClockOffset, ReadOptions, clock_offsets, read};
 use serde::Serialize;
 
 use crate::Error;
@@ -16,7 +16,7 @@ pub struct Inspection {
     /// Sources whose clocks seem to disagree.
     pub clock_offsets: Vec<ClockOffset>,
     /// Each with a summary of its readings.
-    pub channels: Vec<Channel>,
+    pub channels: Vec<ChannelData>,
 }
 
 impl Inspection {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use sensemble::{
     Inspection,
-    io::read::{Channel, Kind},
+    io::read::{ChannelData, Kind},
     report::number,
 };
 
@@ -45,7 +45,7 @@ fn text(Inspection { account, clock_offsets, channels }: &Inspection) -> String 
     files.chain([joined.join("\n"), channels]).collect::<Vec<_>>().join("\n\n")
 }
 
-fn row(Channel { typed, raw, .. }: &Channel) -> [String; 6] {
+fn row(ChannelData { typed, raw, .. }: &ChannelData) -> [String; 6] {
     let (unit, figures) = match &typed.kind {
         // The mean of 359 and 1 is not 180.
         Kind::Direction => ("compass degrees".into(), [number(raw.min), String::new(), number(raw.max)]),

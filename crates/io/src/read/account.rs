@@ -1,9 +1,8 @@
 //! How the files were read, for people and for `inspect --json`.
 
+use sensemble_pipeline::decisions::DateOrder;
 pub(super) use sensemble_pipeline::some_of;
 use serde::Serialize;
-
-use super::DateOrder;
 
 /// The reason for setting aside a column that is empty.
 pub(super) const NO_READINGS: &str = "no readings";

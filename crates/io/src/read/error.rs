@@ -51,6 +51,11 @@ impl ReadError {
         self.kind == Refusal::Unreadable
     }
 
+    /// Whether the file has to be read as several tables, and so cannot be streamed.
+    pub(super) fn is_several_tables(&self) -> bool {
+        matches!(self.kind, Refusal::SideBySide { .. })
+    }
+
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { file: None, line: None, cause: cause.into(), fix: fix.into(), kind: Refusal::Final }
     }

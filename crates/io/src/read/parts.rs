@@ -2,9 +2,9 @@
 
 pub use super::cells::json::{Leaf, flatten, nulled};
 pub use super::cells::line_protocol::Point;
-pub use super::number::widened;
-pub use super::time::{Stamp, epoch_stamp, plain_stamp};
-use super::{names::Name, number, words};
+pub use super::parse::number::widened;
+pub use super::parse::time::{epoch_stamp, plain_stamp, stamp::Stamp};
+use super::parse::{names::Name, number, words};
 
 /// The number that `text` stands for: NaN for a word such as `unavailable`, and 0 or 1 for a switch.
 ///

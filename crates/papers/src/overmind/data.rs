@@ -23,7 +23,7 @@ pub fn read(source: &Source) -> Result<Data, Error> {
     reading.keep.extend([&source.target].into_iter().chain(&source.new_input).cloned());
     let mut channels = read::read(&source.files, &reading)?.channels;
     channels.retain(|channel| channel.kind.is_linear());
-    let find = |channels: &[read::Channel], option: &'static str, name: &str| {
+    let find = |channels: &[read::ChannelData], option: &'static str, name: &str| {
         let names: Vec<&str> = channels.iter().map(|channel| &*channel.name).collect();
         names.iter().position(|other| *other == name).ok_or_else(|| unknown(option, name, &names))
     };

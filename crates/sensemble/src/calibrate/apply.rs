@@ -74,7 +74,7 @@ fn correct(
         );
         return Err(Error::Option(cause));
     }
-    let is_stranger = |channel: &&sensemble_io::read::Channel| {
+    let is_stranger = |channel: &&sensemble_io::read::ChannelData| {
         !calibrated.contains(&channel.name.as_str())
             && found.iter().any(|(_, data)| data.sensor.quantity == channel.quantity)
     };

@@ -1,7 +1,7 @@
 //! Finds the reference, the sensors, and the channels that may help to correct each.
 
 use sensemble_core::Quantity;
-use sensemble_io::read::{Channel, Table};
+use sensemble_io::read::{ChannelData, Table};
 use sensemble_pipeline::{
     quoted,
     select::{Globs, one_of, require_matches, unknown},
@@ -13,7 +13,7 @@ use crate::Error;
 /// With fewer averages in common, a line and its error are both mostly chance.
 const FEWEST_AVERAGES: usize = 10;
 
-fn numeric(table: &Table) -> impl Iterator<Item = &Channel> + Clone {
+fn numeric(table: &Table) -> impl Iterator<Item = &ChannelData> + Clone {
     table.channels.iter().filter(|channel| channel.kind.is_linear())
 }
 
@@ -21,7 +21,7 @@ fn names(table: &Table) -> Vec<&str> {
     numeric(table).map(|channel| channel.name.as_str()).collect()
 }
 
-pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel, Error> {
+pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a ChannelData, Error> {
     let (names, option) = (names(table), "--reference");
     let found = one_of(option, name, &names)?;
     numeric(table)
@@ -31,14 +31,14 @@ pub(super) fn reference<'a>(table: &'a Table, name: &str) -> Result<&'a Channel,
 
 fn matching<'a>(
     table: &'a Table,
-    reference: &Channel,
+    reference: &ChannelData,
     option: &'static str,
     globs: &[String],
-) -> Result<Vec<&'a Channel>, Error> {
+) -> Result<Vec<&'a ChannelData>, Error> {
     let quantities = numeric(table).map(|channel| channel.quantity.as_str());
     require_matches(option, globs, &names(table).into_iter().chain(quantities).collect::<Vec<_>>())?;
     let globs = Globs::new(globs);
-    let matches = |channel: &&Channel| {
+    let matches = |channel: &&ChannelData| {
         channel.name != reference.name && (globs.matches(&channel.name) || globs.matches(&channel.quantity))
     };
     Ok(numeric(table).filter(matches).collect())
@@ -47,15 +47,15 @@ fn matching<'a>(
 /// Those named; or else those that measure the same; or else each source's closest channel.
 pub(super) fn sensors<'a>(
     table: &'a Table,
-    reference: &Channel,
+    reference: &ChannelData,
     globs: &[String],
     notes: &mut Vec<String>,
-) -> Result<Vec<&'a Channel>, Error> {
+) -> Result<Vec<&'a ChannelData>, Error> {
     let is_alone = numeric(table).all(|channel| channel.source == reference.source);
     let others = numeric(table)
         .filter(|channel| channel.name != reference.name && (is_alone || channel.source != reference.source));
     let quantity = Quantity::named(&reference.quantity);
-    let is_alike = |channel: &&Channel| {
+    let is_alike = |channel: &&ChannelData| {
         channel.quantity.eq_ignore_ascii_case(&reference.quantity)
             || (quantity.is_some() && Quantity::named(&channel.quantity) == quantity)
     };
@@ -65,12 +65,12 @@ pub(super) fn sensors<'a>(
         matching(table, reference, "--sensor", globs)?
     };
     if sensors.is_empty() && globs.is_empty() {
-        let mut close: Vec<(f64, &Channel)> =
+        let mut close: Vec<(f64, &ChannelData)> =
             others.map(|channel| (Agreement::of(&channel.values, &reference.values).r2, channel)).collect();
         close.retain(|(r2, channel)| {
             *r2 >= 0.5 && (quantity.is_none() || Quantity::named(&channel.quantity).is_none())
         });
-        let is_beaten = |own: &(f64, &Channel)| {
+        let is_beaten = |own: &(f64, &ChannelData)| {
             !is_alone && close.iter().any(|other| other.1.source == own.1.source && other.0 > own.0)
         };
         sensors = close.iter().filter(|own| !is_beaten(own)).map(|own| own.1).collect();
@@ -89,9 +89,9 @@ pub(super) fn sensors<'a>(
 
 pub(super) fn inputs<'a>(
     table: &'a Table,
-    reference: &Channel,
+    reference: &ChannelData,
     globs: &[String],
-) -> Result<Vec<&'a Channel>, Error> {
+) -> Result<Vec<&'a ChannelData>, Error> {
     matching(table, reference, "--inputs", globs)
 }
 
@@ -99,16 +99,16 @@ pub(super) fn inputs<'a>(
 /// and the `named` inputs. Where its source has some of those, the other sources' are not used.
 pub(super) fn companions<'a>(
     table: &'a Table,
-    sensor: &Channel,
-    reference: &Channel,
-    named: &[&'a Channel],
-) -> Vec<&'a Channel> {
-    let is_own = |channel: &Channel| channel.source == sensor.source;
+    sensor: &ChannelData,
+    reference: &ChannelData,
+    named: &[&'a ChannelData],
+) -> Vec<&'a ChannelData> {
+    let is_own = |channel: &ChannelData| channel.source == sensor.source;
     // In one table, what measures the same as the reference is another sensor.
     let weather = [Quantity::Humidity, Quantity::Temperature]
         .into_iter()
         .filter(|&quantity| Quantity::named(&reference.quantity) != Some(quantity));
-    let mut companions: Vec<&Channel> = weather
+    let mut companions: Vec<&ChannelData> = weather
         .filter_map(|quantity| {
             numeric(table)
                 .find(|channel| is_own(channel) && Quantity::named(&channel.quantity) == Some(quantity))
@@ -127,7 +127,7 @@ pub(super) fn companions<'a>(
 /// Leaves out, with a note, the sensors that cannot be compared with the reference.
 pub(super) fn with_enough_overlap<'a>(
     mut data: Vec<Data<'a>>,
-    reference: &Channel,
+    reference: &ChannelData,
     step: i64,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Data<'a>>, Error> {

@@ -1,6 +1,6 @@
 //! Brings the clocks of the sensors and of the reference into line.
 
-use sensemble_io::read::{Channel, ClockOffset, ReadOptions, Readings, Table, clock_offset};
+use sensemble_io::read::{ChannelData, ClockOffset, ReadOptions, Readings, Table, clock_offset};
 use serde::Serialize;
 
 use crate::Error;
@@ -29,8 +29,8 @@ pub(super) fn align(
     readings: &Readings,
     reading: &mut ReadOptions,
     table: &Table,
-    reference: &Channel,
-    sensors: &[&Channel],
+    reference: &ChannelData,
+    sensors: &[&ChannelData],
     keep_clocks: bool,
 ) -> Result<Vec<Finding>, Error> {
     let mut sources: Vec<Vec<&str>> = Vec::new();

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use sensemble_engine::Clock;
 use sensemble_io::{
-    read::{Channel, Decisions, Notation, ReadOptions, Readings, Table, duration_text, usual_step},
+    read::{ChannelData, Decisions, Notation, ReadOptions, Readings, Table, duration_text, usual_step},
     results::{Column, Folder, Format, Kind, TableWriter},
     state::StateFile,
 };
@@ -155,7 +155,7 @@ fn write_table<'a>(
     folder: &mut Folder,
     format: Format,
     table: &Table,
-    reference: Option<&'a Channel>,
+    reference: Option<&'a ChannelData>,
     sensors: impl Iterator<Item = (&'a Data<'a>, &'a Corrections)>,
 ) -> Result<(), Error> {
     let mut columns: Vec<(String, &[f64])> =

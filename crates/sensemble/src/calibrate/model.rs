@@ -1,7 +1,7 @@
 //! One sensor's corrections, and how they fare on time that they were not fitted to.
 
 use rayon::prelude::*;
-use sensemble_io::read::{Channel, Table};
+use sensemble_io::read::{ChannelData, Table};
 use sensemble_learn::Regressor;
 use sensemble_report::{number, percent};
 use serde::{Deserialize, Serialize};
@@ -13,15 +13,15 @@ pub(super) const FOLDS: usize = 5;
 
 /// A sensor and its companions, on one time axis.
 pub(super) struct Data<'a> {
-    pub sensor: &'a Channel,
+    pub sensor: &'a ChannelData,
     /// The sensor's first.
     pub names: Vec<String>,
     /// One for each name; a later export may lack a companion.
-    pub channels: Vec<Option<&'a Channel>>,
+    pub channels: Vec<Option<&'a ChannelData>>,
 }
 
 impl<'a> Data<'a> {
-    pub fn new(sensor: &'a Channel, companions: Vec<&'a Channel>) -> Self {
+    pub fn new(sensor: &'a ChannelData, companions: Vec<&'a ChannelData>) -> Self {
         let all = || [sensor].into_iter().chain(companions.iter().copied());
         Self {
             sensor,

@@ -1,6 +1,6 @@
 //! A calibration's report.
 
-use sensemble_io::read::{Channel, Table as Readings};
+use sensemble_io::read::{ChannelData, Table as Readings};
 use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, Tile, Tone, count, number, plural};
 
 use super::{
@@ -13,7 +13,7 @@ use crate::run::page::{axis, readable, reading};
 pub(super) fn page(
     calibration: &Calibration,
     table: &Readings,
-    reference: &Channel,
+    reference: &ChannelData,
     data: &[Data],
     held_out: &[Corrections],
 ) -> Page {
@@ -167,7 +167,7 @@ fn tables(section: Section, period: &Period, targets: Option<Targets>) -> Sectio
 /// Charts of the time that the sensors share with the reference.
 struct Plots<'a> {
     table: &'a Readings,
-    reference: &'a Channel,
+    reference: &'a ChannelData,
     rows: std::ops::Range<usize>,
     unit: String,
 }

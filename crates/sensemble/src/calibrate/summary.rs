@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sensemble_engine::Clock;
-use sensemble_io::read::{Account, Channel, Table};
+use sensemble_io::read::{Account, ChannelData, Table};
 use serde::Serialize;
 
 use super::{
@@ -112,7 +112,7 @@ pub struct Score<Figures> {
 impl Calibration {
     pub(super) fn new(
         table: &Table,
-        reference: &Channel,
+        reference: &ChannelData,
         data: &[Data],
         models: &[Model],
         held_out: &[Corrections],
@@ -190,7 +190,7 @@ impl Calibration {
     }
 
     /// Reasons not to trust the corrections.
-    pub(super) fn doubts(&self, data: &[Data], reference: &Channel, step: i64) -> Vec<String> {
+    pub(super) fn doubts(&self, data: &[Data], reference: &ChannelData, step: i64) -> Vec<String> {
         let most = self.periods[0].agreement.iter().map(|score| score.figures.count).max().unwrap_or(0);
         let hours = most as i64 * step / super::HOUR;
         let brief = (hours < 7 * 24).then(|| format!("The sensors share only {hours} hours with the reference, so these corrections may not hold in other weather or at other levels"));

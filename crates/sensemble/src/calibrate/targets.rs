@@ -1,7 +1,7 @@
 //! The US EPA's performance targets, as its `sensortoolkit` 1.1.0 lists them.
 
 use sensemble_core::Quantity;
-use sensemble_io::read::Channel;
+use sensemble_io::read::ChannelData;
 use serde::Serialize;
 
 use super::{Agreement, Precision};
@@ -32,7 +32,7 @@ pub struct Targets {
 impl Targets {
     /// None for another quantity or another unit. Particles without a unit are taken to be in µg/m³,
     /// while gases are given in too many units to assume one.
-    pub(super) fn of(reference: &Channel) -> Option<Self> {
+    pub(super) fn of(reference: &ChannelData) -> Option<Self> {
         let particles = Self {
             pollutant: "PM2.5",
             unit: "µg/m³",

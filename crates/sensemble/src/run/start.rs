@@ -1,6 +1,6 @@
 //! A new pipeline for a table.
 
-use sensemble_io::read::{Channel, Table};
+use sensemble_io::read::{ChannelData, Table};
 use sensemble_learn::Task;
 use sensemble_pipeline::{
     Learning, Pipeline, PipelineError,
@@ -11,7 +11,7 @@ use sensemble_pipeline::{
 pub(super) fn start(learning: &Learning, table: &Table) -> Result<Pipeline, PipelineError> {
     let names: Vec<_> = table.channels.iter().map(|channel| channel.name.as_str()).collect();
     // Only a full name has had the reader take a column of numbers for classes.
-    let can_be_target = |channel: &&Channel| {
+    let can_be_target = |channel: &&ChannelData| {
         learning.task != Some(Task::Classification)
             || channel.classes().is_some()
             || learning.targets.contains(&channel.name)
@@ -26,7 +26,7 @@ pub(super) fn start(learning: &Learning, table: &Table) -> Result<Pipeline, Pipe
     let targets: Vec<String> = learning.targets.iter().map(in_full).collect::<Result<_, _>>()?;
     require_matches("--inputs", &learning.inputs, &names)?;
     require_matches("--ignore", &learning.ignore, &names)?;
-    let holds_text = |channel: &Channel| targets.contains(&channel.name) && channel.classes().is_some();
+    let holds_text = |channel: &ChannelData| targets.contains(&channel.name) && channel.classes().is_some();
     let task = learning.task.or(table.channels.iter().any(holds_text).then_some(Task::Classification));
     Pipeline::new(Learning { task, targets, ..learning.clone() }, table.decisions.clone())
 }

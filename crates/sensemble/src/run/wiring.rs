@@ -1,7 +1,7 @@
 //! How a table's columns reach the pipeline.
 
 use sensemble_engine::{Block, Clock};
-use sensemble_io::read::{Channel, Table, duration_text};
+use sensemble_io::read::{ChannelData, Table, duration_text};
 use sensemble_learn::{MOST_CLASSES, Task};
 use sensemble_pipeline::{Learning, Pipeline, some_of};
 
@@ -96,7 +96,7 @@ impl Wiring {
 }
 
 /// Refuses a table's `channel` if it holds text where the pipeline takes numbers, or the other way round.
-fn check_kind(pipeline: &Pipeline, channel: &Channel) -> Result<(), RunError> {
+fn check_kind(pipeline: &Pipeline, channel: &ChannelData) -> Result<(), RunError> {
     let (name, is_target) = (channel.name.clone(), pipeline.is_target(&channel.name));
     let takes_classes = match pipeline.position(&name) {
         _ if is_target => pipeline.learning().task == Some(Task::Classification),
@@ -117,13 +117,13 @@ fn check_kind(pipeline: &Pipeline, channel: &Channel) -> Result<(), RunError> {
 /// The sources whose readings all come with a label. Their other columns are of the same samples, so they
 /// arrive just as late, and as inputs they would give each label away. `--inputs` overrules this.
 fn laboratories<'a>(learning: &Learning, table: &'a Table) -> Vec<&'a str> {
-    let has_company = |own: &Channel| table.channels.iter().any(|other| other.source != own.source);
+    let has_company = |own: &ChannelData| table.channels.iter().any(|other| other.source != own.source);
     let targets = table.channels.iter().filter(|channel| learning.targets.contains(&channel.name));
     let apart = targets
         .filter(|target| learning.inputs.is_empty() && is_sparse(target, table) && has_company(target));
     apart.map(|target| target.source.as_str()).collect()
 }
 
-fn is_sparse(channel: &Channel, table: &Table) -> bool {
+fn is_sparse(channel: &ChannelData, table: &Table) -> bool {
     channel.step.is_some_and(|step| step / SPARSE >= table.clock.step())
 }

@@ -1,12 +1,12 @@
 //! Reads a short list with known column names, such as a catalog, whose cells are all kept as text.
 
+use super::input::Input;
 use super::text::{Text, has_content};
 use super::{Page, Pages, delimited};
-use crate::read::ReadOptions;
 use crate::read::error::{ReadError, Result};
-use crate::read::input::Input;
 use crate::read::limits::LISTED;
-use crate::read::names::Name;
+use crate::read::options::ReadOptions;
+use crate::read::parse::names::Name;
 
 /// Lines that a title may take.
 const PREAMBLE: usize = 64;

@@ -3,9 +3,11 @@
 
 mod delimited;
 mod frame;
+pub(super) mod input;
 pub(super) mod json;
 pub(super) mod line_protocol;
 mod listing;
+mod look;
 mod page;
 mod parquet;
 mod row;
@@ -14,14 +16,15 @@ mod text;
 mod typed;
 mod workbook;
 
+use input::Input;
 pub(super) use listing::Listing;
+pub(super) use look::Look;
 pub(super) use page::{Cell, Page};
 pub(super) use row::Row;
 use typed::Typed;
 
-use super::ReadOptions;
 use super::error::{ReadError, Result};
-use super::input::Input;
+use super::options::ReadOptions;
 
 /// A file's rows, a page at a time.
 pub(super) trait Pages: Send {

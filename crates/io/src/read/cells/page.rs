@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::text::Record;
 use super::{Row, Typed};
 use crate::read::error::Result;
+use crate::read::parse::{number, time};
 
 /// One cell. Text has no space around it, and an empty cell is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +30,20 @@ impl<'a> Cell<'a> {
         Self::Text(digits)
     }
 
+    /// The number in a cell that holds a count, an id or a part of a time.
+    #[inline]
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(number).filter(|number| number.is_finite()),
+            Self::Text(text) => number::plain(text, b'.').or_else(|| number::plain(text, b',')),
+            Self::Time(..) => None,
+        }
+    }
+
+    pub fn is_time_of_day(self) -> bool {
+        matches!(self, Self::Text(text) if time::is_time_of_day(text))
+    }
+
     pub fn is_empty(self) -> bool {
         matches!(self, Self::Text(""))
     }
@@ -38,7 +53,7 @@ impl<'a> Cell<'a> {
         match self {
             Self::Text(text) => text.into(),
             Self::Number(number) => number.to_string().into(),
-            Self::Time(micros, _) => crate::read::Notation::Local.text(micros).into(),
+            Self::Time(micros, _) => sensemble_pipeline::time::Notation::Local.text(micros).into(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::page::{OTHER, Other, Slot};
 use super::{Cell, Page, Typed};
-use crate::read::{number, words};
+use crate::read::parse::{number, words};
 
 /// One row of a page.
 #[derive(Clone, Copy)]

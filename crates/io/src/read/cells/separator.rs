@@ -1,11 +1,10 @@
 //! Finds the separator: the one under which most of the text turns into numbers and stamps.
 //! Counting separators instead goes wrong on decimal commas and on spaces within stamps.
 
+use super::Look;
 use super::Page;
 use super::delimited::{SPACES, Splitter};
 use super::text::has_content;
-use crate::read::look::Look;
-use crate::read::time;
 
 /// In order of preference, for a tie.
 const CANDIDATES: [u8; 5] = [b',', b';', b'\t', b'|', SPACES];
@@ -42,7 +41,7 @@ fn understood(sample: &str, separator: u8) -> usize {
     let _ = Splitter::new(separator).split(sample, true, &mut 1, &mut page);
     page.source = sample.into();
     let cells = page.rows(0).filter(|row| row.len() > 1).flat_map(|row| row.cells());
-    let values = cells.filter(|&cell| Look::of(cell) != Look::Text || time::is_time_of_day(cell));
+    let values = cells.filter(|&cell| Look::of(cell) != Look::Text || cell.is_time_of_day());
     let bytes: usize = values.map(|cell| cell.text().len()).sum();
     // Spaces also split what only looks like numbers, as in `sensor 1,5 Jan`, so they need a clear lead.
     if separator == SPACES { bytes * 7 / 8 } else { bytes }

@@ -6,8 +6,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, UTF_8};
 
 use super::Page;
+use super::input::{Bytes, Input};
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::input::{Bytes, Input};
 use crate::read::limits::LINE_BYTES;
 
 /// How much is read at a time: little at first, for small files, and then what stays in the cache,

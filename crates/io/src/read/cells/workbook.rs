@@ -5,14 +5,14 @@ use std::io::{Cursor, Read};
 use calamine::{Data, ExcelDateTime, Range, Reader};
 use jiff::civil::DateTime;
 
+use super::Look;
+use super::input::{Input, check_expansion, unreadable};
 use super::{Cell, Format, Opened, Page, Pages, rows_per_page};
-use crate::read::ReadOptions;
 use crate::read::account::some_of;
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::input::{Input, check_expansion, unreadable};
 use crate::read::limits::WORKBOOK_BYTES;
-use crate::read::look::Look;
-use crate::read::time::micros_of;
+use crate::read::options::ReadOptions;
+use crate::read::parse::time::stamp::micros_of;
 use crate::stop::Stoppable;
 
 pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {

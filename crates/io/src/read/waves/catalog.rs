@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::read::cells::Listing;
+use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
-use crate::read::input::Input;
 
 const PATH: &str = "path file filename filepath";
 

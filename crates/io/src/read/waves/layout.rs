@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::read::cells::Listing;
+use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
-use crate::read::input::Input;
 use crate::read::limits::XML_BYTES;
-use crate::read::number;
+use crate::read::parse::number;
 
 const NODE: &str = "node station sensor name id";
 const KILOMETRES_IN_DEGREE: f64 = 111.195;

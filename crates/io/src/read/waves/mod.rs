@@ -17,8 +17,8 @@ use rayon::prelude::*;
 use sensemble_learn::signal::Recording;
 
 use super::ReadOptions;
+use super::cells::input::Input;
 use super::error::{ReadError, Refusal, Result};
-use super::input::Input;
 use super::limits::WAVE_BYTES;
 
 /// The node of a WAV file that is not in a folder.

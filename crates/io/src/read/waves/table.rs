@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use sensemble_engine::Time;
+use sensemble_core::{Kind, Time};
 
 use super::Piece;
+use crate::read::cells::input::Input;
 use crate::read::error::Result;
-use crate::read::input::Input;
-use crate::read::time::Axis;
-use crate::read::{Kind, ReadOptions, file, plan::Hints};
+use crate::read::layout::{Axis, Hints};
+use crate::read::options::ReadOptions;
+use crate::read::series::read_whole;
 
 pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Vec<Piece>> {
     let mut pieces = Vec::new();
-    for file in file::read_whole(input, options, Hints::default())? {
+    for file in read_whole(input, options, Hints::default())? {
         for mut series in file.series {
             series.sort();
             let (rate, runs) = match file.axis {

@@ -11,8 +11,8 @@ use indexmap::IndexSet;
 use super::text::{Record, Text, has_content};
 use super::{Cell, Format, Opened, Page, Pages};
 use crate::Stop;
+use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::input::Input;
 use crate::read::limits::COLUMNS;
 
 type Keys = IndexSet<String, foldhash::fast::RandomState>;

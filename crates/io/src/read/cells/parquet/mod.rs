@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use self::chunks::{Chunks, SharedFile};
 use super::{Cell, Format, Opened, Page, Pages, guarded, rows_per_page};
 use crate::read::account::{distinct, some_of};
+use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
-use crate::read::input::Input;
 use crate::read::limits::COLUMNS;
 
 pub(super) fn open(input: &Input) -> Result<Opened> {

@@ -13,7 +13,7 @@ use sensemble_engine::Clock;
 use super::arrow::Count;
 use super::chunks::{Batch, Chunks};
 use crate::read::cells::Typed;
-use crate::read::number::widened;
+use crate::read::parse::number::widened;
 
 /// Gives a column's next so many cells.
 pub(super) type Decoder = Box<dyn FnMut(usize) -> Result<Typed> + Send>;

@@ -1,0 +1,51 @@
+//! Reads several files side by side, and lets one settle what another leaves in doubt.
+
+use rayon::prelude::*;
+
+use super::data::File;
+use super::reader::read_whole;
+use crate::read::account::{Note, distinct};
+use crate::read::cells::input::Input;
+use crate::read::error::{ReadError, Refusal, Result};
+use crate::read::layout::Hints;
+use crate::read::options::ReadOptions;
+
+/// The files that hold tables, and a note on each of the others.
+pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>, Vec<Note>)> {
+    let read = |input, date_order| read_whole(input, options, Hints { date_order, ..Hints::default() });
+    let mut outcomes: Vec<_> = inputs.par_iter().map(|input| read(input, None)).collect();
+    // A file of one day may not show its date order, while the next one does.
+    let orders = outcomes
+        .iter()
+        .flatten()
+        .flatten()
+        .filter_map(|file| Some((file.header.clone(), file.account.date_order?)));
+    let orders = distinct(orders);
+    outcomes.par_iter_mut().zip(inputs).for_each(|(outcome, input)| {
+        if let Err(ReadError { kind: Refusal::Ambiguous { header }, .. }) = outcome
+            && let [(_, order)] = orders.iter().filter(|pair| pair.0 == *header).collect::<Vec<_>>()[..]
+        {
+            *outcome = read(input, Some(*order));
+        }
+    });
+    let (mut files, mut notes) = (Vec::new(), Vec::new());
+    let has_table = outcomes.iter().any(Result::is_ok);
+    for (outcome, input) in outcomes.into_iter().zip(inputs) {
+        match outcome {
+            Ok(file) => files.extend(file),
+            Err(error) if input.found && has_table && error.kind == Refusal::NoTable => {
+                notes.push(Note::warning(format!("Left out {}: {}", input.name, error.cause)));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if let Some(column) = options
+        .station_columns
+        .iter()
+        .find(|column| !files.iter().any(|file| file.decisions.keys.contains(column)))
+    {
+        let cause = format!("no file with a time has a column `{column}`");
+        return Err(ReadError::new(cause, "give --station-column a name as the header has it"));
+    }
+    Ok((files, notes))
+}
