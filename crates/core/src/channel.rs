@@ -4,7 +4,12 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Limits, Quantity, Words, kind::Evidence, unit::unit_in};
+use crate::{
+    Circle, Kind, Limits, Quantity, Words,
+    kind::Evidence,
+    readings::{FEWEST_READINGS, Readings},
+    unit::unit_in,
+};
 
 /// One quantity from one source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +29,9 @@ pub struct Channel {
     /// What it can be.
     #[serde(default)]
     pub limits: Limits,
+    /// How it writes directions, if it is one.
+    #[serde(default)]
+    pub circle: Circle,
 }
 
 /// What a file, a message or a program shows of a new channel.
@@ -42,8 +50,26 @@ pub struct Description<'a> {
 }
 
 impl Channel {
-    /// How many of its first readings a channel is typed by, so that a stream need keep no more.
-    pub const TYPED_BY: usize = 512;
+    /// How many readings a channel is typed by.
+    const TYPED_BY: usize = 512;
+
+    /// The first readings, which a channel is typed by, so that a stream need keep no others.
+    ///
+    /// A long run of one value is cut short: a dry month says no more of a rain gauge than two dry days do.
+    pub fn telling(readings: &[f64]) -> Vec<f64> {
+        let mut run = (f64::NAN, 0);
+        let is_news = |value: &f64| {
+            run = (*value, if *value == run.0 { run.1 + 1 } else { 0 });
+            run.1 < FEWEST_READINGS
+        };
+        readings
+            .iter()
+            .copied()
+            .filter(|value| value.is_finite())
+            .filter(is_news)
+            .take(Self::TYPED_BY)
+            .collect()
+    }
 
     /// Settles what a channel is: by what is declared, then by its unit and name as far as its readings agree,
     /// then by its readings alone.
@@ -57,21 +83,27 @@ impl Channel {
             kind: Kind::Level,
             quantity: None,
             limits: Limits::NONE,
+            circle: Circle::DEGREES,
         };
-        let readings =
-            Vec::from_iter(readings.iter().copied().filter(|value| value.is_finite()).take(Self::TYPED_BY));
-        let (words, quantity) = (Words::new(channel.bare_column()), Quantity::named(channel.column()));
-        let evidence =
-            Evidence { name: &words, quantity, unit: channel.unit.as_deref(), readings: &readings };
+        let (words, readings) = (Words::new(channel.bare_column()), Self::telling(readings));
+        let readings = Readings(&readings);
+        // No air is perfectly dry most of the time, whatever `RH` usually stands for.
+        let quantity = Quantity::named(channel.column())
+            .filter(|&quantity| quantity != Quantity::Humidity || !readings.are_showery());
+        let evidence = Evidence { name: &words, quantity, unit: channel.unit.as_deref(), readings };
         let kind = kind.unwrap_or_else(|| evidence.kind());
+        if kind == Kind::Direction {
+            channel.circle = evidence.circle().unwrap_or_default();
+        }
+        let turn = channel.circle.turn;
         let limits = match kind {
-            Kind::Direction => Limits::between(-180.0, 360.0),
+            Kind::Direction => Limits::between(-0.5 * turn, turn),
             Kind::Classes(_) => Limits::NONE,
             _ => quantity.map_or(Limits::NONE, Quantity::limits),
         };
         // `ph_a` at 230 is a phase's voltage, and no pH.
-        let is_borne_out = evidence.mostly(|value| limits.contains(value));
-        if kind == Kind::Direction {
+        let is_borne_out = readings.mostly(|value| limits.contains(value));
+        if kind == Kind::Direction && turn == Circle::DEGREES.turn {
             channel.unit.get_or_insert("°".into());
         }
         (channel.kind, channel.quantity) = (kind, quantity);
@@ -133,7 +165,6 @@ mod tests {
         for name in ["WindDirection_SD", "DD.level", "dir (W/m2)", "temp (degrees)"] {
             assert_eq!(typed(name, modest).kind, Kind::Level, "{name}");
         }
-        assert_eq!(typed("heading", swing).kind, Kind::Level, "radians");
         assert_eq!(typed("load", switched).kind, Kind::Level);
     }
 
@@ -145,6 +176,60 @@ mod tests {
         assert_eq!(typed("rain (mm/h)", shower).kind, Kind::Level);
         assert_eq!(typed("x", |step| 900.0 + step).kind, Kind::Counter);
         assert_eq!(typed("temp", |step| 20.0 + step / 100.0).kind, Kind::Level);
+    }
+
+    #[test]
+    fn a_direction_has_its_own_turn_and_codes() {
+        let wind = |step| (70.0 * swing(step)).rem_euclid(360.0);
+        let tens = |step| (wind(step) / 10.0).ceil();
+        let coded = |step: f64| match step as u32 % 40 {
+            0 => 990.0,
+            20 => 0.0,
+            _ => 10.0 * tens(step),
+        };
+        let circle = |channel: Channel| (channel.kind == Kind::Direction).then_some(channel.circle);
+        assert_eq!(circle(typed("x", tens)), Some(Circle { turn: 36.0, has_calm: true, code: None }));
+        assert_eq!(
+            circle(typed("x", coded)),
+            Some(Circle { turn: 360.0, has_calm: true, code: Some(990.0) })
+        );
+        assert_eq!(circle(typed("x", |step| wind(step).to_radians())).unwrap().turn, core::f64::consts::TAU);
+        assert_eq!(
+            circle(typed("x", |step| 10.0 * (22.0 + 8.0 * swing(step)).round())),
+            Some(Circle::DEGREES)
+        );
+        assert_eq!(circle(Channel::named("Wind Dir (10s deg)", Some("10s deg"))).unwrap().turn, 36.0);
+        assert_eq!(circle(typed("x", |step| step % 36.0)), None, "a sawtooth only ever leaps one way");
+    }
+
+    #[test]
+    fn rain_is_known_by_its_readings_however_late_it_comes() {
+        for seed in 0..20 {
+            let (mut random, mut is_wet) = (crate::Random::new(seed), false);
+            let mut hour = |step: u32| {
+                is_wet = step > 700 && random.uniform() < if is_wet { 0.7 } else { 0.05 };
+                if is_wet { 0.2 * (1.5 * random.normal().exp()).ceil() } else { 0.0 }
+            };
+            let rain = Vec::from_iter((0..2000).map(&mut hour));
+            let daily =
+                rain.chunks(24).flat_map(|day| (1..=day.len()).map(|hours| day[..hours].iter().sum()));
+            let kind = |name, readings| {
+                Channel::infer(Description { name, readings, ..Description::default() }).kind
+            };
+            let daily = Vec::from_iter(daily);
+            assert_eq!((kind("x", &rain), kind("x", &daily)), (Kind::Amount, Kind::Counter), "seed {seed}");
+            assert_eq!(kind("x (m/s)", &rain), Kind::Level);
+        }
+        let sun = |step: f64| (800.0 * (step * 0.2618).sin() - 200.0).max(0.0) * (1.4 + swing(step));
+        assert_eq!(typed("x", sun).kind, Kind::Level);
+    }
+
+    #[test]
+    fn codes_are_told_from_coarse_levels() {
+        let weather = |step: f64| [0.0, 61.0, 10.0, 80.0, 3.0, 45.0][(step as usize / 5).pow(2) % 13 % 6];
+        assert_eq!(typed("x", weather).kind, Kind::Code);
+        assert_eq!(typed("x", |step| (1.0 + (step / 30.0).sin()).round()).kind, Kind::Code);
+        assert_eq!(typed("x", |step| (20.0 + 2.0 * (step / 30.0).sin()).round()).kind, Kind::Level);
     }
 
     #[test]

@@ -2,10 +2,14 @@
 
 use alloc::{string::String, vec::Vec};
 
+use core::f64::consts::TAU;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Circle,
     quantity::{DERIVED, Quantity},
+    readings::{FEWEST_READINGS, Readings},
     words::Words,
 };
 
@@ -44,24 +48,11 @@ impl Kind {
     }
 }
 
-/// The same direction from 0° up to 360°, or from -180° up to 180° for a channel that `is_signed`.
-#[inline]
-pub fn on_circle(degrees: f64, is_signed: bool) -> f64 {
-    let origin = if is_signed { -180.0 } else { 0.0 };
-    let past = (degrees - origin) % 360.0;
-    origin + if past < 0.0 { past + 360.0 } else { past }
-}
-
-/// Values alone decide nothing until there are this many.
-const FEWEST_READINGS: usize = 48;
-/// A total has restarted if it falls to this share of what it was, or less.
-const RESTART: f64 = 0.25;
-/// A total rises at least this many times for each restart.
-const RISES_PER_RESTART: usize = 4;
-/// Without a name for it, it takes this many rises to tell a total from a level that is on its way up.
-const FEWEST_RISES: usize = 200;
-/// A name is believed while no more than this share of the readings, such as error codes, speak against it.
-const STRAYS: f64 = 0.25;
+/// Units of energy, which is always summed, and of what may be if its name or readings say so.
+const ENERGY: &str = "wh kwh mwh kvah kvarh j kj mj";
+const SUMMABLE: &str = "mm cm in inch inches l m3 m³ gal min count counts tips";
+/// What else their units may hold, as in `kg/m²` and `0.1 mm`.
+const PER_AREA: &str = "m m2 m² cm2 2 0 1";
 
 /// What is known of a channel whose kind is not.
 pub(crate) struct Evidence<'a> {
@@ -69,101 +60,85 @@ pub(crate) struct Evidence<'a> {
     pub name: &'a Words,
     pub quantity: Option<Quantity>,
     pub unit: Option<&'a str>,
-    /// Its first readings, none of them missing.
-    pub readings: &'a [f64],
+    pub readings: Readings<'a>,
 }
 
 impl Evidence<'_> {
     pub fn kind(&self) -> Kind {
-        let name = self.name;
-        let is_sum = self.quantity == Some(Quantity::Precipitation) || name.has("tot sum");
-        let is_rate =
-            name.has("rate intensity probability") || self.unit.is_some_and(|unit| unit.contains("/h"));
+        let Self { name, readings, quantity, .. } = *self;
+        let unit = self.unit.map(|unit| Words::new(&unit.to_lowercase()));
+        let is_rain = quantity == Some(Quantity::Precipitation);
+        let is_in =
+            |list: &str| unit.as_ref().is_some_and(|unit| unit.has(list) && unit.has_only(&[list, PER_AREA]));
+        let is_rate = name.has("rate probability")
+            || name.contains("intensi")
+            || unit.is_none() && name.has("speed power flow");
+        let is_level = quantity.is_some() && !is_rain;
+        let may_sum =
+            !is_level && !is_rate && (unit.is_none() || [ENERGY, SUMMABLE, "kg"].into_iter().any(is_in));
+        let is_sum = is_rain || is_in(ENERGY) || name.ends_with("tot sum");
+        // Total dissolved solids are no running total, and only readings can show that.
+        let is_total = is_sum
+            || name.has("cumulative cum accumulated counter")
+            || name.has("total meter") && readings.0.len() >= FEWEST_READINGS;
         // `min` after a number is minutes.
         let has_min = name.words.iter().enumerate().any(|(at, word)| {
             word == "min" && !name.words[..at].last().is_some_and(|last| last.ends_with(char::is_numeric))
         });
+        let is_bare = quantity.is_none() && unit.is_none();
         match () {
             () if name.has(DERIVED) && !name.has("count") => Kind::Level,
-            () if self.is_direction() => Kind::Direction,
             () if name.contains("setpoint sollwert consigne") || name.ends_with("sp") => Kind::Setpoint,
-            () if self.is_counter(is_sum || name.has("total cumulative cum accumulated counter meter")) => {
-                Kind::Counter
+            () if is_bare && name.has("code state status mode") && readings.are_whole() => {
+                if readings.are_switched() { Kind::Switch } else { Kind::Code }
             }
-            () if is_sum && !is_rate => Kind::Amount,
+            () if self.circle().is_some() => Kind::Direction,
+            () if !is_level && readings.accumulate(may_sum && is_total) => Kind::Counter,
             () if name.has("max maximum tmax gust gusts peak") => Kind::Maximum,
             () if has_min || name.has("minimum tmin") => Kind::Minimum,
-            () if self.quantity.is_some() || self.unit.is_some() => Kind::Level,
-            () if self.is_switch() => Kind::Switch,
-            () if name.has("code state status mode") && self.all(|value| value % 1.0 == 0.0) => Kind::Code,
+            () if may_sum && (is_sum || readings.are_showery()) => Kind::Amount,
+            () if is_bare && readings.are_switched() => Kind::Switch,
+            () if is_bare && !is_rate && readings.are_codes() => Kind::Code,
             () => Kind::Level,
         }
     }
 
-    fn all(&self, holds: impl Fn(f64) -> bool) -> bool {
-        self.readings.iter().all(|&value| holds(value))
-    }
-
-    fn share(&self, holds: impl Fn(f64) -> bool) -> f64 {
-        self.readings.iter().filter(|&&value| holds(value)).count() as f64 / self.readings.len().max(1) as f64
-    }
-
-    /// Whether so few readings fail the test that they may be faults.
-    pub fn mostly(&self, holds: impl Fn(f64) -> bool) -> bool {
-        self.share(|value| !holds(value)) <= STRAYS
-    }
-
-    fn steps(&self, holds: impl Fn(f64, f64) -> bool) -> usize {
-        self.readings.windows(2).filter(|pair| holds(pair[0], pair[1])).count()
-    }
-
-    fn is_switch(&self) -> bool {
-        self.readings.len() >= FEWEST_READINGS
-            && self.all(|value| value == 0.0 || value == 1.0)
-            && self.steps(|before, value| before != value) > 0
-    }
-
-    /// It never falls, unless it restarts. An amount falls as often as it rises.
-    fn is_counter(&self, is_named: bool) -> bool {
-        let (rises, falls) = (self.steps(|a, b| b > a), self.steps(|a, b| b < a));
-        let is_level = self.quantity.is_some_and(|quantity| quantity != Quantity::Precipitation);
-        !is_level
-            && self.all(|value| value >= 0.0)
-            && falls == self.steps(|before, value| value < before && value <= RESTART * before)
-            && rises >= if is_named { RISES_PER_RESTART * falls.max(1) } else { FEWEST_RISES }
-            && rises >= RISES_PER_RESTART * falls
-    }
-
-    fn is_direction(&self) -> bool {
-        let name = self.name;
+    /// The circle that it turns on, if it is a direction.
+    pub fn circle(&self) -> Option<Circle> {
+        let Self { name, readings, .. } = *self;
+        let unit = self.unit.map(Words::new);
+        let said = |list: &str| unit.as_ref().is_some_and(|unit| unit.has(list));
+        let in_degrees = self.unit.is_some_and(|unit| unit == "°" || unit == "º")
+            || said("deg degree degrees") && !said("c f k celsius fahrenheit s");
+        let in_radians = said("rad radians") && !said("s");
+        if name.has("speed") || self.quantity.is_some() || unit.is_some() && !in_degrees && !in_radians {
+            return None;
+        }
         let is_named = name.contains("winddir windricht windbearing direction heading azimuth")
             || name.has_stem("wd wdir dd dir");
-        let in_degrees =
-            |unit: &str| unit == "°" || Words::new(unit).has_only(&["deg degree degrees true n 10s"]);
-        if name.has("rad speed") || self.quantity.is_some() || !self.unit.is_none_or(in_degrees) {
-            return false;
+        let on = |turn: f64| readings.circle(turn);
+        let round = |turn: f64| on(turn).filter(|&circle| readings.go_round(circle));
+        // Degrees do not stay within so small a sector for so long, and still move through most of it.
+        let fills = |turn: f64| {
+            on(turn).filter(|circle| {
+                let highest = |most: f64| readings.all(|value| value <= most || Some(value) == circle.code);
+                is_named && readings.0.len() >= 4 * FEWEST_READINGS && highest(turn) && !highest(0.5 * turn)
+            })
+        };
+        if in_radians {
+            return on(TAU).filter(|_| is_named).or_else(|| round(TAU));
+        } else if is_named
+            && (said("10s tens") || name.has("10s tens"))
+            && readings.mostly(|value| value <= 36.0)
+        {
+            return on(36.0);
         }
-        let in_radians = self.readings.len() > 1
-            && self.all(|value| value.abs() < 7.0)
-            && !self.all(|value| value % 1.0 == 0.0);
-        let passes_south = self.unit.is_some() && !self.all(|value| value <= 180.0);
-        let is_said = (is_named || passes_south) && self.mostly(|value| (-180.0..=360.0).contains(&value));
-        is_said && !in_radians || self.wraps(0.0) || self.wraps(-180.0)
-    }
-
-    /// Whether it goes round a circle that begins at `origin`: it leaps across the seam more often than it turns
-    /// half way, and dwells on both sides of it, which a load that switches between 0 and 350 does not.
-    fn wraps(&self, origin: f64) -> bool {
-        const LEAST_DWELL: f64 = 0.03;
-        let dwells =
-            |from: f64, to: f64| self.share(|value| (from..to).contains(&(value - origin))) > LEAST_DWELL;
-        let leaps =
-            |from: f64, to: f64| self.steps(|before, value| (from..=to).contains(&(value - before).abs()));
-        self.readings.len() >= FEWEST_READINGS
-            && self.all(|value| (origin..=origin + 360.0).contains(&value))
-            && [(5.0, 20.0), (20.0, 90.0), (270.0, 340.0), (340.0, 355.0)]
-                .iter()
-                .all(|&(from, to)| dwells(from, to))
-            && leaps(300.0, 360.0) > 2 * leaps(150.0, 210.0).max(1)
+        let small = if readings.are_whole() { 36.0 } else { TAU };
+        let passes_south = in_degrees && !readings.all(|value| value <= 180.0);
+        let is_tiny =
+            readings.0.len() >= FEWEST_READINGS && small == TAU && readings.all(|value| value.abs() < TAU);
+        let is_said =
+            |circle: &Circle| is_named && !is_tiny || passes_south || readings.are_reported_winds(*circle);
+        round(small).or_else(|| fills(small)).or_else(|| on(360.0).filter(is_said)).or_else(|| round(360.0))
     }
 }

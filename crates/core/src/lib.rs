@@ -6,6 +6,7 @@ extern crate alloc;
 
 mod calendar;
 mod channel;
+mod circle;
 mod clock;
 mod flag;
 mod float;
@@ -16,6 +17,7 @@ pub mod linalg;
 pub mod packed;
 mod quantity;
 mod random;
+mod readings;
 pub mod simd;
 pub mod stats;
 pub mod unit;
@@ -23,9 +25,10 @@ mod words;
 
 pub use calendar::Calendar;
 pub use channel::{Channel, Description};
+pub use circle::{Circle, on_circle};
 pub use clock::{Clock, Time};
 pub use flag::Flag;
-pub use kind::{Kind, on_circle};
+pub use kind::Kind;
 pub use limits::Limits;
 pub use quantity::Quantity;
 pub use random::Random;

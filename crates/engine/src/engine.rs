@@ -107,7 +107,9 @@ impl Engine {
             settings.model(0)?;
         }
         let share = if settings.targets.is_empty() { 1 } else { 4 };
-        let network = Network::new(settings.clock, settings.seed).within(settings.memory / share);
+        let network = Network::new(settings.clock, settings.seed)
+            .local(settings.calendar.clone())
+            .within(settings.memory / share);
         let feeds = Feeds::new(settings.clock, settings.calendar.clone());
         Ok(Self { settings, channels: Vec::new(), network, feeds, targets: Vec::new(), last_time: None })
     }
@@ -135,7 +137,7 @@ impl Engine {
                 room,
             ));
         } else if is_input {
-            self.feeds.add(channel, &typed.kind);
+            self.feeds.add(channel, &typed);
         }
         self.channels.push(typed);
         channel

@@ -1,6 +1,6 @@
 //! What the network knows of a channel before its first reading.
 
-use sensemble_core::{Channel, Kind, Unit};
+use sensemble_core::{Channel, Unit};
 use serde::{Deserialize, Serialize};
 
 /// A channel's type and standing.
@@ -23,10 +23,6 @@ impl Identity {
             column: (!channel.source.is_empty()).then(|| channel.bare_column().to_lowercase()),
             channel: channel.clone(),
         }
-    }
-
-    pub fn is_direction(&self) -> bool {
-        self.channel.kind == Kind::Direction
     }
 
     /// Whether their units allow them to measure one quantity.

@@ -16,9 +16,9 @@ mod identity;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
 pub use groups::{consensus, weighted_mean};
-use sensemble_core::Channel;
 pub use sensemble_core::Flag;
 use sensemble_core::packed;
+use sensemble_core::{Calendar, Channel};
 use serde::{Deserialize, Serialize};
 
 use self::{
@@ -33,6 +33,7 @@ use crate::{Block, Clock, Time};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Network {
     clock: Clock,
+    calendar: Calendar,
     seed: u64,
     /// The bytes that it tries to keep within.
     memory: usize,
@@ -57,6 +58,7 @@ impl Network {
         let (identities, agents, dependents, cyclic, links, fusions, times) = Default::default();
         Self {
             clock,
+            calendar: Calendar::default(),
             seed,
             memory: usize::MAX,
             identities,
@@ -69,6 +71,16 @@ impl Network {
             schedule: Schedule::START,
             workspace: Workspace::default(),
         }
+    }
+
+    /// The same network, with daily cycles that follow this local time in place of UTC.
+    pub fn local(self, calendar: Calendar) -> Self {
+        Self { calendar, ..self }
+    }
+
+    /// What the local clock shows at these `times`.
+    fn local_times(&self, times: &[Time]) -> Vec<Time> {
+        times.iter().map(|&time| self.calendar.local(time)).collect()
     }
 
     /// The same network, with a shorter past if its channels would otherwise need more than `memory` bytes.

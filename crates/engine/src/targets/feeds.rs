@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use sensemble_core::{Calendar, Kind};
+use sensemble_core::{Calendar, Circle, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::network::Checked;
@@ -21,8 +21,8 @@ pub struct Feeds {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Feed {
     Reading(usize),
-    East(usize),
-    North(usize),
+    East(usize, Circle),
+    North(usize, Circle),
     /// One where the channel has this class, and zero where it has another.
     Is(usize, u8),
     Morning,
@@ -43,9 +43,11 @@ impl Feeds {
         Self { feeds, calendar }
     }
 
-    pub fn add(&mut self, channel: usize, kind: &Kind) {
+    pub fn add(&mut self, channel: usize, Channel { kind, circle, .. }: &Channel) {
         match kind {
-            Kind::Direction => self.feeds.extend([Feed::East(channel), Feed::North(channel)]),
+            Kind::Direction => {
+                self.feeds.extend([Feed::East(channel, *circle), Feed::North(channel, *circle)])
+            }
             Kind::Classes(_) => {
                 self.feeds.extend((0..CLASS_FEEDS).map(|class| Feed::Is(channel, class)));
                 self.feeds.push(Feed::Reading(channel));
@@ -62,8 +64,8 @@ impl Feeds {
         inputs.clear();
         inputs.extend(self.feeds.iter().map(|feed| match *feed {
             Feed::Reading(channel) => cleaned(channel),
-            Feed::East(channel) => cleaned(channel).to_radians().sin(),
-            Feed::North(channel) => cleaned(channel).to_radians().cos(),
+            Feed::East(channel, circle) => circle.radians(cleaned(channel)).sin(),
+            Feed::North(channel, circle) => circle.radians(cleaned(channel)).cos(),
             Feed::Is(channel, _) if cleaned(channel).is_nan() => f64::NAN,
             Feed::Is(channel, class) => f64::from(cleaned(channel) == f64::from(class)),
             Feed::Morning => day_angle().sin(),
@@ -73,7 +75,9 @@ impl Feeds {
     }
 
     pub fn has(&self, channel: usize) -> bool {
-        self.feeds.iter().any(|feed| matches!(*feed, Feed::Reading(own) | Feed::East(own) if own == channel))
+        self.feeds
+            .iter()
+            .any(|feed| matches!(*feed, Feed::Reading(own) | Feed::East(own, _) if own == channel))
     }
 
     pub fn len(&self) -> usize {
@@ -93,8 +97,8 @@ impl Feeds {
                 format!("{} (class number)", channels[channel].name)
             }
             Feed::Reading(channel) => channels[channel].name.clone(),
-            Feed::East(channel) => format!("{} (sine)", channels[channel].name),
-            Feed::North(channel) => format!("{} (cosine)", channels[channel].name),
+            Feed::East(channel, _) => format!("{} (sine)", channels[channel].name),
+            Feed::North(channel, _) => format!("{} (cosine)", channels[channel].name),
             Feed::Morning => "time of day (sine)".into(),
             Feed::Midnight => "time of day (cosine)".into(),
             Feed::Weekend => "weekend".into(),

@@ -4,6 +4,7 @@ mod faults;
 mod fills;
 mod groups;
 mod guarantees;
+mod kinds;
 mod support;
 mod traps;
 mod youth;

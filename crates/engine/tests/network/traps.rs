@@ -1,7 +1,6 @@
 //! Readings that are known to fool quality checks.
 
-use sensemble_core::{Channel, Description};
-use sensemble_engine::network::{Fault, Flag, Network};
+use sensemble_engine::network::{Fault, Flag};
 use sensemble_learn::Random;
 
 use crate::support::*;
@@ -127,31 +126,6 @@ fn readings_beside_a_gap_are_not_spikes() {
             columns.iter_mut().for_each(|column| column[row] = NAN);
         }
         assert_no_alarm(&columns, &format!("{count} sensors"));
-    }
-}
-
-#[test]
-fn a_direction_is_filled_across_north() {
-    let mut random = Random::new(8);
-    let truth: Vec<f64> =
-        wander(800, 0.98, &mut random).iter().map(|w| (25.0 * w).rem_euclid(360.0)).collect();
-    let mut column = truth.clone();
-    (300..800).step_by(7).for_each(|row| column[row] = NAN);
-    for name in ["wind direction", "vane"] {
-        let mut network = Network::new(CLOCK, 0);
-        let described = Description { name, readings: &column, ..Description::default() };
-        network.add_channel(&Channel::infer(described), true);
-        for checked in run_on(network, &hours(800), &[column.clone()]).both() {
-            assert_eq!(flagged(checked, 0, 0..800), 0);
-            for row in (300..800).step_by(7) {
-                let fill = checked.channels[0].estimates[row];
-                assert!(
-                    (0.0..=360.0).contains(&fill)
-                        && ((fill - truth[row] + 540.0) % 360.0 - 180.0).abs() < 20.0,
-                    "{fill} at {row}"
-                );
-            }
-        }
     }
 }
 

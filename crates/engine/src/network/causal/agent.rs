@@ -1,6 +1,6 @@
 //! The data agent: all that is known of one channel.
 
-use sensemble_core::kernels;
+use sensemble_core::{Channel, kernels};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -87,9 +87,9 @@ impl Agent {
         Some(case.episode(channel, &self.model, true))
     }
 
-    pub(super) fn prepare(&self, called_compass: bool) -> Prepared {
+    pub(super) fn prepare(&self, channel: &Channel) -> Prepared {
         let mut readings = self.history.trusted();
-        let mut profile = Profile::of(&readings, called_compass);
+        let mut profile = Profile::of(&readings, channel);
         // A sensor that has been stuck for the whole window is still judged as it was before.
         if profile.shape == Shape::Unknown && self.withholds() {
             profile = self.model.profile;
@@ -114,7 +114,7 @@ impl Agent {
         let Prepared { readings, scores, profile } = &training.channels[channel];
         if !profile.shape.is_linear() {
             if self.model.profile.shape != profile.shape {
-                self.walk = RandomWalk::default();
+                self.walk = RandomWalk::on(profile.circle);
                 readings.iter().for_each(|&reading| self.walk.observe(profile.shape, reading));
             }
             (self.model, self.watch) =

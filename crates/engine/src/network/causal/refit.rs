@@ -51,7 +51,7 @@ impl Network {
         };
         let design = DesignMatrix::new(
             self.clock,
-            &self.times,
+            &self.local_times(&self.times),
             self.agents.par_iter_mut().zip(&channels).map(series).collect(),
         );
         let (links, identities) = (&self.links, &self.identities);
@@ -77,13 +77,14 @@ impl Network {
         self.agents
             .par_iter()
             .zip(&self.identities)
-            .map(|(agent, identity)| agent.prepare(identity.is_direction()))
+            .map(|(agent, identity)| agent.prepare(&identity.channel))
             .collect()
     }
 
     /// New links, and their groups with conversions from `max_rows` steps.
     fn survey(&self, channels: &[Prepared], max_rows: usize) -> (Links, Vec<FittedGroup>) {
-        let window = Window { clock: self.clock, times: &self.times, scores: comparable(channels) };
+        let window =
+            Window { clock: self.clock, times: &self.local_times(&self.times), scores: comparable(channels) };
         let random = Random::new(self.seed.wrapping_add(self.schedule.steps()));
         let links = self.links.surveyed(&window, &self.identities, self.schedule.survey_weight(), random);
         let readings: Vec<&[f64]> = channels.iter().map(|channel| &channel.readings[..]).collect();

@@ -72,7 +72,7 @@ impl Network {
         let agents = self.agents.par_iter().enumerate().with_min_len(share);
         let (inputs, raw_scores): (Vec<_>, Vec<_>) =
             agents.map(|(channel, agent)| agent.stage_input(block, channel)).unzip();
-        let design = DesignMatrix::with_cycle(self.cyclic, block.times, raw_scores);
+        let design = DesignMatrix::with_cycle(self.cyclic, &self.local_times(block.times), raw_scores);
 
         // An odd stride keeps the channels from competing for the same few cache lines.
         let stride = rows | 1;
@@ -114,7 +114,7 @@ impl Network {
             slot.own = agent.model.profile.score(slot.reading);
             workspace.raw_scores[channel] = [agent.raw_score, if slot.own.is_nan() { 0.0 } else { slot.own }];
         }
-        let daily = if self.cyclic { &daily_terms(time)[..] } else { &[1.0] };
+        let daily = if self.cyclic { &daily_terms(self.calendar.local(time))[..] } else { &[1.0] };
         for (agent, slot) in self.agents.iter().zip(&mut workspace.slots) {
             slot.expected = agent.model.regression.predict_step(daily, &workspace.raw_scores);
         }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use sensemble_core::{
-    kernels,
+    Channel, Circle, Limits, kernels,
     stats::{self, Sample},
 };
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ use crate::network::CheckedChannel;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Profile {
     pub shape: Shape,
+    /// How it writes directions, if it is one.
+    pub circle: Circle,
     centre: f64,
     spread: f64,
     /// Zero for a symmetric channel; the larger, the closer the map is to a square root.
@@ -36,6 +38,8 @@ pub const FEWEST_READINGS: usize = 8;
 const FENCE: f64 = 8.0;
 /// A channel with this share of its readings at its lowest value is intermittent.
 const AT_REST: f64 = 0.6;
+/// A channel that comes within this many deviations of zero, and never passes it, cannot be negative.
+const NEAR_ZERO: f64 = 8.0;
 /// Where the square root gives way to a straight line, so that any reading has a score.
 const KNEE: f32 = 0.25;
 /// Scores stop here, far beyond any sound reading and well before their squares overflow.
@@ -44,6 +48,7 @@ const LARGEST: f32 = 1e4;
 impl Profile {
     pub const UNKNOWN: Self = Self {
         shape: Shape::Unknown,
+        circle: Circle::DEGREES,
         centre: 0.0,
         spread: 1.0,
         bend: 0.0,
@@ -55,7 +60,17 @@ impl Profile {
     };
 
     /// The profile of `readings`, of which up to a quarter may be wild. NaN is missing.
-    pub fn of(readings: &[f64], called_compass: bool) -> Self {
+    pub fn of(readings: &[f64], channel: &Channel) -> Self {
+        let mut profile = Self::of_readings(readings);
+        profile.shape = Shape::of_kind(&channel.kind).unwrap_or(profile.shape);
+        profile.circle = channel.circle;
+        let Limits { min, max } = channel.limits;
+        let [floor, ceiling] = profile.limits;
+        profile.limits = [floor.max(min.unwrap_or(floor)), ceiling.min(max.unwrap_or(ceiling))];
+        profile
+    }
+
+    fn of_readings(readings: &[f64]) -> Self {
         let mut sample = Sample::of(readings, 256);
         if sample.len() < FEWEST_READINGS {
             return Self::UNKNOWN;
@@ -85,12 +100,13 @@ impl Profile {
         let rests = |a: usize, b: usize| values[a] == values[b];
         let repeats = (values.len() / 50).max(2);
         let floor = if rests(0, repeats) { range[0] } else { f64::MIN };
-        let floor = if range[0] >= 0.0 && (bend > 0.3 || range[0] == 0.0) { floor.max(0.0) } else { floor };
+        let floor = if range[0] >= 0.0 && range[0] < NEAR_ZERO * spread { floor.max(0.0) } else { floor };
         let ceiling = if rests(values.len() - 1, values.len() - 1 - repeats) { range[1] } else { f64::MAX };
         let steps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
 
         let mut profile = Self {
             shape: if intermittent { Shape::Intermittent } else { Shape::Level },
+            circle: Circle::DEGREES,
             centre,
             spread,
             bend: bend as f32,
@@ -105,7 +121,7 @@ impl Profile {
         profile.variance = kernels::mean_size(&scores, LARGEST).powi(2) * std::f32::consts::FRAC_PI_2;
         let count = readings.iter().filter(|reading| !reading.is_nan()).count().min(2048) as f32;
         profile.skill = profile.variance * (0.85 - 3.0 / count.sqrt()).max(0.4);
-        profile.shape = shape::special(readings, extremes, centre, called_compass).unwrap_or(profile.shape);
+        profile.shape = shape::special(readings, extremes, centre).unwrap_or(profile.shape);
         profile
     }
 

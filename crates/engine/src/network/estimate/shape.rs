@@ -1,5 +1,6 @@
 //! The sorts of series, and how to tell a direction, a counter or a reserve from its readings.
 
+use sensemble_core::Kind;
 use serde::{Deserialize, Serialize};
 
 /// The sorts of series that need different treatment.
@@ -20,6 +21,15 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// The shape that a kind of channel has, whatever its readings.
+    pub(super) fn of_kind(kind: &Kind) -> Option<Self> {
+        match kind {
+            Kind::Direction => Some(Self::Direction),
+            Kind::Counter => Some(Self::Counter),
+            _ => None,
+        }
+    }
+
     /// Whether sums of such values mean anything, so that the channel can have and be a witness.
     pub fn is_linear(self) -> bool {
         matches!(self, Self::Level | Self::Intermittent)
@@ -31,18 +41,17 @@ impl Shape {
     }
 }
 
-/// The shape of a direction, counter or reserve. `low`, `high` and `centre` are from a sample of the readings.
-pub(super) fn special(
-    readings: &[f64],
-    [low, high]: [f64; 2],
-    centre: f64,
-    called_compass: bool,
-) -> Option<Shape> {
+/// The shape of a direction, counter or reserve that its first readings did not show: a broker's channel is typed by one.
+///
+/// `low`, `high` and `centre` are from a sample of the readings.
+pub(super) fn special(readings: &[f64], [low, high]: [f64; 2], centre: f64) -> Option<Shape> {
     let steps = || {
         let mut present = readings.iter().filter(|reading| reading.is_finite());
         let first = present.next().copied().unwrap_or(0.0);
         present.scan(first, |last, &reading| Some(reading - std::mem::replace(last, reading)))
     };
+    let origin = if low < 0.0 { -180.0 } else { 0.0 };
+    let (low, high, centre) = (low - origin, high - origin, centre - origin);
     if low >= 0.0 && high <= 360.0 {
         // A direction leaps across north more often than it turns half way round.
         let count = |sizes: std::ops::Range<f64>| steps().filter(|step| sizes.contains(&step.abs())).count();
@@ -54,9 +63,11 @@ pub(super) fn special(
                 && high > 300.0
                 && count(300.0..361.0) > 0
                 && movement(|step| step.min(360.0 - step)) < 0.8 * movement(|step| step)
-                && readings.iter().all(|reading| reading.is_nan() || (0.0..=360.0).contains(reading))
+                && readings
+                    .iter()
+                    .all(|reading| reading.is_nan() || (0.0..=360.0).contains(&(reading - origin)))
         };
-        if (called_compass && high > 10.0) || often() || seldom() {
+        if often() || seldom() {
             return Some(Shape::Direction);
         }
     }

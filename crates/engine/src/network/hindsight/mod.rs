@@ -79,7 +79,7 @@ impl Network {
                     readings[..remembered].copy_from_slice(&self.agents[channel].trusted()[..remembered]);
                 }
                 let flags = timeline.gather(&checked.flags, seen.clone(), Flag::NotJudged);
-                Track::new(readings, &flags, self.identities[channel].is_direction())
+                Track::new(readings, &flags, &self.identities[channel].channel)
             };
             let tracks = channels.par_iter().enumerate().map(track).collect();
             let review = self.review(&timeline.times[seen.clone()], tracks);
@@ -107,9 +107,10 @@ impl Network {
         };
         let scores: Vec<_> = tracks.par_iter().map(tame).collect();
         let scores = scores.iter().map(Option::as_deref).collect();
-        let window = Window { clock: self.clock, times, scores };
+        let local = &self.local_times(times);
+        let window = Window { clock: self.clock, times: local, scores };
         let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
-        let mut design = DesignMatrix::new(self.clock, times, Vec::new());
+        let mut design = DesignMatrix::new(self.clock, local, Vec::new());
         let comparisons = detect::detect(&mut tracks, &links, &mut design);
         let smoothed = fill::fill(design, &tracks, &comparisons, &links, &self.identities);
         Review { times, tracks, comparisons, smoothed }

@@ -42,7 +42,7 @@ impl Network {
                     hidden.push((row, std::mem::replace(reading, f64::NAN)));
                 }
             }
-            (Track::new(readings, &flags, self.identities[channel].is_direction()), hidden)
+            (Track::new(readings, &flags, &self.identities[channel].channel), hidden)
         };
         let (tracks, hidden): (Vec<_>, Vec<_>) = block.columns.par_iter().enumerate().map(hide).unzip();
         let review = rayon::scope(|_| self.review(&timeline.times[steps], tracks));

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use sensemble_core::kernels;
+use sensemble_core::{Channel, kernels};
 
 use super::scan::Finding;
 use crate::network::{
@@ -29,7 +29,7 @@ pub struct Track {
 
 impl Track {
     /// Starts out distrusting what the causal pass `flags`.
-    pub fn new(mut readings: Vec<f64>, flags: &[Flag], called_compass: bool) -> Self {
+    pub fn new(mut readings: Vec<f64>, flags: &[Flag], channel: &Channel) -> Self {
         readings
             .iter_mut()
             .for_each(|reading| *reading = if reading.is_finite() { *reading } else { f64::NAN });
@@ -38,10 +38,10 @@ impl Track {
         for rows in doubted {
             believed[rows].fill(f64::NAN);
         }
-        let mut profile = Profile::of(&believed, called_compass);
+        let mut profile = Profile::of(&believed, channel);
         // What the causal pass doubted may have been a direction's first turn through north.
         if profile.shape == Shape::Level && profile.may_wrap() {
-            let whole = Profile::of(&readings, called_compass);
+            let whole = Profile::of(&readings, channel);
             profile = if whole.shape == Shape::Direction { whole } else { profile };
         }
         let (scores, mut trusted) = (profile.scores(&readings), profile.scores(&believed));

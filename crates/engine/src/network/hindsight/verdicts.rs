@@ -57,7 +57,8 @@ impl Hearing<'_> {
 
     fn walk_estimates(&self) -> CheckedChannel {
         let (readings, shape) = (&self.track.readings, self.track.profile.shape);
-        let (mut checked, mut walk) = (CheckedChannel::blank(readings.len()), RandomWalk::default());
+        let (mut checked, mut walk) =
+            (CheckedChannel::blank(readings.len()), RandomWalk::on(self.track.profile.circle));
         let mut gaps = gaps(readings).peekable();
         for (row, &reading) in readings.iter().enumerate() {
             gaps.next_if(|gap| gap.end <= row + 1);

@@ -111,8 +111,7 @@ fn keep_outline(extractor: &mut Extractor) -> bool {
     for builder in &mut extractor.builders {
         builder.series.times.truncate(HEAD);
         for column in &mut builder.series.columns {
-            column.values.retain(|value| value.is_finite());
-            column.values.truncate(Channel::TYPED_BY);
+            column.values = Channel::telling(&column.values);
         }
     }
     extractor.sorted
