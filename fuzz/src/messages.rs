@@ -1,7 +1,7 @@
 //! Feeds a live site mutated messages, one on each line: a topic, a space and a payload.
 //! Any of them may be dropped, but none may stop the site or put its steps out of order.
 
-use sensemble_live::{Message, Site, SiteOptions, decode::TICK};
+use sensemble_live::{Message, Site, SiteOptions, TICK};
 
 const NOW: i64 = 1_706_695_200_000_000;
 

@@ -25,7 +25,7 @@ class Calibration:
         with results_folder(None) as folder:
             (folder / STATE).write_bytes(self._state)
             warn(
-                _native.apply(given.files, given.frames, words(given.options, Reading), folder / STATE, folder / "out")
+                _native.apply((given.files, given.frames, words(given.options, Reading)), folder / STATE, folder / "out")
             )
             return given.style.frame(_native.load_table(folder / "out/calibrated.parquet"), channels=True)
 
@@ -63,6 +63,6 @@ def calibrate(
     given = Input.of(data, frames, options)
     with results_folder(out) as folder:
         typed = words(given.options, Calibrating) + words({"reference": reference, "out": folder, "format": "parquet"})
-        calibrated = Calibrated(_native.calibrate(given.files, given.frames, typed, progress), folder, given.style)
+        calibrated = Calibrated(_native.calibrate((given.files, given.frames, typed), progress), folder, given.style)
     warn(calibrated._warnings)
     return calibrated

@@ -144,7 +144,7 @@ def run(
     given = Input.of(data, frames, options)
     with results_folder(out) as folder:
         typed = words(given.options, Running) + words({"out": folder, "format": "parquet"})
-        results = Results(_native.run(given.files, given.frames, typed, progress), folder, given.style)
+        results = Results(_native.run((given.files, given.frames, typed), progress), folder, given.style)
     warn(results._warnings)
     return results
 
@@ -152,7 +152,7 @@ def run(
 def read(data: Any, *, frames: Library | None = None, **options: Unpack[Reading]) -> Any:
     """Reads exports as `run` would, into one frame with a column for each channel and a row for each step."""
     given = Input.of(data, frames, options)
-    table, notes = _native.read(given.files, given.frames, words(given.options, Reading))
+    table, notes = _native.read((given.files, given.frames, words(given.options, Reading)))
     warn(notes)
     return given.style.frame(table, channels=True)
 
@@ -160,4 +160,4 @@ def read(data: Any, *, frames: Library | None = None, **options: Unpack[Reading]
 def inspect(data: Any, **options: Unpack[Reading]) -> dict[str, Any]:
     """How `data` is read, as `sensemble inspect --json` prints it."""
     given = Input.of(data, "numpy", options)
-    return dict(json.loads(_native.inspect(given.files, given.frames, words(given.options, Reading))))
+    return dict(json.loads(_native.inspect((given.files, given.frames, words(given.options, Reading)))))

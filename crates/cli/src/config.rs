@@ -5,21 +5,37 @@ use std::{any::TypeId, ffi::OsString, fs, path::PathBuf};
 use clap::{Arg, Command, parser::ValueSource};
 use toml::{Table, Value};
 
+/// What is wrong with a configuration file.
+#[derive(Debug, thiserror::Error)]
+#[error("--config {0}: {1}")]
+pub struct ConfigError(PathBuf, Problem);
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error("{0}. Name a TOML file in UTF-8")]
+    Unreadable(std::io::Error),
+    #[error(transparent)]
+    Syntax(Box<toml::de::Error>),
+    #[error("`{key}` is no option of `{command}`. Use {}", keys.join(", "))]
+    UnknownKey { key: String, command: String, keys: Vec<String> },
+    #[error("`{key}` takes {expected}")]
+    WrongType { key: String, expected: &'static str },
+}
+
 /// The command line, with the options that only its configuration file gives.
 ///
 /// A key at the top of the file serves every command that has such an option. A table such as `[run]`
 /// serves one command and any under it, and overrides the top.
-pub fn complete(root: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
+pub fn complete(root: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsString>, ConfigError> {
     let Ok(matches) = root.clone().ignore_errors(true).try_get_matches_from(&arguments) else {
         return Ok(arguments);
     };
     let Some(((name, given), path)) = matches.subcommand().zip(matches.get_one::<PathBuf>("config")) else {
         return Ok(arguments);
     };
-    let blame = |cause: String| format!("--config {}: {cause}", path.display());
-    let text =
-        fs::read_to_string(path).map_err(|cause| blame(format!("{cause}. Name a TOML file in UTF-8")))?;
-    let file: Table = text.parse().map_err(|cause| blame(format!("{cause}")))?;
+    let blame = |problem| ConfigError(path.clone(), problem);
+    let text = fs::read_to_string(path).map_err(Problem::Unreadable).map_err(blame)?;
+    let file: Table = text.parse().map_err(|cause| blame(Problem::Syntax(Box::new(cause))))?;
     let family = root.find_subcommand(name).unwrap_or(&root);
     let inner = given.subcommand().and_then(|(name, given)| Some((family.find_subcommand(name)?, given)));
     let (command, given) = inner.unwrap_or((family, given));
@@ -58,7 +74,7 @@ fn settings<'a>(
     family: &Command,
     command: &'a Command,
     file: &'a Table,
-) -> Result<Vec<(&'a Arg, &'a Value)>, String> {
+) -> Result<Vec<(&'a Arg, &'a Value)>, Problem> {
     let own = file.get(family.get_name()).and_then(Value::as_table).into_iter().flatten();
     let is_section = |key: &str, value: &Value| value.is_table() && root.find_subcommand(key).is_some();
     let common = file.iter().filter(|(key, value)| !is_section(key, value));
@@ -70,12 +86,12 @@ fn settings<'a>(
             Some(option) => settings.push((option, value)),
             None if is_below(if is_common { root } else { family }, key) => {}
             None => {
-                let keys: Vec<_> = command.get_arguments().map(key_of).collect();
-                return Err(format!(
-                    "`{key}` is no option of `{}`. Use {}",
-                    command.get_name(),
-                    keys.join(", ")
-                ));
+                let keys = command.get_arguments().map(|option| key_of(option).into()).collect();
+                return Err(Problem::UnknownKey {
+                    key: key.clone(),
+                    command: command.get_name().into(),
+                    keys,
+                });
             }
         }
     }
@@ -96,7 +112,7 @@ fn key_of(option: &Arg) -> &str {
 }
 
 /// A value as it would be typed, once for each time the option would be given.
-fn words(option: &Arg, value: &Value) -> Result<Vec<String>, String> {
+fn words(option: &Arg, value: &Value) -> Result<Vec<String>, Problem> {
     let word = |value: &Value| match (value, option.get_action().takes_values()) {
         (Value::Boolean(switch), false) => Ok(switch.to_string()),
         (_, false) => Err("true or false"),
@@ -108,5 +124,5 @@ fn words(option: &Arg, value: &Value) -> Result<Vec<String>, String> {
     };
     let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     let words: Result<_, _> = values.iter().map(word).collect();
-    words.map_err(|expected| format!("`{}` takes {expected}", key_of(option)))
+    words.map_err(|expected| Problem::WrongType { key: key_of(option).into(), expected })
 }

@@ -1,4 +1,4 @@
-//! Labels that the lasting members may not learn yet.
+//! An embargo, as in purged cross-validation: labels that the base members may not learn yet.
 //!
 //! Neighbouring steps have much the same error, so a member that had just learned one would look better than
 //! it is, and be trusted too far when labels stop.

@@ -15,9 +15,9 @@ pub struct Explanation<I = usize> {
     pub correction: f64,
     /// Every member that was heard.
     pub members: Vec<MemberShare>,
-    /// The inputs that moved the lasting answer, strongest first.
+    /// The inputs that moved the base answer, strongest first.
     pub inputs: Vec<InputEffect<I>>,
-    /// The narrowest context that held the row, in each lasting population.
+    /// The narrowest context that held the row, in each base population.
     pub contexts: Vec<ContextShare<I>>,
 }
 
@@ -28,7 +28,7 @@ pub struct MemberShare {
     pub name: String,
     /// Whether it answers from the inputs alone. The others start from those members' answer and correct it.
     pub lasting: bool,
-    /// Its weight. The lasting members' sum to one, and so do the others'.
+    /// Its weight. The base members' sum to one, and so do the others'.
     pub trust: f64,
     /// Its own answer.
     pub proposal: f64,
@@ -39,7 +39,7 @@ pub struct MemberShare {
 pub struct InputEffect<I> {
     /// The input.
     pub input: I,
-    /// How much higher the lasting answer is than if this input had stayed at its mean.
+    /// How much higher the base answer is than if this input had stayed at its mean.
     pub effect: f64,
 }
 
@@ -99,7 +99,7 @@ impl<I> Explanation<I> {
 }
 
 impl InputEffect<usize> {
-    /// The effect on `answer` of each input that is in these `views` of the seats, strongest first.
+    /// The effect on `answer` of each input that is in these `views` of the members, strongest first.
     pub(crate) fn all(
         inputs: &Inputs,
         views: impl Iterator<Item = (usize, usize, f32)>,

@@ -1,4 +1,4 @@
-//! What members can look at: a few clues from the labels, then several traces of each input.
+//! Features: a few from the labels, then a cascade of exponentially smoothed lags of each input.
 
 use sensemble_core::{simd::flush, stats::RunningMean};
 use serde::{Deserialize, Serialize};
@@ -8,23 +8,23 @@ use crate::scaler::Scaler;
 /// A feature made from labels or from other members' answers.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum LabelFeature {
-    /// The answer of the first lasting member, which sees the most inputs.
+    /// The answer of the first base member, which sees the most inputs.
     FirstProposal,
     /// The blend of all the members that answer.
     Blend,
-    /// The lasting answer moved towards the latest labels. Fresh members learn to correct it.
+    /// The base answer moved towards the latest labels. Correcting members learn to correct it.
     Anchor,
     /// The anchor less the last label.
     AboveLabel,
-    /// The anchor less the lasting answer.
+    /// The anchor less the base answer.
     AboveBase,
     /// The last label less the one before.
     LabelChange,
     /// The same, one label earlier.
     EarlierLabelChange,
-    /// How far the lasting answer has moved since the last label's step.
+    /// How far the base answer has moved since the last label's step.
     BaseChange,
-    /// The lasting answer's mean error over the last few labels.
+    /// The base answer's mean error over the last few labels.
     RecentBias,
     /// The same over a few dozen.
     OlderBias,
@@ -32,13 +32,13 @@ pub enum LabelFeature {
     LastError,
     /// The number of the latest label's class.
     LastClass,
-    /// The first opinion less the lasting answer.
+    /// The first opinion less the base answer.
     FirstAboveBase,
 }
 
 const LABEL_FEATURES: usize = LabelFeature::FirstAboveBase as usize + 1;
 
-/// A feature made from one input. Each smoothed trace follows the one before it, so together they describe
+/// A feature made from one input. Each smoothed lag follows the one before it, so together they describe
 /// the input's past with less detail the further back it lies, and can stand in for a delay.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lag {
@@ -60,7 +60,7 @@ pub enum Lag {
 }
 
 const LAGS: usize = Lag::ALL.len();
-/// For each smoothed trace, the one that it follows and how fast.
+/// For each smoothed lag, the one that it follows and how fast.
 const SMOOTHING: [(Lag, f32); 6] = [
     (Lag::Now, 0.4),
     (Lag::Recent, 0.25),
@@ -87,7 +87,7 @@ impl Lag {
         LABEL_FEATURES + input * LAGS + self as usize
     }
 
-    /// The input and trace at a place among the features, unless a clue is there.
+    /// The input and lag at a place among the features, unless a label feature is there.
     pub fn at(feature: usize) -> Option<(usize, Self)> {
         feature.checked_sub(LABEL_FEATURES).map(|scaled| (scaled / LAGS, Self::ALL[scaled % LAGS]))
     }
@@ -100,7 +100,7 @@ pub struct Inputs(Vec<Input>);
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Input {
     scaler: Scaler,
-    /// The last step's `Now` and smoothed traces.
+    /// The last step's `Now` and smoothed lags.
     past: [f32; LAGS - 1],
     /// The mean square of its steps.
     mean_square_step: RunningMean,
@@ -143,7 +143,7 @@ impl Inputs {
         Lag::Now.of(self.len())
     }
 
-    /// The features of the next step, with the clues left at zero.
+    /// The features of the next step, with the label features left at zero.
     pub fn features(&self, readings: &[f64]) -> Vec<f32> {
         let mut features = Vec::with_capacity(self.features_len());
         features.extend([0.0; LABEL_FEATURES]);

@@ -4,7 +4,7 @@
 //! combined by that trust.
 //!
 //! - A [`Learner`] predicts and learns. [`Regressor`] is the one for numbers, and [`Classifier`] for classes.
-//! - It seats *members* in committees: context agents, regressions, neural networks and specialists. The
+//! - It puts *members* in committees: context agents, regressions, neural networks and specialists. The
 //!   [`REGISTRY`] names them, and any choice of them makes a working [`Regressor`].
 //! - When labels come late, [`Regressor::issue`] gives a [`Ticket`] to [`Regressor::settle`] later, so that
 //!   trust is earned by what was really said at the time.

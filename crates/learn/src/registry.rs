@@ -1,4 +1,4 @@
-//! Every learner that can be asked for by name, and the seats that it takes in the committees.
+//! Every learner that can be asked for by name, and the members that it adds to a committee.
 
 use std::fmt;
 
@@ -73,14 +73,9 @@ const LABELS: &[LabelFeature] = &[
     FirstAboveBase,
 ];
 
-const fn spec<D>(
-    name: &'static str,
-    role: Role,
-    agent: D,
-    label_features: &'static [LabelFeature],
-    lags: &'static [Lag],
-) -> MemberSpec<D> {
-    MemberSpec { name, role, agent, label_features, lags }
+/// A member that sees only the inputs' present values.
+const fn member<D>(name: &'static str, role: Role, agent: D) -> MemberSpec<D> {
+    MemberSpec { name, role, agent, label_features: &[], lags: &[Now] }
 }
 
 /// All learners.
@@ -90,85 +85,54 @@ pub const REGISTRY: &[Entry] = &[
         summary: "ridge or logistic regressions over the inputs and their history",
         default: true,
         regression: &[
-            spec("linear with history", Answers, Linear { memory: 3000, prior_rows: 10 }, &[], HISTORY),
-            spec("linear", Answers, Linear { memory: 4000, prior_rows: 1 }, &[], &[Now]),
-            spec(
-                "linear correction",
-                Corrects,
-                Linear { memory: 3000, prior_rows: 10 },
-                LABELS,
-                &[Now, Change, Recent, Earlier, Older],
-            ),
-            spec(
-                "quick linear correction",
-                Corrects,
-                Linear { memory: 250, prior_rows: 10 },
-                LABELS,
-                &[Now, Change],
-            ),
+            member("linear with history", Answers, Linear { memory: 3000, prior_rows: 10 }).lags(HISTORY),
+            member("linear", Answers, Linear { memory: 4000, prior_rows: 1 }),
+            member("linear correction", Corrects, Linear { memory: 3000, prior_rows: 10 })
+                .labels(LABELS)
+                .lags(&[Now, Change, Recent, Earlier, Older]),
+            member("quick linear correction", Corrects, Linear { memory: 250, prior_rows: 10 })
+                .labels(LABELS)
+                .lags(&[Now, Change]),
         ],
-        classification: &[spec("logistic", Answers, ClassSpec::Logistic, &[], FINE_HISTORY)],
+        classification: &[member("logistic", Answers, ClassSpec::Logistic).lags(FINE_HISTORY)],
     },
     Entry {
         name: "contexts",
         summary: "context agents: local models that divide the inputs' ranges among themselves",
         default: true,
         regression: &[
-            spec(
-                "contexts",
-                Answers,
-                Contexts { populations: 2, birth_rows: 128, span: 65_536 },
-                &[],
-                &[Now],
-            ),
-            spec(
+            member("contexts", Answers, Contexts { populations: 2, birth_rows: 128, span: 65_536 }),
+            member(
                 "contexts with history",
                 Answers,
                 Contexts { populations: 1, birth_rows: 128, span: 8192 },
-                &[FirstProposal],
-                &[Now, Earlier],
-            ),
-            spec(
-                "context correction",
-                Corrects,
-                Contexts { populations: 1, birth_rows: 128, span: 4096 },
-                LABELS.split_at(5).0,
-                &[Change, Now],
-            ),
+            )
+            .labels(&[FirstProposal])
+            .lags(&[Now, Earlier]),
+            member("context correction", Corrects, Contexts { populations: 1, birth_rows: 128, span: 4096 })
+                .labels(LABELS.split_at(5).0)
+                .lags(&[Change, Now]),
         ],
-        classification: &[spec(
-            "contexts",
-            Answers,
-            ClassSpec::Contexts { populations: 12, span: 16_384 },
-            &[],
-            &[Now],
-        )],
+        classification: &[member("contexts", Answers, ClassSpec::Contexts { populations: 12, span: 16_384 })],
     },
     Entry {
         name: "neural",
         summary: "small neural networks that rehearse remembered rows",
         default: true,
         regression: &[
-            spec("neural", Answers, Neural { batch_every: 20 }, &[], &[Now]),
-            spec("neural with history", Answers, Neural { batch_every: 32 }, &[], HISTORY.split_at(4).0),
-            spec("neural correction", Corrects, Neural { batch_every: 14 }, LABELS, &[Now, Change]),
+            member("neural", Answers, Neural { batch_every: 20 }),
+            member("neural with history", Answers, Neural { batch_every: 32 }).lags(HISTORY.split_at(4).0),
+            member("neural correction", Corrects, Neural { batch_every: 14 })
+                .labels(LABELS)
+                .lags(&[Now, Change]),
         ],
         classification: &[
-            spec("neural", Answers, ClassSpec::Neural { batch_every: 10 }, &[], &[Now]),
-            spec(
-                "neural with history",
-                Answers,
-                ClassSpec::Neural { batch_every: 32 },
-                &[],
-                HISTORY.split_at(4).0,
-            ),
-            spec(
-                "neural correction",
-                Corrects,
-                ClassSpec::Neural { batch_every: 16 },
-                &[LastClass, FirstProposal],
-                &[Now, Change],
-            ),
+            member("neural", Answers, ClassSpec::Neural { batch_every: 10 }),
+            member("neural with history", Answers, ClassSpec::Neural { batch_every: 32 })
+                .lags(HISTORY.split_at(4).0),
+            member("neural correction", Corrects, ClassSpec::Neural { batch_every: 16 })
+                .labels(&[LastClass, FirstProposal])
+                .lags(&[Now, Change]),
         ],
     },
     Entry {
@@ -177,35 +141,29 @@ pub const REGISTRY: &[Entry] = &[
         default: true,
         regression: &[],
         classification: &[
-            spec("neighbours", Answers, ClassSpec::Neighbours { rows: 4096, embargoed: true }, &[], &[Now]),
-            spec(
-                "recent neighbours",
-                Corrects,
-                ClassSpec::Neighbours { rows: 256, embargoed: false },
-                &[],
-                &[Now],
-            ),
+            member("neighbours", Answers, ClassSpec::Neighbours { rows: 4096, embargoed: true }),
+            member("recent neighbours", Corrects, ClassSpec::Neighbours { rows: 256, embargoed: false }),
         ],
     },
     Entry {
         name: "boxes",
         summary: "context agents as AMOEBA has them, in free boxes; for comparison, and not in the default",
         default: false,
-        regression: &[spec("boxes", Answers, Boxes { reach: 1.5 }, &[], &[Now])],
+        regression: &[member("boxes", Answers, Boxes { reach: 1.5 })],
         classification: &[],
     },
     Entry {
         name: "specialists",
         summary: "boosted trees for each regime, which adopt new inputs; beside others they sleep unless they help",
         default: true,
-        regression: &[spec("specialists", Refines, Specialists, &[Blend], &[Now])],
+        regression: &[member("specialists", Refines, Specialists).labels(&[Blend])],
         classification: &[],
     },
     Entry {
         name: "lookup",
         summary: "an effect for each exact value of an input, for set-points and other codes",
         default: true,
-        regression: &[spec("lookup", Refines, Lookup, &[], &[Now])],
+        regression: &[member("lookup", Refines, Lookup)],
         classification: &[],
     },
     Entry {
@@ -213,35 +171,35 @@ pub const REGISTRY: &[Entry] = &[
         summary: "a decision tree by information gain, rebuilt at intervals",
         default: false,
         regression: &[],
-        classification: &[spec("ID3", Answers, ClassSpec::Tree(Rule::Id3), &[], &[Now])],
+        classification: &[member("ID3", Answers, ClassSpec::Tree(Rule::Id3))],
     },
     Entry {
         name: "c45",
         summary: "a pruned decision tree by gain ratio, rebuilt at intervals",
         default: false,
         regression: &[],
-        classification: &[spec("C4.5", Answers, ClassSpec::Tree(Rule::C45), &[], &[Now])],
+        classification: &[member("C4.5", Answers, ClassSpec::Tree(Rule::C45))],
     },
     Entry {
         name: "inn",
         summary: "a tree of value ranges with a noise margin, rebuilt at intervals",
         default: false,
         regression: &[],
-        classification: &[spec("INN", Answers, ClassSpec::Tree(Rule::Inn), &[], &[Now])],
+        classification: &[member("INN", Answers, ClassSpec::Tree(Rule::Inn))],
     },
     Entry {
         name: "i2nn",
         summary: "a tree of value ranges that grows row by row and keeps no rows",
         default: false,
         regression: &[],
-        classification: &[spec("I²NN", Answers, ClassSpec::IncrementalTree, &[], &[Now])],
+        classification: &[member("I²NN", Answers, ClassSpec::IncrementalTree)],
     },
     Entry {
         name: "gaussian",
         summary: "a Gaussian process on a bounded sample, refitted at intervals",
         default: false,
         regression: &[],
-        classification: &[spec("Gaussian process", Answers, ClassSpec::Gaussian, &[], &[Now])],
+        classification: &[member("Gaussian process", Answers, ClassSpec::Gaussian)],
     },
     Entry {
         name: LAST_LABEL,

@@ -1,4 +1,4 @@
-//! Takes one quantity from its own unit to the `f32`s near one that members work in.
+//! Robust online scaling: from a quantity's own unit to the `f32`s near one that members work in.
 
 use sensemble_core::stats::{RunningVariance, median, quantile};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ const FIRST_READINGS: usize = 5;
 const FIRST_DEPARTURES: usize = 3;
 /// The middle one of three departures, and the lesser of the middle two of four.
 const LOW_MEDIAN: f64 = 0.4;
-/// A reading is held to this many deviations from the mean. The fence moves out fourfold for each further
+/// A reading is held to this many deviations from the mean. The limit moves out fourfold for each further
 /// reading beyond it, so one wild value is clipped and a real jump is accepted within a few steps.
 const CLIP_DEVIATIONS: f32 = 10.0;
 /// In units. Squares and their sums stay far inside `f32`.
@@ -23,12 +23,12 @@ pub struct Scaler {
     unit: Option<f64>,
     first: Vec<f64>,
     spread: RunningVariance,
-    /// Consecutive readings beyond the fence.
+    /// Consecutive readings beyond the clipping limit.
     clipped: u8,
 }
 
 impl Scaler {
-    /// Where `reading` lies, unless it is missing or the gauge cannot tell yet.
+    /// Where `reading` lies, unless it is missing or the scaler cannot tell yet.
     pub fn scale(&self, reading: f64) -> Option<f32> {
         let scaled = self.unclipped(reading)?;
         let (mean, clip_distance) = (self.mean(), self.clip_distance());
@@ -83,7 +83,7 @@ impl Scaler {
         self.spread.variance
     }
 
-    /// The size of one place in the quantity's own unit, once it has been seen to vary.
+    /// The size of one scaled unit in the quantity's own unit, once it has been seen to vary.
     pub fn unit(&self) -> Option<f64> {
         self.unit
     }

@@ -13,7 +13,7 @@ use tokio_rustls::rustls::{
 };
 use url::Url;
 
-use crate::{Error, Result};
+use crate::{Error, Result, error::Cause};
 
 /// A password or token. It cannot be printed by accident.
 #[derive(Clone)]
@@ -62,26 +62,17 @@ pub struct Access {
 
 impl Access {
     /// The addresses, each with one of two schemes: the `plain` one, which may be left out, or the `secure` one.
-    pub(crate) fn urls(&self, plain: &str, secure: &str) -> Result<Vec<Url>> {
+    pub(crate) fn urls(&self, plain: &'static str, secure: &'static str) -> Result<Vec<Url>> {
         if self.url.contains('@') {
-            return Err(Error::Refused(
-                "the address holds credentials, which other users and logs would see. \
-                 Give --username, and --password-file or SENSEMBLE_PASSWORD"
-                    .into(),
-            ));
+            return Err(Error::CredentialsInAddress);
         }
         let parse = |text: &str| {
             let whole = if text.contains("://") { text.into() } else { format!("{plain}://{text}") };
             let is_sound = |url: &Url| [plain, secure].contains(&url.scheme()) && url.has_host();
-            let url = Url::parse(&whole).ok().filter(is_sound).ok_or_else(|| {
-                Error::Refused(format!(
-                    "`{text}` is no address. Write {plain}://HOST:PORT, or {secure}:// for TLS"
-                ))
-            })?;
+            let url = Url::parse(&whole).ok().filter(is_sound);
+            let url = url.ok_or_else(|| Error::Address { text: text.into(), plain, secure })?;
             if url.scheme() == plain && (self.authorities.is_some() || self.identity.is_some()) {
-                return Err(Error::Refused(format!(
-                    "certificates are given, but {url} has no TLS. Write {secure}://"
-                )));
+                return Err(Error::CertificatesWithoutTls { url: url.into(), secure });
             }
             Ok(url)
         };
@@ -117,6 +108,6 @@ fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
         .ok_or_else(|| unusable(file, "it holds no certificate in PEM"))
 }
 
-pub(crate) fn unusable(file: &Path, cause: impl fmt::Display) -> Error {
-    Error::Refused(format!("cannot use {}: {cause}. Check the file and its permissions", file.display()))
+pub(crate) fn unusable(file: &Path, cause: impl Into<Cause>) -> Error {
+    Error::File { path: file.into(), cause: cause.into() }
 }

@@ -29,10 +29,10 @@ pub fn demo(out: &Path, seed: u64, dashboard: &DashboardOptions) -> Result<()> {
                 let mut replay = Replay::read(&run.files, &ReadOptions::default(), None)?;
                 let (mut site, view) = (Site::new(name.root(), &options, None)?, monitor.show(&name));
                 let mut is_paced = false;
-                while let Some(parcel) = replay.next().await {
-                    let topic = name.root() + parcel.topic;
+                while let Some(chunk) = replay.next().await {
+                    let topic = name.root() + chunk.topic;
                     let message =
-                        Message { received: runtime::now(), topic: &topic, payload: &parcel.payload };
+                        Message { received: runtime::now(), topic: &topic, payload: &chunk.payload };
                     site.take(message, &mut |step| view.record(step))?;
                     view.refresh(&site);
                     if !is_paced && replay.done() > HEAD_START {

@@ -15,8 +15,9 @@
 
 mod access;
 pub mod dashboard;
-pub mod decode;
+mod decode;
 pub mod demo;
+mod error;
 pub mod limits;
 pub mod mesh;
 pub mod mqtt;
@@ -26,24 +27,6 @@ pub mod runtime;
 pub mod site;
 
 pub use access::{Access, Secret};
-pub use site::{Message, Site, SiteName, SiteOptions, Step};
-
-/// Why serving stopped. Each message names the cause and the fix.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The engine, a file or an option refused.
-    #[error(transparent)]
-    Job(#[from] sensemble::Error),
-    /// The options or the readings do not suit the pipeline.
-    #[error(transparent)]
-    Pipeline(#[from] sensemble::pipeline::PipelineError),
-    /// The state file could not be used.
-    #[error(transparent)]
-    State(#[from] sensemble::io::state::StateError),
-    /// Anything else.
-    #[error("{0}")]
-    Refused(String),
-}
-
-/// A value, or why serving stopped.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub use decode::{Message, TICK};
+pub use error::{Error, Result};
+pub use site::{Site, SiteName, SiteOptions, Step};

@@ -19,10 +19,9 @@ const PACK_BYTES: usize = 32 << 10;
 const CHANNELS_PER_PLAN: usize = 64;
 
 /// One message of a replay.
-pub struct Parcel {
+pub(crate) struct Chunk {
     /// Its topic, under the site's root.
     pub topic: &'static str,
-    /// Its bytes.
     pub payload: Vec<u8>,
     /// The [positions](Replay::position) that it covers.
     pub span: Range<u64>,
@@ -42,25 +41,15 @@ pub struct Replay {
 impl Replay {
     /// Reads `files` as `run` does. They are sent at `speed` times real time, or else at once.
     pub fn read(files: &[PathBuf], options: &ReadOptions, speed: Option<f64>) -> Result<Self> {
-        let table = read(files, options).map_err(sensemble::Error::from)?;
-        let refuse = |cause: String| Err(Error::Refused(cause));
+        let table = read(files, options)?;
         if matches!(table.notation, Notation::Rows | Notation::Elapsed) {
-            return refuse(
-                "the table has no dates, which a stream needs. Name their column with --time-column".into(),
-            );
+            return Err(Error::UndatedTable);
         }
         if table.times.last().is_some_and(|&last| last > runtime::now() + Clock::DAY) {
-            return refuse(format!(
-                "the table ends in the future, at {}. Correct its clock with --shift",
-                table.account.end
-            ));
+            return Err(Error::TableInFuture(table.account.end));
         }
         if let Some(channel) = table.channels.iter().find(|channel| channel.name.len() > limits::NAME) {
-            return refuse(format!(
-                "the name '{:.60}…' passes {} bytes. Shorten it",
-                channel.name,
-                limits::NAME
-            ));
+            return Err(Error::LongName(channel.name.clone()));
         }
         let names = table.channels.iter().map(|channel| json(&channel.name)).collect();
         Ok(Self { table, names, speed, origin: None, position: 0 })
@@ -72,22 +61,22 @@ impl Replay {
     }
 
     /// The share of the rows that have been given out.
-    pub fn done(&self) -> f64 {
+    pub(crate) fn done(&self) -> f64 {
         self.position as f64 / self.end() as f64
     }
 
     /// How much has been given out, counting first the plan's channels, then the table's cells, and then the end.
-    pub fn position(&self) -> u64 {
+    pub(crate) fn position(&self) -> u64 {
         self.position
     }
 
-    /// The position after the last parcel.
-    pub fn end(&self) -> u64 {
+    /// The position after the last chunk.
+    pub(crate) fn end(&self) -> u64 {
         (1 + self.table.times.len() as u64) * self.names.len() as u64 + 1
     }
 
     /// Goes on from `position`.
-    pub fn seek(&mut self, position: u64) {
+    pub(crate) fn seek(&mut self, position: u64) {
         self.position = position.min(self.end());
     }
 
@@ -98,12 +87,12 @@ impl Replay {
     }
 
     /// Sends the rest at this speed.
-    pub fn set_speed(&mut self, speed: Option<f64>) {
+    pub(crate) fn set_speed(&mut self, speed: Option<f64>) {
         (self.speed, self.origin) = (speed, None);
     }
 
     /// The next message, when it is due. Nothing is lost if the wait is given up.
-    pub async fn next(&mut self) -> Option<Parcel> {
+    pub(crate) async fn next(&mut self) -> Option<Chunk> {
         let start = Some(self.position).filter(|&start| start < self.end())?;
         let (topic, payload) = match self.cell().map(|(row, _)| self.table.times.get(row)) {
             None => (BEGIN, json(&self.plan()).into()),
@@ -116,7 +105,7 @@ impl Replay {
                 (END, b"{}".into())
             }
         };
-        Some(Parcel { topic, payload, span: start..self.position })
+        Some(Chunk { topic, payload, span: start..self.position })
     }
 
     /// Waits until the row at `time` is due, and gives the latest time that is.

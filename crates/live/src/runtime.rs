@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// Runs `job` to its end. One thread does all the I/O, and sites have threads of their own.
 pub fn block_on<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| Error::Refused(format!("cannot start: {cause}")))?;
+    let runtime = runtime.map_err(Error::Runtime)?;
     let outcome = runtime.block_on(job);
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
@@ -22,12 +22,11 @@ pub fn now() -> Time {
 }
 
 /// Takes over SIGTERM and SIGINT at once, and resolves when either comes.
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal() -> Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let listen =
-            |kind| signal(kind).map_err(|cause| Error::Refused(format!("cannot take signals: {cause}")));
+        let listen = |kind| signal(kind).map_err(Error::Runtime);
         let (mut terminate, mut interrupt) =
             (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
         Ok(async move {
@@ -43,12 +42,12 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
 
 /// How long to wait after `failures` in a row: doubling up to half a minute, and spread out so that clients
 /// do not all return together.
-pub fn back_off(failures: u32) -> Duration {
+pub(crate) fn back_off(failures: u32) -> Duration {
     let longest = Duration::from_millis(100 << failures.min(9)).min(Duration::from_secs(30));
     longest.mul_f64(0.5 + fastrand::f64() / 2.0)
 }
 
 /// A name that no other process has.
-pub fn unique_name() -> String {
+pub(crate) fn unique_name() -> String {
     std::iter::repeat_with(fastrand::alphanumeric).take(12).collect()
 }

@@ -18,7 +18,7 @@ pub struct Agent {
     /// How it finds its way.
     pub route: Route,
     /// What it carries.
-    pub cargo: Cargo,
+    pub payload: Payload,
 }
 
 /// How an agent finds its way. A `trail` holds the nodes that it has passed since it first met a dead link.
@@ -42,7 +42,7 @@ pub enum Route {
 /// What an agent carries. A `round` tells the auctions of one event apart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub enum Cargo {
+pub enum Payload {
     /// An explorer on its way out from the middle of a region of interest.
     Explore,
     /// An explorer on its way back, with what it and its children found.
@@ -110,17 +110,18 @@ impl Role {
 }
 
 impl Agent {
-    pub(crate) fn new(event: Event, origin: NodeId, route: Route, cargo: Cargo) -> Self {
-        Self { event, origin, hops: 0, route, cargo }
+    pub(crate) fn new(event: Event, origin: NodeId, route: Route, payload: Payload) -> Self {
+        Self { event, origin, hops: 0, route, payload }
     }
 
     /// A number that is the same for all copies of an agent, wherever they have been.
-    pub(crate) fn errand(&self) -> u64 {
+    pub(crate) fn identity(&self) -> u64 {
         let goal = if let Route::Peer { to, .. } = self.route { Some(to) } else { None };
         let mut hasher = DefaultHasher::new();
         // A vote or an outcome is the same, whichever office sent it on.
-        let origin = (!matches!(self.cargo.role(), Role::Voter | Role::Notification)).then_some(self.origin);
-        (origin, goal, postcard::to_allocvec(&self.cargo).ok()).hash(&mut hasher);
+        let origin =
+            (!matches!(self.payload.role(), Role::Voter | Role::Notification)).then_some(self.origin);
+        (origin, goal, postcard::to_allocvec(&self.payload).ok()).hash(&mut hasher);
         hasher.finish()
     }
 }
@@ -142,7 +143,7 @@ impl Route {
     }
 }
 
-impl Cargo {
+impl Payload {
     /// The kind of agent that carries it.
     pub fn role(&self) -> Role {
         match self {

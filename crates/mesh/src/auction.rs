@@ -1,4 +1,4 @@
-//! The one-shot auction of a classification, and the committee of its winners.
+//! The contract net's one-shot auction of a classification, and the committee of its winners.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +8,10 @@ use crate::{Millis, NodeId, Tally};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bid {
     /// The share of its answers that are right.
-    #[serde(with = "crate::wire::share")]
+    #[serde(with = "crate::quantise::share")]
     pub accuracy: f32,
     /// The share of its battery that is left.
-    #[serde(with = "crate::wire::share")]
+    #[serde(with = "crate::quantise::share")]
     pub energy: f32,
     /// The strength of its stimulus.
     pub strength: f32,

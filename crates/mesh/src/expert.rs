@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Label, NodeId, Tally};
+use crate::{Ballot, Label, NodeId, Tally};
 
 /// The model on one node.
 pub trait Expert {
@@ -51,17 +51,6 @@ pub struct Finding {
     /// That node's [`Expert::digest`].
     #[serde(with = "serde_bytes")]
     pub digest: Vec<u8>,
-}
-
-/// One node's opinion of an event.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ballot {
-    /// A score of zero or more for any number of labels. A label that is left out scores zero.
-    pub scores: Vec<(Label, f32)>,
-    /// The say that it asks for, where 1 is usual.
-    pub weight: f32,
-    /// How unlike anything seen the event is, usually from 0 to 1.
-    pub novelty: f32,
 }
 
 /// What the network makes of an event.

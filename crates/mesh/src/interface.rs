@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Agent, Cargo, Config, Endpoint, Event, Label, Millis, NodeId, Route, Tally, Tier, Topology, Transmit,
+    Agent, Config, Endpoint, Event, Label, Millis, NodeId, Payload, Route, Tally, Tier, Topology, Transmit,
     Verdict,
     election::Election,
     link::Links,
@@ -65,7 +65,7 @@ impl Interface {
 
     /// Tells every node the true label of `event`, shortly before or after it.
     pub fn handle_label(&mut self, now: Millis, event: Event, label: Label) {
-        let lesson = Agent::new(event, self.topology.interface(), Route::Everywhere, Cargo::Lesson(label));
+        let lesson = Agent::new(event, self.topology.interface(), Route::Everywhere, Payload::Lesson(label));
         for head in self.topology.region_heads() {
             self.links.send(now, head, lesson.clone());
         }
@@ -88,7 +88,7 @@ impl Interface {
         let quorum = tally.voters.len() >= self.topology.nodes().len().min(2);
         let sure = self.config.feedback.is_some_and(|least| verdict.confidence >= least);
         let learn = sure && quorum && !verdict.novel;
-        let outcome = Cargo::Outcome { tier: Tier::Region, label: verdict.label, learn };
+        let outcome = Payload::Outcome { tier: Tier::Region, label: verdict.label, learn };
         for region in std::mem::take(&mut count.election.senders) {
             self.links.send(
                 now,
@@ -122,7 +122,7 @@ impl Endpoint for Interface {
     fn handle_datagram(&mut self, now: Millis, bytes: &[u8]) -> Result<(), WireError> {
         let frame = Frame::decode(bytes, self.topology.interface())?;
         let room = self.config.quotas.agents;
-        if let Some(Agent { event, origin, cargo: Cargo::Vote { tally, copy }, .. }) =
+        if let Some(Agent { event, origin, payload: Payload::Vote { tally, copy }, .. }) =
             self.links.receive(now, frame)
             && (self.counts.contains_key(&event) || self.counts.len() < room && !self.closed.contains(&event))
         {

@@ -17,6 +17,7 @@ mod expert;
 mod interface;
 mod link;
 mod node;
+mod quantise;
 mod record;
 mod sim;
 mod space;
@@ -24,16 +25,15 @@ mod tally;
 mod topology;
 pub mod wire;
 
-pub use acl::Performative;
-pub use agent::{Agent, Cargo, Refusal, Role, Route};
+pub use agent::{Agent, Payload, Refusal, Role, Route};
 pub use config::{Config, ConfigError, Delivery, Method, Quotas, Weighting};
 pub use endpoint::{Endpoint, Transmit};
-pub use expert::{Ballot, Expert, Finding, Sample, Verdict};
+pub use expert::{Expert, Finding, Sample, Verdict};
 pub use interface::{Decision, Interface};
 pub use node::{Beliefs, Desire, Intention, Node, Note};
 pub use record::Record;
 pub use sim::{Energy, Fault, Hop, Radio, Run, Simulator, Vote};
-pub use tally::Tally;
+pub use tally::{Ballot, Tally};
 pub use topology::{Tier, Topology};
 
 /// A node, by its place in the list that the [`Topology`] was made from.

@@ -1,4 +1,4 @@
-//! Moves an agent over one link exactly once, or hands it back.
+//! Stop-and-wait retransmission with an adaptive timeout: an agent crosses a link exactly once, or comes back.
 //!
 //! An agent that is handed back may have arrived as well, and then there are two. If that happened on every slow
 //! or lossy link, agents would double at each step. So the wait for an acknowledgement follows the time that they
@@ -33,18 +33,18 @@ pub(crate) struct Links {
     patience: Millis,
     serial: u16,
     /// In the order of their last sending.
-    unconfirmed: VecDeque<Leaving>,
+    unconfirmed: VecDeque<InFlight>,
     /// Frames that are no longer awaited, and those that have come.
-    left: VecDeque<Trace>,
-    heard: VecDeque<Trace>,
+    left: VecDeque<FrameRecord>,
+    heard: VecDeque<FrameRecord>,
     outbox: VecDeque<Transmit>,
 }
 
 /// A neighbour, a frame's serial, and when the frame was last sent or first came.
-type Trace = (NodeId, u16, Millis);
+type FrameRecord = (NodeId, u16, Millis);
 
 #[derive(Debug)]
-struct Leaving {
+struct InFlight {
     to: NodeId,
     frame: Frame,
     sendings: u8,
@@ -65,7 +65,10 @@ impl Links {
     pub fn send(&mut self, now: Millis, to: NodeId, agent: Agent) -> bool {
         self.serial = (self.serial + 1) % SERIALS;
         let frame = Frame { from: self.me, serial: self.serial, agent: Some(agent) };
-        self.transmit(now, Leaving { to, frame, sendings: 0, unanswered: 0, first_sent: now, last_sent: now })
+        self.transmit(
+            now,
+            InFlight { to, frame, sendings: 0, unanswered: 0, first_sent: now, last_sent: now },
+        )
     }
 
     /// Acknowledges a frame, and gives its agent unless that has been here before.
@@ -78,7 +81,7 @@ impl Links {
         let bytes = Frame { from: self.me, serial, agent: None }.encode();
         self.outbox.push_back(Transmit { to: from, bytes, event: agent.event, role: None });
 
-        let is_stale = |heard: &Trace| heard.2 + 3 * self.patience <= now;
+        let is_stale = |heard: &FrameRecord| heard.2 + 3 * self.patience <= now;
         while self.heard.len() >= HEARD || self.heard.front().is_some_and(is_stale) {
             self.heard.pop_front();
         }
@@ -91,16 +94,16 @@ impl Links {
 
     /// Sends again what is overdue, up to the next agent whose link is dead.
     pub fn poll_failure(&mut self, now: Millis) -> Option<(NodeId, Agent)> {
-        while let Some(leaving) = self.unconfirmed.pop_front_if(|one| one.last_sent + self.wait <= now) {
-            let is_silent = leaving.unanswered == SENDINGS;
-            let is_spent = leaving.sendings >= MOST_SENDINGS || leaving.first_sent + self.patience <= now;
+        while let Some(in_flight) = self.unconfirmed.pop_front_if(|one| one.last_sent + self.wait <= now) {
+            let is_silent = in_flight.unanswered == SENDINGS;
+            let is_spent = in_flight.sendings >= MOST_SENDINGS || in_flight.first_sent + self.patience <= now;
             if is_silent {
-                self.remember(&leaving);
-                return Some((leaving.to, leaving.frame.agent?));
-            } else if is_spent && leaving.sendings >= SENDINGS {
-                self.remember(&leaving);
+                self.remember(&in_flight);
+                return Some((in_flight.to, in_flight.frame.agent?));
+            } else if is_spent && in_flight.sendings >= SENDINGS {
+                self.remember(&in_flight);
             } else {
-                self.transmit(now, leaving);
+                self.transmit(now, in_flight);
             }
         }
         None
@@ -111,7 +114,7 @@ impl Links {
     }
 
     pub fn deadline(&self) -> Option<Millis> {
-        self.unconfirmed.front().map(|leaving| leaving.last_sent + self.wait)
+        self.unconfirmed.front().map(|in_flight| in_flight.last_sent + self.wait)
     }
 
     /// How many times longer than usual it waits for an acknowledgement.
@@ -136,9 +139,9 @@ impl Links {
     /// An acknowledgement took at least the time since the frame was last sent, and if that was once, no more.
     fn confirm(&mut self, now: Millis, from: NodeId, serial: u16) {
         let place = self.unconfirmed.iter().position(|one| (one.to, one.frame.serial) == (from, serial));
-        if let Some(leaving) = place.and_then(|place| self.unconfirmed.remove(place)) {
-            self.wait -= if leaving.sendings == 1 { self.wait.div_ceil(16) } else { 0 };
-            self.remember(&leaving);
+        if let Some(in_flight) = place.and_then(|place| self.unconfirmed.remove(place)) {
+            self.wait -= if in_flight.sendings == 1 { self.wait.div_ceil(16) } else { 0 };
+            self.remember(&in_flight);
         }
         if let Some(&(.., sent)) = self.left.iter().rfind(|left| (left.0, left.1) == (from, serial)) {
             let taken = now.saturating_sub(sent);
@@ -146,20 +149,20 @@ impl Links {
         }
     }
 
-    fn remember(&mut self, leaving: &Leaving) {
+    fn remember(&mut self, in_flight: &InFlight) {
         if self.left.len() == TIMED {
             self.left.pop_front();
         }
-        self.left.push_back((leaving.to, leaving.frame.serial, leaving.last_sent));
+        self.left.push_back((in_flight.to, in_flight.frame.serial, in_flight.last_sent));
     }
 
-    fn transmit(&mut self, now: Millis, leaving: Leaving) -> bool {
-        let (to, bytes) = (leaving.to, leaving.frame.encode());
-        let (sendings, unanswered) = (leaving.sendings + 1, leaving.unanswered + 1);
+    fn transmit(&mut self, now: Millis, in_flight: InFlight) -> bool {
+        let (to, bytes) = (in_flight.to, in_flight.frame.encode());
+        let (sendings, unanswered) = (in_flight.sendings + 1, in_flight.unanswered + 1);
         let fits = bytes.len() <= MAX_BYTES;
-        if fits && let Some(Agent { event, cargo, .. }) = &leaving.frame.agent {
-            self.outbox.push_back(Transmit { to, bytes, event: *event, role: Some(cargo.role()) });
-            self.unconfirmed.push_back(Leaving { sendings, unanswered, last_sent: now, ..leaving });
+        if fits && let Some(Agent { event, payload, .. }) = &in_flight.frame.agent {
+            self.outbox.push_back(Transmit { to, bytes, event: *event, role: Some(payload.role()) });
+            self.unconfirmed.push_back(InFlight { sendings, unanswered, last_sent: now, ..in_flight });
         }
         fits
     }

@@ -1,4 +1,4 @@
-//! How often a node has been right.
+//! A beta reputation with forgetting: how often a node has been right.
 
 use serde::{Deserialize, Serialize};
 

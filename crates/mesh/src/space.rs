@@ -1,4 +1,4 @@
-//! The tuple space through which the agents on one node talk. Every tuple has a lifetime.
+//! A Linda tuple space, through which the agents on one node talk. Every tuple has a lifetime.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ pub(crate) enum Key {
     /// So has a call for bids in this round, or a sink's subscription.
     Called(u8),
     Subscribed,
-    /// An agent with this errand has passed on a detour, after so many others.
+    /// An agent with this identity has passed on a detour, after so many others.
     Passage(u64, u8),
     /// The way to the sink.
     Way,

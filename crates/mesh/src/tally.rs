@@ -1,8 +1,22 @@
-//! Ballots, alone or summed.
+//! Weighted voting: ballots, alone or summed.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Ballot, Label, NodeId, wire};
+use crate::{Label, NodeId};
+
+/// The most labels in a tally.
+pub const MAX_LABELS: usize = 64;
+
+/// One node's opinion of an event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ballot {
+    /// A score of zero or more for any number of labels. A label that is left out scores zero.
+    pub scores: Vec<(Label, f32)>,
+    /// The say that it asks for, where 1 is usual.
+    pub weight: f32,
+    /// How unlike anything seen the event is, usually from 0 to 1.
+    pub novelty: f32,
+}
 
 /// The weighted mean of some nodes' ballots, with the nodes, so that none can be counted again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,7 +24,7 @@ pub struct Tally {
     /// In rising order.
     pub voters: Vec<NodeId>,
     /// The mean score of the best labels, in rising order of label.
-    #[serde(with = "wire::scores")]
+    #[serde(with = "crate::quantise::scores")]
     pub scores: Vec<(Label, f32)>,
     /// The mean novelty.
     pub novelty: f32,
@@ -75,9 +89,9 @@ fn best(mut scores: Vec<(Label, f32)>) -> Vec<(Label, f32)> {
         }
         same
     });
-    if scores.len() > wire::MAX_LABELS {
+    if scores.len() > MAX_LABELS {
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-        scores.truncate(wire::MAX_LABELS);
+        scores.truncate(MAX_LABELS);
         scores.sort_by_key(|score| score.0);
     }
     scores

@@ -3,14 +3,12 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::{Agent, Cargo, Finding, NodeId, Route, Tally, Tier};
+use crate::{Agent, Finding, NodeId, Payload, Route, Tally, Tier, tally::MAX_LABELS};
 
 /// The first byte of every datagram.
 pub const VERSION: u8 = 1;
 /// The longest datagram.
 pub const MAX_BYTES: usize = 65_000;
-/// The most labels in a tally.
-pub const MAX_LABELS: usize = 64;
 /// The longest detour.
 pub const MAX_TRAIL: usize = 48;
 
@@ -80,61 +78,13 @@ fn in_range(agent: &Agent, nodes: NodeId) -> bool {
             && tally.novelty.is_finite()
             && tally.log_weight.is_finite()
     };
-    let cargo = match &agent.cargo {
-        Cargo::Findings(findings) | Cargo::Data(findings) => known(findings),
-        Cargo::Vote { tally, .. } | Cargo::Ballot { tally, .. } => counted(tally),
-        Cargo::Bid { bid, .. } => bid.strength > 0.0 && bid.strength.is_finite(),
+    let payload = match &agent.payload {
+        Payload::Findings(findings) | Payload::Data(findings) => known(findings),
+        Payload::Vote { tally, .. } | Payload::Ballot { tally, .. } => counted(tally),
+        Payload::Bid { bid, .. } => bid.strength > 0.0 && bid.strength.is_finite(),
         _ => true,
     };
     // Only labels come from the interface, which has no cell and cannot be routed to.
-    let from_above = matches!(agent.cargo, Cargo::Lesson(_) | Cargo::Outcome { .. });
-    route && cargo && (agent.origin < nodes || from_above && agent.origin == nodes)
-}
-
-/// A number from 0 to 1 in two bytes.
-pub(crate) mod share {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn pack(share: f32) -> [u8; 2] {
-        ((share * f32::from(u16::MAX)).round() as u16).to_le_bytes()
-    }
-
-    pub fn unpack(bytes: [u8; 2]) -> f32 {
-        f32::from(u16::from_le_bytes(bytes)) / f32::from(u16::MAX)
-    }
-
-    pub fn serialize<S: Serializer>(share: &f32, to: S) -> Result<S::Ok, S::Error> {
-        pack(*share).serialize(to)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<f32, D::Error> {
-        Deserialize::deserialize(from).map(unpack)
-    }
-}
-
-/// The highest score, then each label's step from the one before and its share of that score.
-pub(crate) mod scores {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::share;
-    use crate::Label;
-
-    pub fn serialize<S: Serializer>(scores: &[(Label, f32)], to: S) -> Result<S::Ok, S::Error> {
-        let top = scores.iter().map(|score| score.1).fold(0.0, f32::max);
-        let mut last = 0;
-        let step = |&(label, score): &(Label, f32)| {
-            (label.wrapping_sub(std::mem::replace(&mut last, label)), share::pack(score / top))
-        };
-        (top, scores.iter().map(step).collect::<Vec<_>>()).serialize(to)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<(Label, f32)>, D::Error> {
-        let (top, steps): (f32, Vec<(Label, [u8; 2])>) = Deserialize::deserialize(from)?;
-        let mut label: Label = 0;
-        let score = |(step, packed)| {
-            label = label.wrapping_add(step);
-            (label, top * share::unpack(packed))
-        };
-        Ok(steps.into_iter().map(score).collect())
-    }
+    let from_above = matches!(agent.payload, Payload::Lesson(_) | Payload::Outcome { .. });
+    route && payload && (agent.origin < nodes || from_above && agent.origin == nodes)
 }

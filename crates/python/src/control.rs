@@ -44,13 +44,8 @@ impl Controller {
         context: &Bound<PyDict>,
     ) -> PyResult<(usize, Vec<f64>, f64, bool, ControlTicket)> {
         let (Proposal { action, expected, scouting }, ticket) = self.model.propose(&row(places, context)?.0);
-        Ok((
-            action.choice,
-            action.settings,
-            expected,
-            scouting,
-            ControlTicket { record: Some(ticket.into()), issuer: self.issuer },
-        ))
+        let ticket = ControlTicket { record: Some(ticket.into()), issuer: self.issuer };
+        Ok((action.choice, action.settings, expected, scouting, ticket))
     }
 
     fn settle(&mut self, ticket: &mut ControlTicket, reward: f64) -> PyResult<()> {

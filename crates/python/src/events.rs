@@ -105,8 +105,7 @@ impl Network {
 
     /// What came of the examples, as JSON, and any doubt about the layout.
     fn learn(&mut self, py: Python, examples: Vec<(String, Given)>) -> PyResult<(String, Option<String>)> {
-        let examples = owned(examples);
-        let learned = feed(py, examples, |examples| self.0.learn(examples))?;
+        let learned = feed(py, owned(examples), |examples| self.0.learn(examples))?;
         Ok((json(&learned), self.0.doubts()))
     }
 
@@ -117,8 +116,7 @@ impl Network {
         recordings: Vec<(String, Given)>,
         words: Vec<String>,
     ) -> PyResult<String> {
-        let (recordings, deciding) =
-            (owned(recordings), sensemble_cli::options::deciding(&words).map_err(refusal)?);
-        Ok(json(&feed(py, recordings, |named| self.0.classify(named, &deciding))?))
+        let deciding = sensemble_cli::options::deciding(&words).map_err(refusal)?;
+        Ok(json(&feed(py, owned(recordings), |named| self.0.classify(named, &deciding))?))
     }
 }

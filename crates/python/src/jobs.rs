@@ -20,6 +20,18 @@ use crate::{
 type Said = (String, Vec<String>, Vec<String>, Vec<String>);
 type Listener = Option<Py<PyAny>>;
 
+/// A job's files, its frames, and its options as the words of a command line.
+#[derive(FromPyObject)]
+pub struct Input<'py>(Vec<PathBuf>, Vec<Given<'py>>, Vec<String>);
+
+impl Input<'_> {
+    /// For a job that takes only the options of reading.
+    fn reading(self) -> PyResult<(Vec<PathBuf>, ReadOptions)> {
+        let Self(files, frames, words) = self;
+        Ok((files, with(frames, options::reading(&words).map_err(refusal)?)))
+    }
+}
+
 fn with(frames: Vec<Given>, reading: ReadOptions) -> ReadOptions {
     ReadOptions { frames: frames.into_iter().map(Into::into).collect(), ..reading }
 }
@@ -35,20 +47,15 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 }
 
 #[pyfunction]
-pub fn inspect(py: Python, files: Vec<PathBuf>, frames: Vec<Given>, words: Vec<String>) -> PyResult<String> {
-    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+pub fn inspect(py: Python, input: Input) -> PyResult<String> {
+    let (files, reading) = input.reading()?;
     job(py, &reading.stop, None, |_| Ok(sensemble::inspect(&files, &reading)?.to_json()))
 }
 
 /// The table, and the warnings about it.
 #[pyfunction]
-pub fn read(
-    py: Python,
-    files: Vec<PathBuf>,
-    frames: Vec<Given>,
-    words: Vec<String>,
-) -> PyResult<(Table, Vec<String>)> {
-    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+pub fn read(py: Python, input: Input) -> PyResult<(Table, Vec<String>)> {
+    let (files, reading) = input.reading()?;
     let read = job(py, &reading.stop, None, |_| Ok(sensemble::io::read::read(&files, &reading)?))?;
     let column = |ChannelData { typed: sensemble::Channel { name, kind, .. }, values, .. }| match kind {
         Kind::Classes(names) => {
@@ -64,13 +71,8 @@ pub fn read(
 }
 
 #[pyfunction]
-pub fn run(
-    py: Python,
-    files: Vec<PathBuf>,
-    frames: Vec<Given>,
-    words: Vec<String>,
-    progress: Listener,
-) -> PyResult<Said> {
+pub fn run(py: Python, input: Input, progress: Listener) -> PyResult<Said> {
+    let Input(files, frames, words) = input;
     let mut options = options::run(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
     let summary = job(py, &options.reading.stop, progress, |progress| sensemble::run(&options, progress))?;
@@ -84,36 +86,20 @@ pub fn run(
 }
 
 #[pyfunction]
-pub fn calibrate(
-    py: Python,
-    files: Vec<PathBuf>,
-    frames: Vec<Given>,
-    words: Vec<String>,
-    progress: Listener,
-) -> PyResult<Said> {
+pub fn calibrate(py: Python, input: Input, progress: Listener) -> PyResult<Said> {
+    let Input(files, frames, words) = input;
     let mut options = options::calibrate(&words).map_err(refusal)?;
     (options.files, options.reading) = (files, with(frames, options.reading));
     let done = job(py, &options.reading.stop, progress, |progress| sensemble::calibrate(&options, progress))?;
     let equations = done.sensors.iter().map(|sensor| format!("corrected = {}", sensor.equation_text));
-    Ok((
-        json(&done),
-        done.files.clone(),
-        done.notes.iter().cloned().chain(equations).collect(),
-        done.notes.clone(),
-    ))
+    let lines = done.notes.iter().cloned().chain(equations).collect();
+    Ok((json(&done), done.files, lines, done.notes))
 }
 
 /// Writes `calibrated.parquet` in `out`, and gives the notes that say more than how the input was read.
 #[pyfunction]
-pub fn apply(
-    py: Python,
-    files: Vec<PathBuf>,
-    frames: Vec<Given>,
-    words: Vec<String>,
-    state: PathBuf,
-    out: PathBuf,
-) -> PyResult<Vec<String>> {
-    let reading = with(frames, options::reading(&words).map_err(refusal)?);
+pub fn apply(py: Python, input: Input, state: PathBuf, out: PathBuf) -> PyResult<Vec<String>> {
+    let (files, reading) = input.reading()?;
     job(py, &reading.stop, None, |_| {
         Ok(sensemble::calibrate::apply(&files, &reading, &state, &out, Format::Parquet)?.warnings)
     })

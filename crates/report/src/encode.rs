@@ -1,11 +1,11 @@
-//! Packs a trace into a few bytes per point. `assets/trace.js` unpacks it.
+//! Delta and varint coding of a trace, in a few bytes per point. `assets/trace.js` unpacks it.
 //!
 //! Each point is a run of variable-length integers. The first holds the ticks since the last point,
 //! whether a reading and an estimate follow, and the flag. Values count in a power of ten, and each
 //! is stored as its difference from the value before it.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use sensemble_engine::Time;
+use sensemble_core::Time;
 use serde::Serialize;
 
 use crate::{Point, Trace, numbers::rounded};
@@ -14,7 +14,7 @@ use crate::{Point, Trace, numbers::rounded};
 const LARGEST: f64 = (1u64 << 50) as f64;
 const FEWEST_POINTS: usize = 12;
 
-/// Name, caption, shares, first time, tick, step, stretch, exponent and points, without their names,
+/// Name, caption, shares, first time, tick, step, bucket, exponent and points, without their names,
 /// which would be a tenth of a page of many channels.
 #[derive(Serialize)]
 pub(crate) struct Encoded(String, String, [f64; 3], Time, i64, i64, i64, i32, String);
@@ -40,8 +40,8 @@ impl Trace {
             if self.points.len() <= fitting.max(FEWEST_POINTS) {
                 let (first, shares) =
                     (points.first().map_or(0, |point| point.time), self.shares.map(rounded));
-                let Self { name, caption, step, stretch, .. } = self;
-                return Encoded(name, caption, shares, first, tick, step, stretch, exponent, packed);
+                let Self { name, caption, step, bucket, .. } = self;
+                return Encoded(name, caption, shares, first, tick, step, bucket, exponent, packed);
             }
             self.thin_to(fitting.max(FEWEST_POINTS));
         }
@@ -58,9 +58,7 @@ fn in_order(mut points: Vec<Point>) -> Vec<Point> {
 fn exponent(points: &[Point]) -> i32 {
     let median = |size: fn(&[Point]) -> f64| {
         let sizes = points.windows(2).map(size).filter(|size| size.is_normal());
-        let mut sizes: Vec<_> = sizes.step_by(points.len() / 200 + 1).collect();
-        sizes.sort_by(f64::total_cmp);
-        sizes.get(sizes.len() / 2).copied()
+        sensemble_core::stats::median(sizes.step_by(points.len() / 200 + 1))
     };
     let change = median(|pair| (pair[1].reading - pair[0].reading).abs())
         .or_else(|| median(|pair| (pair[1].estimate - pair[0].estimate).abs()))

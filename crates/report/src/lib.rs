@@ -33,6 +33,6 @@ pub use map::Map;
 pub use numbers::{count, number, percent, plural};
 pub use page::{Page, SCRIPT, STYLE};
 pub use plan::{Plan, Rectangle};
-pub use section::{Section, Tile, Tone};
-pub use table::{Cell, Table};
+pub use section::{Section, Tile};
+pub use table::{Cell, Table, Tone};
 pub use trace::{Point, Trace};

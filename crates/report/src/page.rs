@@ -92,7 +92,7 @@ fn json(value: &impl Serialize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use sensemble_engine::network::Flag;
+    use sensemble_core::Flag;
 
     use super::*;
     use crate::Point;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chart, Graph, Map, Plan, Table};
+use crate::{Chart, Graph, Map, Plan, Table, Tone};
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug, Serialize)]
@@ -27,20 +27,6 @@ enum Block {
     Explorer(Vec<usize>),
     Forecast(usize),
     Overlay(Vec<(usize, Vec<f64>)>),
-}
-
-/// The colour of a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tone {
-    /// Just a fact.
-    Plain,
-    /// All is well.
-    Good,
-    /// Worth a look.
-    Warning,
-    /// Something is wrong.
-    Bad,
 }
 
 /// A headline figure.

@@ -1,9 +1,9 @@
 //! Tables that the reader can sort, filter and page through.
 
-use sensemble_engine::Time;
+use sensemble_core::Time;
 use serde::Serialize;
 
-use crate::{Tone, numbers};
+use crate::numbers;
 
 /// Rows under a header.
 #[derive(Clone, Debug, Serialize)]
@@ -76,6 +76,20 @@ pub enum Cell {
         #[serde(skip_serializing_if = "Option::is_none")]
         span: Option<(Time, Time)>,
     },
+}
+
+/// The colour of a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    /// Just a fact.
+    Plain,
+    /// All is well.
+    Good,
+    /// Worth a look.
+    Warning,
+    /// Something is wrong.
+    Bad,
 }
 
 impl Cell {

@@ -1,4 +1,4 @@
-//! Chooses the few steps that make a long series look the same.
+//! Min-max downsampling: the few steps that make a long series look the same.
 
 /// How a step shows on a chart.
 #[derive(Clone, Copy)]
@@ -19,10 +19,10 @@ impl Mark {
     }
 }
 
-/// The positions, in order, of the lowest and highest steps in each stretch of `width` in time.
+/// The positions, in order, of the lowest and highest steps in each bucket of `width` in time.
 ///
 /// Flagged readings compete only with each other, so that a small fault stays in sight. A gap shows
-/// only where it fills a whole stretch, or else scattered gaps would shred the line.
+/// only where it fills a whole bucket, or else scattered gaps would shred the line.
 pub(crate) fn extremes(
     len: usize,
     width: i64,

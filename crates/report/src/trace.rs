@@ -1,6 +1,6 @@
 //! A channel's history, thinned as it streams by.
 
-use sensemble_engine::{Time, network::Flag};
+use sensemble_core::{Flag, Time};
 
 use crate::thin::{Mark, extremes};
 
@@ -32,7 +32,7 @@ impl Point {
 
 /// Readings with their estimates, bands and flags, in bounded memory.
 ///
-/// Thinning never averages. It keeps real steps, the lowest and highest of each stretch, so every
+/// Thinning never averages. It keeps real steps, the lowest and highest of each bucket, so every
 /// spike survives with its true time and value.
 #[derive(Clone, Debug)]
 pub struct Trace {
@@ -45,8 +45,8 @@ pub struct Trace {
     pub(crate) points: Vec<Point>,
     pub(crate) close_ups: Vec<Point>,
     pub(crate) step: i64,
-    /// The length of a stretch, in steps.
-    pub(crate) stretch: i64,
+    /// The length of a bucket, in steps.
+    pub(crate) bucket: i64,
     budget: usize,
 }
 
@@ -60,18 +60,18 @@ impl Trace {
             points: Vec::new(),
             close_ups: Vec::new(),
             step: step.max(1),
-            stretch: 1,
+            bucket: 1,
             budget: (500_000 / count.max(1)).clamp(40, 60_000),
         }
     }
 
     /// Adds the next `len` steps, which `point` gives by position.
     pub fn extend(&mut self, len: usize, point: impl Fn(usize) -> Point) {
-        self.stretch = self.stretch.max(stretch(len, self.budget));
-        let kept = thinned(len, self.stretch.saturating_mul(self.step), point);
+        self.bucket = self.bucket.max(bucket(len, self.budget));
+        let kept = thinned(len, self.bucket.saturating_mul(self.step), point);
         self.points.extend(kept);
         if self.points.len() > 2 * self.budget {
-            // Short blocks leave several sets of extremes in one stretch.
+            // Short blocks leave several sets of extremes in one bucket.
             self.thin();
             self.thin_to(self.budget);
         }
@@ -79,7 +79,7 @@ impl Trace {
 
     /// A short run of steps in finer detail, to hand to [`Trace::add_close_up`] if it stays of interest.
     pub fn close_up(&self, len: usize, point: impl Fn(usize) -> Point) -> Vec<Point> {
-        thinned(len, stretch(len, CLOSE_UP_POINTS).saturating_mul(self.step), point).collect()
+        thinned(len, bucket(len, CLOSE_UP_POINTS).saturating_mul(self.step), point).collect()
     }
 
     /// Shows these steps however far the rest is thinned.
@@ -87,23 +87,23 @@ impl Trace {
         self.close_ups.extend(points);
     }
 
-    /// `most` must be at least eight: two stretches can always remain, of four points each.
+    /// `most` must be at least eight: two buckets can always remain, of four points each.
     pub(crate) fn thin_to(&mut self, most: usize) {
         while self.points.len() > most {
             let factor = (self.points.len() as f64 / most as f64).clamp(1.2, 2.0);
-            self.stretch = (self.stretch as f64 * factor).ceil() as i64;
+            self.bucket = (self.bucket as f64 * factor).ceil() as i64;
             self.thin();
         }
     }
 
     fn thin(&mut self) {
-        let width = self.stretch.saturating_mul(self.step);
+        let width = self.bucket.saturating_mul(self.step);
         self.points = thinned(self.points.len(), width, |at| self.points[at]).collect();
     }
 }
 
-/// The steps per stretch that leave about `budget` of `len` steps.
-fn stretch(len: usize, budget: usize) -> i64 {
+/// The steps per bucket that leave about `budget` of `len` steps.
+fn bucket(len: usize, budget: usize) -> i64 {
     if len <= budget { 1 } else { (2 * len).div_ceil(budget) as i64 }
 }
 
@@ -113,7 +113,7 @@ fn thinned(len: usize, width: i64, point: impl Fn(usize) -> Point) -> impl Itera
 
 #[cfg(test)]
 mod tests {
-    use sensemble_learn::Random;
+    use sensemble_core::Random;
 
     use super::*;
 

@@ -84,16 +84,8 @@ fn findings(calibration: &Calibration, out: &Path) -> String {
         let raw = scores[0].figures;
         let [slope, r2, before, equation, committee] =
             [raw.slope, raw.r2, raw.rmse, scores[1].figures.rmse, scores[2].figures.rmse].map(number);
-        [
-            sensor.channel.clone(),
-            raw.count.to_string(),
-            slope,
-            r2,
-            before,
-            equation,
-            committee,
-            sensor.best.name().into(),
-        ]
+        let (name, count) = (sensor.channel.clone(), raw.count.to_string());
+        [name, count, slope, r2, before, equation, committee, sensor.best.name().into()]
     });
     let equations: Vec<String> =
         calibration.sensors.iter().map(|sensor| format!("corrected = {}", sensor.equation_text)).collect();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Subcommand};
+use clap::Args;
 use sensemble::{
     events::{
         self, Classified, ClassifyOptions, Deciding, Design, Features, LearnOptions, Learner, Recognition,
@@ -20,27 +20,7 @@ use crate::{Outcome, reading::Reading, terminal};
 const SHOWN: usize = 20;
 
 #[derive(Args)]
-pub struct Events {
-    #[command(subcommand)]
-    step: Step,
-}
-
-#[derive(Subcommand)]
-enum Step {
-    /// Teach the nodes labelled events, or add to what they know
-    Learn(Learn),
-    /// Have the nodes decide what events are, and find those in a continuous recording
-    Classify(Classify),
-    /// Run nodes as a process of their own, which keeps their recordings and talks over NATS
-    #[cfg(feature = "live")]
-    Node(super::mesh::Node),
-    /// Have the nodes that are running on NATS decide what their events are
-    #[cfg(feature = "live")]
-    Elect(super::mesh::Elect),
-}
-
-#[derive(Args)]
-struct Learn {
+pub struct Learn {
     /// A CSV of event,path,label. A path is a miniSEED, WAV or CSV file, or a folder of them
     catalog: PathBuf,
     /// The nodes' places: node,x,y or node,latitude,longitude, or StationXML [default: one cluster]
@@ -60,7 +40,7 @@ struct Learn {
 }
 
 #[derive(Args)]
-struct Classify {
+pub struct Classify {
     /// A CSV of event,path
     catalog: PathBuf,
     /// What `events learn` saved
@@ -116,21 +96,8 @@ impl From<Voters> for Config {
     }
 }
 
-impl Events {
-    pub fn call(self) -> Outcome {
-        match self.step {
-            Step::Learn(command) => command.call(),
-            Step::Classify(command) => command.call(),
-            #[cfg(feature = "live")]
-            Step::Node(command) => command.call(),
-            #[cfg(feature = "live")]
-            Step::Elect(command) => command.call(),
-        }
-    }
-}
-
 impl Learn {
-    fn call(self) -> Outcome {
+    pub fn call(self) -> Outcome {
         let Self { catalog, layout, state, features, learner, reading } = self;
         let design = Design::named(features, learner);
         let options = LearnOptions { catalog, layout, state, design, reading: reading.into() };
@@ -166,7 +133,7 @@ impl Learn {
 }
 
 impl Classify {
-    fn call(self) -> Outcome {
+    pub fn call(self) -> Outcome {
         let Self { catalog, state, out: Out { out }, voting, format, reading } = self;
         let options =
             ClassifyOptions { catalog, state, out, deciding: voting.into(), reading: reading.into(), format };

@@ -34,7 +34,8 @@ pub enum Command {
     /// Calibrate sensors against a reference, or apply a calibration to later files
     Calibrate(Box<calibrate::Calibrate>),
     /// Learn and recognise events in waveforms, by the votes of a network's nodes
-    Events(Box<events::Events>),
+    #[command(subcommand)]
+    Events(Events),
     /// Simulate a mesh under faults, and replay its agents and votes
     Simulate(simulate::Simulate),
     /// Check, complete and predict live readings from MQTT or NATS, with a dashboard
@@ -47,13 +48,32 @@ pub enum Command {
     Completions(completions::Completions),
 }
 
+#[derive(Subcommand)]
+pub enum Events {
+    /// Teach the nodes labelled events, or add to what they know
+    Learn(Box<events::Learn>),
+    /// Have the nodes decide what events are, and find those in a continuous recording
+    Classify(Box<events::Classify>),
+    /// Run nodes as a process of their own, which keeps their recordings and talks over NATS
+    #[cfg(feature = "live")]
+    Node(Box<mesh::Node>),
+    /// Have the nodes that are running on NATS decide what their events are
+    #[cfg(feature = "live")]
+    Elect(Box<mesh::Elect>),
+}
+
 impl Command {
     pub fn call(self) -> Outcome {
         match self {
             Self::Calibrate(command) => command.call(),
             Self::Completions(command) => command.call(),
             Self::Demo(command) => command.call(),
-            Self::Events(command) => command.call(),
+            Self::Events(Events::Learn(command)) => command.call(),
+            Self::Events(Events::Classify(command)) => command.call(),
+            #[cfg(feature = "live")]
+            Self::Events(Events::Node(command)) => command.call(),
+            #[cfg(feature = "live")]
+            Self::Events(Events::Elect(command)) => command.call(),
             Self::Inspect(command) => command.call(),
             Self::Reproduce(command) => command.call(),
             Self::Run(command) => command.call(),

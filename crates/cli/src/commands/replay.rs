@@ -42,8 +42,8 @@ impl Replay {
         let mut replay = replay::Replay::read(&self.files, &reading, self.speed)?;
         let mut bar = terminal::progress_bar();
         let mut progress = |done| bar(Progress { stage: "Sending", done: Some(done) });
-        let counter = match transport {
-            Transport::Mqtt => counter(mqtt::replay(&mut replay, &access, &self.site, &mut progress)?),
+        let outcome = match transport {
+            Transport::Mqtt => outcome(mqtt::replay(&mut replay, &access, &self.site, &mut progress)?),
             Transport::Nats { replicas } => {
                 crate::live::log_to_terminal();
                 nats::replay(&mut replay, &access, replicas, &self.site, &mut progress)?;
@@ -53,11 +53,11 @@ impl Replay {
         let table = replay.table();
         let (steps, channels) =
             (plural(table.times.len() as u64, "step"), plural(table.channels.len() as u64, "channel"));
-        Ok(format!("{}\nSent {steps} of {channels}. {counter}", table.account.brief().join("\n")))
+        Ok(format!("{}\nSent {steps} of {channels}. {outcome}", table.account.brief().join("\n")))
     }
 }
 
-fn counter(receipt: Option<Receipt>) -> String {
+fn outcome(receipt: Option<Receipt>) -> String {
     match receipt.map(|receipt| receipt.unlearned) {
         Some(0) => "The site has them all".into(),
         Some(unlearned) => format!(

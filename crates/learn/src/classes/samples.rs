@@ -16,35 +16,12 @@ impl Samples {
         cells.iter_mut().enumerate().for_each(|(input, value)| *value = cell(inputs, input));
     }
 
-    /// The number of rows.
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there are no rows.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The length of the longest row.
-    pub fn width(&self) -> usize {
-        self.0.width()
-    }
-
     /// The number of rows of each class, up to the highest.
     pub fn counts(&self) -> Vec<usize> {
         let classes = || (0..self.len()).map(|row| self.class(row));
         let mut counts = vec![0; classes().max().map_or(0, |class| class + 1)];
         classes().for_each(|class| counts[class] += 1);
         counts
-    }
-
-    pub(crate) fn row(&self, row: usize) -> &[f64] {
-        self.0.inputs(row)
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &[f64]> {
-        (0..self.len()).map(|row| self.row(row))
     }
 
     pub(crate) fn class(&self, row: usize) -> usize {
@@ -62,9 +39,13 @@ impl Samples {
     pub(crate) fn remove(&mut self, row: usize) {
         self.0.remove(row);
     }
+}
 
-    pub(crate) fn footprint(&self) -> usize {
-        self.0.footprint()
+impl std::ops::Deref for Samples {
+    type Target = Rows;
+
+    fn deref(&self) -> &Rows {
+        &self.0
     }
 }
 

@@ -1,4 +1,4 @@
-//! One prediction: hearing the voters, and weighing what they say.
+//! The voters' log probabilities, laid out for a logarithmic opinion pool.
 
 use sensemble_core::simd::{LANES, Lanes};
 
@@ -14,17 +14,17 @@ const PROBABILITY_FLOOR: f32 = 0.003;
 /// How far a pool believes, at first, that classes will follow each other as they have.
 const PRIOR_TRANSITION_WEIGHT: f32 = 0.5;
 
-/// The lasting evidence for a class is how common it is, how likely it was a step ago, the same again as far as
+/// The base evidence for a class is how common it is, how likely it was a step ago, the same again as far as
 /// the inputs have just moved, and then each voter's opinion.
 pub const FIRST_BASE: usize = 3;
-/// The lanes of evidence that the latest labels give.
+/// The columns of evidence that the latest labels give.
 pub const LABEL_EVIDENCE: usize = 10;
-/// The lane for how much likelier than usual a class is, after the latest.
+/// The column for how much likelier than usual a class is, after the latest.
 pub const TRANSITION: usize = 1;
-/// The fresh evidence is the lasting answer, the clues of the latest labels, and then each voter's opinion.
+/// The update evidence is the base answer, what the latest labels say, and then each voter's opinion.
 pub const FIRST_UPDATE: usize = 1 + LABEL_EVIDENCE;
 
-/// A pool that takes the geometric mean of so many lasting `voters`.
+/// A pool that takes the geometric mean of so many base `voters`.
 pub fn base_pool(voters: usize) -> Pool {
     let mut weights = [0.0; LANES];
     weights[FIRST_BASE..][..voters].fill(1.0 / voters as f32);
@@ -32,14 +32,14 @@ pub fn base_pool(voters: usize) -> Pool {
     Pool::new(&weights, FIRST_BASE)
 }
 
-/// A pool that starts from the lasting answer.
+/// A pool that starts from the base answer.
 pub fn update_pool() -> Pool {
     let mut weights = [0.0; LANES];
     (weights[0], weights[TRANSITION]) = (1.0, PRIOR_TRANSITION_WEIGHT);
     Pool::new(&weights, FIRST_UPDATE)
 }
 
-/// Writes each voter's opinion into the `evidence`, from lane `first` on.
+/// Writes each voter's opinion into the `evidence`, from column `first` on.
 pub fn add_votes<T>(
     layer: &Layer<ClassAgent, T>,
     features: &[f32],

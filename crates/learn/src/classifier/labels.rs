@@ -1,4 +1,4 @@
-//! What the labels so far say of the next one, whatever the inputs.
+//! A Markov chain with run-length hazards: what the labels so far say of the next, whatever the inputs.
 
 use sensemble_core::packed;
 use sensemble_core::simd::{Lanes, flush};
@@ -27,9 +27,9 @@ struct Class {
     seen: bool,
     /// Its share of the last thousand labels or so, and of the last dozen.
     shares: [f32; 2],
-    /// How much likelier it was than the lasting answer said: at the latest label, and over more of them.
+    /// How much likelier it was than the base answer said: at the latest label, and over more of them.
     residuals: [f32; 3],
-    /// The evidence for it in the lasting answer at the latest label.
+    /// The evidence for it in the base answer at the latest label.
     expected: f32,
     /// How often each class came when this one was the latest known, and their sum.
     #[serde(with = "packed")]
@@ -64,7 +64,7 @@ impl LabelHistory {
         shares
     }
 
-    /// Writes its clues for each class, when the latest label has this `age` and the inputs have just `moved`
+    /// Writes its evidence for each class, when the latest label has this `age` and the inputs have just `moved`
     /// so much more than usual.
     pub fn add_evidence(&self, age: u64, moved: f32, evidence: &mut [Lanes]) {
         let Some((_, last)) = self.latest else { return };
@@ -96,7 +96,7 @@ impl LabelHistory {
         (chance / (1.0 - chance) * (1.0 - usual) / usual).ln().clamp(-5.0, 5.0)
     }
 
-    /// Takes in the `class` of `step`, for which the latest class known was `known` and the lasting answer
+    /// Takes in the `class` of `step`, for which the latest class known was `known` and the base answer
     /// `expected`. Says whether no later step has a label.
     pub fn learn(&mut self, step: u64, class: usize, known: usize, expected: &[f32]) -> bool {
         self.classes.resize_with(self.classes().max(class + 1), Class::default);

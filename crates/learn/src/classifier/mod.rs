@@ -1,6 +1,6 @@
 //! The committee for classes.
 //!
-//! As for numbers, there is a *lasting* answer from the inputs alone, which the latest labels then correct.
+//! As for numbers, there is a *base* answer from the inputs alone, which the latest labels then correct.
 //! Each age of the latest label has its own trust, so the correction fits the real delay, and is left out
 //! at an age that has never been judged.
 
@@ -53,7 +53,7 @@ pub struct Classifier {
     update: Layer<ClassAgent, Vec<Option<Pool>>>,
     recent: LabelHistory,
     has_last_label: bool,
-    /// The lasting answer of the step before.
+    /// The base answer of the step before.
     previous: Vec<f32>,
     /// The usual logarithm of how far the inputs move in a step.
     usual_movement: RunningMean,
@@ -67,12 +67,12 @@ pub struct ClassTicket {
     #[serde(with = "packed")]
     features: Vec<f32>,
     movement: f32,
-    /// The lasting evidence for each class, then the fresh evidence for each.
+    /// The base evidence for each class, then the update evidence for each.
     #[serde(with = "packed")]
     evidence: Vec<Lanes>,
     #[serde(with = "packed")]
     base: Vec<f32>,
-    /// Which pool weighed the fresh evidence, and the class of the latest label then.
+    /// Which pool weighed the update evidence, and the class of the latest label then.
     pool: usize,
     last_class: usize,
     distances: Distances,

@@ -1,10 +1,10 @@
-//! Whether a row is unlike any that was labelled.
+//! Novelty detection, by range and by the distance to the nearest labelled row.
 
 use serde::{Deserialize, Serialize};
 
 use crate::features::Lag;
 
-/// A row is strange to a voter at this many times its usual squared distance, which one row in twenty exceeds.
+/// A row is distant for a voter at this many times its usual squared distance, which one row in twenty exceeds.
 const NOVEL_RATIO: f32 = 4.0;
 const TAIL: f32 = 0.05;
 /// An input is out of range this far beyond those labelled, as a share of their range.
@@ -31,7 +31,7 @@ pub struct Novelty {
 }
 
 impl Novelty {
-    /// It is if an input is far out of range, or if it is strange to all who can tell.
+    /// It is if an input is far out of range, or if it is distant for every voter that measures distances.
     pub fn is_novel(&self, Distances(distances): &Distances, features: &[f32]) -> bool {
         let is_beyond = |(input, &(low, high)): (usize, &(f32, f32))| {
             let (value, reach) = (features[Lag::Now.of(input)], RANGE_MARGIN * (high - low));

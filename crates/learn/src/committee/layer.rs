@@ -1,4 +1,4 @@
-//! Seats that are weighed against each other.
+//! A stacking layer: members that are weighed against each other.
 
 use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::agents::{Agent, regression::NumberAgent};
 use crate::features::Lag;
 use crate::models::Scratch;
 
-/// A member with less trust than this dozes: it learns one label in [`UNTRUSTED_STRIDE`], which is enough to win trust back.
+/// A member with less trust than this learns only one label in [`UNTRUSTED_STRIDE`], which is enough to win trust back.
 const MIN_TRUST: f32 = 0.03;
 const UNTRUSTED_STRIDE: u64 = 6;
 /// Trust says too little of anyone before so many labels.
@@ -19,7 +19,7 @@ const LEARN_ALL_UNTIL: u64 = 1000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Layer<M = NumberAgent, T = Trust> {
     pub members: Vec<Member<M>>,
-    /// For each seat, which traces of an input it wants.
+    /// For each member, which lags of an input it wants.
     lags: Vec<Vec<Lag>>,
     pub trust: T,
     labels: u64,

@@ -11,9 +11,9 @@ use crate::models::Scratch;
 pub struct Member<M = NumberAgent> {
     pub name: String,
     pub agent: M,
-    /// The feature in each lane after the label's, and the value that the member knows as zero.
+    /// The feature in each column after the label's, and the value that the member knows as zero.
     view: Vec<(u32, f32)>,
-    /// The features for which the member has no lane.
+    /// The features for which the member has no column.
     selection: FeatureSelection,
 }
 
@@ -23,7 +23,7 @@ impl<M: Agent> Member<M> {
         Self { name: name.into(), agent, view: Vec::new(), selection: FeatureSelection::default() }
     }
 
-    /// Shows the member more features, as far as it has lanes. The rest wait to prove their worth.
+    /// Shows the member more features, as far as it has columns. The rest wait to prove their worth.
     pub fn offer(&mut self, features: impl Iterator<Item = usize>) {
         for feature in features {
             if self.view.len() + 1 < self.agent.max_width() {
@@ -35,7 +35,7 @@ impl<M: Agent> Member<M> {
         self.agent.widen(self.view.len() + 1);
     }
 
-    /// Each lane after the label's, with its feature and zero.
+    /// Each column after the label's, with its feature and zero.
     pub fn view(&self) -> impl Iterator<Item = (usize, usize, f32)> {
         self.view.iter().enumerate().map(|(index, &(feature, zero))| (index + 1, feature as usize, zero))
     }

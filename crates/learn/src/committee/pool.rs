@@ -1,4 +1,4 @@
-//! How far to believe each of several kinds of evidence for a class.
+//! A logarithmic opinion pool: how far to believe each of several kinds of evidence for a class.
 //!
 //! A class's log-odds are a weighted sum of the evidence for it, such as the logarithm of each member's
 //! probability. All classes share the weights, so a class that comes late is judged as well as the first.
@@ -29,7 +29,7 @@ const MAX_STEP: f32 = 1.0;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pool {
     weights: [f32; LANES],
-    /// From this lane on the evidence is voters' opinions, whose weights are never negative.
+    /// From this column on the evidence is voters' opinions, whose weights are never negative.
     opinions: usize,
     /// The last label's gradient, and the mean squares of the gradients and of their steps.
     last_gradient: [f32; LANES],

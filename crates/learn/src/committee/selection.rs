@@ -1,6 +1,6 @@
-//! Features competing for a member's lanes, when there are more features than lanes.
+//! Online feature selection, for a member with more features than columns.
 //!
-//! Over a round, each waiting feature shows how much of the member's error it would explain, and each seated
+//! Over a round, each waiting feature shows how much of the member's error it would explain, and each selected
 //! one how much the member's answer depends on it. Then the best of the first replace the weakest of the second.
 
 use sensemble_core::simd::{Lanes, flat_mut};
@@ -22,7 +22,7 @@ const SWAP_MARGIN: f32 = 2.0;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FeatureSelection {
     waiting: Vec<Candidate>,
-    /// For each lane after the label's: the mean of its feature, and how far the answer moves without it.
+    /// For each column after the label's: the mean of its feature, and how far the answer moves without it.
     selected: Vec<(RunningMean, RunningMean)>,
     error: RunningVariance,
     age: u64,
@@ -57,7 +57,7 @@ impl Covariance {
     }
 }
 
-/// A feature that takes over a lane.
+/// A feature that takes over a column.
 pub struct Swap {
     pub column: usize,
     pub feature: u32,
@@ -98,7 +98,7 @@ impl FeatureSelection {
         for ((mean, _), &value) in self.selected.iter_mut().zip(&flat_mut(row)[1..]) {
             mean.add(value, MAX_OBSERVED as f32);
         }
-        // A few lanes a time, in turn, so that every round hears each lane several times.
+        // A few columns a time, in turn, so that every round hears each column several times.
         let turns = (4 * columns).div_ceil(self.round().min(MAX_OBSERVED) as usize);
         for turn in 0..turns {
             let index = (self.observed as usize * turns + turn) % columns;
@@ -110,7 +110,7 @@ impl FeatureSelection {
         self.observed += 1;
     }
 
-    /// At the end of a round, the swaps to make in `view`. The features that lose their lanes wait again.
+    /// At the end of a round, the swaps to make in `view`. The features that lose their columns wait again.
     pub fn review(&mut self, view: &[(u32, f32)]) -> Vec<Swap> {
         if self.age - self.round_start < self.round() {
             return Vec::new();

@@ -24,6 +24,16 @@ pub struct MemberSpec<D> {
     pub lags: &'static [Lag],
 }
 
+impl<D: Copy> MemberSpec<D> {
+    pub const fn labels(self, label_features: &'static [LabelFeature]) -> Self {
+        Self { label_features, ..self }
+    }
+
+    pub const fn lags(self, lags: &'static [Lag]) -> Self {
+        Self { lags, ..self }
+    }
+}
+
 /// What a member learns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

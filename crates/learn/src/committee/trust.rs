@@ -1,4 +1,4 @@
-//! How far to believe each of several proposals.
+//! Stacking by constrained least squares: how far to believe each of several proposals.
 //!
 //! Trust is the weighting, never negative and summing to one, that would have erred least on the proposals
 //! as they were issued. It rewards a member for being right where the others are wrong, and the answer
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 /// The most proposals that one trust weighs.
 const MAX_PROPOSALS: usize = 8;
 
-/// One proposal per seat, then zeros.
+/// One proposal per member, then zeros.
 pub type Proposals = [f32; MAX_PROPOSALS];
 
 /// Errors are measured against the typical one of this many labels, so that neither the large errors of

@@ -90,25 +90,16 @@ fn halves(range: &RangeInclusive<f64>) -> (f64, f64) {
 
 /// Why a controller cannot be made, or cannot learn from an action.
 #[derive(Clone, Debug, Error, PartialEq)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum ControlError {
-    /// [`Actions::choices`] is zero.
     #[error("there is no action to choose; give at least one choice")]
     NoChoice,
-    /// A range that is backwards or not finite.
     #[error("{0:?} is no range of actions; give two finite bounds, the lower first")]
     BadRange(RangeInclusive<f64>),
-    /// More than [`Actions::MOST_RANGES`].
     #[error("a controller takes at most {most} ranges, and was given {0}; share them among several", most = Actions::MOST_RANGES)]
     TooManyRanges(usize),
-    /// A budget below [`LEAST_MEMORY`](super::ControlOptions::LEAST_MEMORY) for each choice.
     #[error("these actions need at least {least} bytes of memory, and were given {given}")]
-    TooLittleMemory {
-        /// The smallest budget that would do.
-        least: usize,
-        /// The budget.
-        given: usize,
-    },
-    /// An observed action that is not one of the controller's.
+    TooLittleMemory { least: usize, given: usize },
     #[error("{0:?} is not among {1:?}; observe only actions within the bounds")]
     OutOfBounds(Action, Actions),
 }

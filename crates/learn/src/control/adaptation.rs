@@ -1,4 +1,4 @@
-//! The adaptation mechanism: what an action would earn, and how far that is to be believed.
+//! The adaptation mechanism, a reward model: what an action would earn, and how far that is to be believed.
 
 use sensemble_core::{Random, stats::RunningMean};
 use serde::{Deserialize, Serialize};
@@ -29,12 +29,12 @@ pub struct RewardModel {
     seen: (f32, f32),
 }
 
-/// What an adviser says of one action in one context.
+/// What a reward model says of one action in one context.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Estimate {
     proposals: Proposals,
     pub reward: f32,
-    /// The adviser's mean error.
+    /// The reward model's mean error.
     pub error: f32,
     /// How far its members are from agreeing here.
     pub disagreement: f32,
@@ -46,7 +46,7 @@ impl RewardModel {
     /// Finding the best of continuous settings takes more detail than comparing a few choices does.
     pub fn new(bytes: usize, has_settings: bool, random: &mut Random) -> Self {
         let (populations, batch_every, landmarks) = if has_settings { (2, 12, 512) } else { (1, 24, 64) };
-        // Trials are not a time series, so these see no history. The landmarks take the seat after them.
+        // Trials are not a time series, so these see no history. The landmarks propose after them.
         let members = [
             ("contexts", NumberSpec::Contexts { populations, birth_rows: 48, span: 8192 }),
             ("linear", NumberSpec::Linear { memory: 2000, prior_rows: 1 }),

@@ -6,7 +6,7 @@ use crate::scaler::Scaler;
 
 /// An input that has risen this often and never fallen is a clock or a counter.
 const CLOCK_RISES: u32 = 16;
-/// In the gauge's unit, so that an input which has hardly moved yet is not magnified without limit.
+/// In the scaler's unit, so that an input which has hardly moved yet is not magnified without limit.
 const MIN_VARIANCE: f32 = 0.01;
 
 /// A clock is taken as missing for as long as it is one. It never comes back to a value, so what was tried at

@@ -1,4 +1,4 @@
-//! Where trials have been made, how long ago, and what they earned.
+//! Online vector quantisation of the trials: where they were made, how long ago, and what they earned.
 //!
 //! A fitted model answers as readily for what it has never tried as for what it has, and smooths a rare
 //! reward away. Landmarks tell the two apart, and keep the rare reward from its first sighting.
@@ -50,11 +50,11 @@ pub struct Query<'a> {
     pub now: u64,
 }
 
-/// What can be seen from a site.
+/// The landmarks around a query.
 struct Neighbourhood {
     /// The nearest landmark within the radius, and its distance.
     nearest: Option<(usize, f32)>,
-    /// The least variance that any landmark gives the site, which grows with distance as it does with age.
+    /// The least variance that any landmark gives the query, which grows with distance as it does with age.
     variance: f32,
 }
 
@@ -70,7 +70,7 @@ impl Landmarks {
         self.axes = axes;
     }
 
-    /// The reward lately earned at `query`, if any, and the doubt there: from nearly zero up to one.
+    /// The reward lately earned at `query`, if any, and the uncertainty there: from nearly zero up to one.
     pub fn recall(&self, query: Query) -> (Option<f32>, f32) {
         let Neighbourhood { nearest, variance } = vectorised!(simd => self.search(simd, query));
         let variance = variance + (query.now - self.aged) as f32 / HORIZON;

@@ -42,6 +42,7 @@ use input::Input;
 use landmarks::Query;
 pub use options::ControlOptions;
 pub use region::Region;
+use search::Candidate;
 
 /// Proposes an action for each context, takes its reward whenever that comes, and keeps learning.
 ///
@@ -56,7 +57,7 @@ pub struct Controller {
     actions: Actions,
     inputs: Vec<Input>,
     rewards: Scaler,
-    /// The few rewards that came while the gauge was still finding their unit.
+    /// The few rewards that came while the scaler was still finding their unit.
     early: Vec<(ControlTicket, f64)>,
     /// How many rewards it has learned, which is the clock that knowledge grows stale by.
     now: u64,
@@ -112,16 +113,9 @@ impl Controller {
         let (chosen, scouting) = self.policy.decide(&self.models, query, self.rewards.unit().is_some());
         features[..self.actions.ranges.len()].copy_from_slice(&self.policy.in_force);
         let action = Action { choice: chosen.choice, settings: self.actions.settings(&features) };
-        let proposal = Proposal { action, expected: self.expectation(&chosen.estimate), scouting };
-        (
-            proposal,
-            ControlTicket {
-                choice: chosen.choice,
-                features,
-                estimate: chosen.estimate,
-                exploiting: !scouting,
-            },
-        )
+        let Candidate { choice, estimate, .. } = chosen;
+        let proposal = Proposal { action, expected: self.expectation(&estimate), scouting };
+        (proposal, ControlTicket { choice, features, estimate, exploiting: !scouting })
     }
 
     /// Learns the `reward` of an earlier proposal, however late and in any order. One that is not finite is
@@ -178,7 +172,7 @@ impl Controller {
         features
     }
 
-    /// The `settings`, then the place of each input.
+    /// The `settings`, then each input, scaled.
     fn features(&self, settings: &[f32], context: &[f64]) -> Vec<f32> {
         let readings = context.iter().copied().chain(std::iter::repeat(f64::NAN));
         let inputs = self.inputs.iter().zip(readings).map(|(input, reading)| input.scale(reading));

@@ -31,7 +31,7 @@ impl Controller {
         let features = self.features(&self.actions.scaled_settings(action)?, context);
         let member = &self.models[action.choice].members[0];
         let NumberAgent::Contexts(contexts) = &member.agent else {
-            unreachable!("the contexts have the first seat")
+            unreachable!("the contexts are the first member")
         };
         let row = member.row(&features, 0.0, &mut Scratch::default())[0];
         let active = contexts.active_contexts(&row).next().expect("there is a population");

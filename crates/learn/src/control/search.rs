@@ -1,4 +1,4 @@
-//! Looks through the actions for the one with the greatest score.
+//! Random search with local refinement, for the action with the greatest score.
 
 use sensemble_core::Random;
 
@@ -7,13 +7,13 @@ use super::adaptation::{Estimate, RewardModel};
 use super::landmarks::Query;
 use crate::models::Scratch;
 
-/// What full doubt is worth, in the adviser's mean errors.
+/// What full uncertainty is worth, in the reward model's mean errors.
 const BONUS: f32 = 1.5;
-/// Crossing a setting's whole range costs this much doubt, so the nearest of equals is tried first.
+/// Crossing a setting's whole range costs this much uncertainty, so the nearest of equals is tried first.
 const MOVE_COST: f32 = 0.5;
-/// A scout roams more freely.
+/// Moving costs less while exploring.
 const EXPLORING_MOVE_COST: f32 = 0.125;
-/// A scout draws lots among the actions whose doubt is within this of the greatest.
+/// Exploration picks at random among the actions whose uncertainty is within this of the greatest.
 const TIE_NOISE: f32 = 0.05;
 /// The candidates for continuous settings: remembered ones, even draws, then ever smaller steps from the best.
 const REMEMBERED: usize = 4;
@@ -26,11 +26,11 @@ const TRIES_PER_STEP: usize = 6;
 pub enum Goal {
     /// The least known action, whatever it is expected to earn.
     Explore,
-    /// Expected reward and a bonus for doubt, which `shortfall_bonus` adds to.
+    /// Expected reward and a bonus for uncertainty, which `shortfall_bonus` adds to.
     Exploit { shortfall_bonus: f32 },
 }
 
-/// An action, and the advice on it.
+/// An action, and its estimate.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub choice: usize,
@@ -70,7 +70,7 @@ impl Best {
 }
 
 impl Search<'_> {
-    /// There is an adviser for each choice, and at least one.
+    /// There is a reward model for each choice, and at least one.
     pub fn run(mut self, models: &[RewardModel]) -> Best {
         let features = &mut self.query.features.to_vec();
         let mut found = self.search_choice(0, &models[0], features);

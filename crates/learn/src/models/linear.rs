@@ -1,4 +1,4 @@
-//! One ridge regression over everything in view.
+//! Online ridge regression with exponential forgetting.
 
 use fearless_simd::prelude::*;
 use sensemble_core::linalg::ridge::{self, MAX_BLOCKS};
@@ -41,7 +41,7 @@ impl Linear {
         line
     }
 
-    /// Learns `row` as if it came `weight` times. Its caution takes each lane to vary by at least `variances`.
+    /// Learns `row` as if it came `weight` times. Its ridge penalty takes each column to vary by at least `variances`.
     pub fn learn_weighted(&mut self, row: &mut [Lanes], weight: f32, variances: &[f32]) {
         self.count = (self.count + weight).min(self.memory);
         vectorised!(simd => {

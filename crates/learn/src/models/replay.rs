@@ -1,4 +1,4 @@
-//! The latest labelled rows, in a ring.
+//! A replay buffer: the latest labelled rows, in a ring.
 
 use sensemble_core::simd::{LANES, Lanes, flat_mut};
 use sensemble_core::{Random, packed};
@@ -66,7 +66,7 @@ impl ReplayBuffer {
         }
     }
 
-    /// Widens rows to `width` lanes, and keeps only as many of the latest as fit in `bytes`.
+    /// Widens rows to `width` columns, and keeps only as many of the latest as fit in `bytes`.
     pub fn widen_within(&mut self, width: usize, bytes: usize) {
         let blocks = width.div_ceil(LANES);
         let mut fewer =

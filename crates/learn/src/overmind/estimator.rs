@@ -1,4 +1,4 @@
-//! One fitted model: what a specialist is made of.
+//! A specialist's estimator, with its importances and k-fold cross-validation.
 
 use sensemble_core::simd::{LANES, Lanes, flat_mut};
 use sensemble_core::stats::mean;

@@ -1,4 +1,4 @@
-//! The network of specialists: which of them explain the label alike.
+//! The similarity graph of the specialists: which of them explain the label alike.
 
 use serde::Serialize;
 

@@ -95,8 +95,7 @@ impl Overmind {
         let mut members = vec![Vec::new(); clusters.len()];
         history.iter().enumerate().for_each(|(row, (inputs, _))| members[clusters.route(inputs)].push(row));
         let train = |rows: Vec<usize>| {
-            let model =
-                Estimator::fit(&history.select(rows.iter().copied()), &inputs, plan.method, plan.seed);
+            let model = plan.fit(&history.select(rows.iter().copied()), &inputs);
             Specialist { rows, inputs: inputs.clone(), model, present: true }
         };
         let specialists = members.into_iter().map(train).collect();

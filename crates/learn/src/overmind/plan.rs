@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::{estimator::Method, graph::SimilarityGraph, trees::Boosting};
+use super::estimator::{Estimator, Method};
+use super::{graph::SimilarityGraph, trees::Boosting};
+use crate::rows::Rows;
 
 pub const FEWEST_ROWS: usize = 32;
 
@@ -35,16 +37,14 @@ pub enum Rule {
 
 /// A table or plan that specialists cannot be made from.
 #[derive(Clone, Debug, Error, PartialEq)]
+#[expect(missing_docs, reason = "the messages say it")]
 pub enum OvermindError {
-    /// Too few labelled rows.
     #[error("specialists need at least {least} labelled rows, and there are {0}", least = FEWEST_ROWS)]
     Rows(usize),
-    /// No input, or more than the method takes.
     #[error(
         "there are {0} inputs with readings; specialists need at least one, and only trees take more than 63"
     )]
     Inputs(usize),
-    /// Settings outside their ranges.
     #[error(
         "boosting needs 1 to 10,000 trees, a rate above 0 and at most 1, and a depth of 1 to 12, not {0:?}"
     )]
@@ -61,6 +61,11 @@ impl Default for Plan {
 impl Plan {
     /// The paper's trees: 50 at a rate of 0.01, and of a depth that it does not give. They are far from trained.
     pub const PAPERS_TREES: Method = Method::Trees(Boosting { trees: 50, rate: 0.01, depth: 5 });
+
+    /// A model of its kind, on these `inputs` of `rows`.
+    pub(super) fn fit(&self, rows: &Rows, inputs: &[usize]) -> Estimator {
+        Estimator::fit(rows, inputs, self.method, self.seed)
+    }
 
     pub(super) fn check(&self, rows: usize, inputs: usize) -> Result<(), OvermindError> {
         match self.method {

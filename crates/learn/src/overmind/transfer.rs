@@ -80,12 +80,7 @@ impl Overmind {
 
     fn retrain(&mut self, specialist: usize) {
         let one = &mut self.specialists[specialist];
-        one.model = Estimator::fit(
-            &self.history.select(one.rows.iter().copied()),
-            &one.inputs,
-            self.plan.method,
-            self.plan.seed,
-        );
+        one.model = self.plan.fit(&self.history.select(one.rows.iter().copied()), &one.inputs);
     }
 
     /// Tries `input` on the `recent` rows that have it. Specialists that take it are left to be retrained.
@@ -119,7 +114,7 @@ impl Overmind {
     }
 
     /// Whether the input improves on the specialists' own answers, row for row, as a line or as trees. It must also
-    /// beat its decoys: the same readings out of step with the rows, which can only help by chance.
+    /// beat its surrogates: the same readings out of step with the rows, which can only help by chance.
     fn explains_errors(&self, input: usize, recent: &Rows) -> (f64, f64, bool) {
         let answers: Vec<f64> = recent.iter().map(|(row, _)| self.predict(row)).collect();
         let leading: Vec<usize> = self.ranking().into_iter().take(LEADING).collect();
@@ -241,8 +236,6 @@ impl Overmind {
         }
         let real: Rows = recent.iter().filter(|(row, _)| self.route(row) == one).collect();
         let error = |model: &Estimator| model.losses(&real).iter().sum::<f64>();
-        (real.len() >= MIN_REAL_ROWS).then(|| {
-            error(&Estimator::fit(&own, &wider, self.plan.method, self.plan.seed)) < error(&specialist.model)
-        })
+        (real.len() >= MIN_REAL_ROWS).then(|| error(&self.plan.fit(&own, &wider)) < error(&specialist.model))
     }
 }

@@ -1,7 +1,7 @@
-//! The correction that the latest labels allow.
+//! Bias update: the correction that the latest labels allow.
 //!
-//! The *anchor* blends the lasting answer with the last label and with the lasting answer's recent errors.
-//! Fresh members then learn what the anchor still gets wrong.
+//! The *anchor* blends the base answer with the last label and with the base answer's recent errors.
+//! Correcting members then learn what the anchor still gets wrong.
 
 use sensemble_core::simd::flush;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::committee::{CommitteeSpec, Layer, Proposals, Role, Trust};
 use crate::features::LabelFeature;
 use crate::models::Scratch;
 
-/// The rates at which the lasting answer's error is smoothed, from the last error to a long memory.
+/// The rates at which the base answer's error is smoothed, from the last error to a long memory.
 const BIAS_RATES: [f32; 4] = [1.0, 0.3, 0.04, 0.004];
 const ANCHOR_MEMORY: f32 = 2000.0;
 const ANCHOR_PRIOR: f32 = 3.0;
@@ -20,7 +20,7 @@ const TRUST_PRIOR: f32 = 10.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BiasUpdate {
-    /// The anchor's own proposal comes first in this tier's trust, then the seats'.
+    /// The anchor's own proposal comes first in this layer's trust, then the members'.
     pub layer: Layer,
     anchor: Trust,
     /// The last three labels, latest first.
@@ -38,7 +38,7 @@ pub struct Correction {
 }
 
 impl BiasUpdate {
-    /// Unless the last label was asked for, the anchor is the lasting answer itself.
+    /// Unless the last label was asked for, the anchor is the base answer itself.
     pub fn new(spec: &CommitteeSpec<NumberAgent>) -> Self {
         let layer =
             Layer::new(spec, Role::Corrects, |members| Trust::new(1 + members, TRUST_MEMORY, TRUST_PRIOR));
@@ -48,7 +48,7 @@ impl BiasUpdate {
         Self { layer, anchor, labels, biases, base_at_last_label, last_error }
     }
 
-    /// Writes the clues into `features`, and hears the members.
+    /// Writes the label features into `features`, and hears the members.
     pub fn propose(&self, features: &mut [f32], base: f32, scratch: &mut Scratch) -> Correction {
         let mut anchors = Proposals::default();
         (anchors[0], anchors[1]) = (base, self.labels[0]);
@@ -77,7 +77,7 @@ impl BiasUpdate {
         self.layer.learn_if_trusted(features, label - issued.proposals[0], scratch);
     }
 
-    /// Notes the latest label, with the lasting and the whole answer that its step was given.
+    /// Notes the latest label, with the base and the whole answer that its step was given.
     pub fn follow(&mut self, label: f32, base: f32, answer: f32) {
         self.labels = [label, self.labels[0], self.labels[1]];
         for (bias, rate) in self.biases.iter_mut().zip(BIAS_RATES) {

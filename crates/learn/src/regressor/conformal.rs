@@ -1,7 +1,7 @@
-//! 90% intervals that assume no distribution.
+//! Adaptive conformal inference: 90% intervals that assume no distribution.
 //!
 //! A small regression expects the size of each error. The interval is a multiple of that size, and the multiple
-//! is steered by the intervals already issued: out after a miss, and a ninth as far in after a hit.
+//! adapts to the intervals already issued: out after a miss, and a ninth as far in after a hit.
 
 use sensemble_core::simd::{Lanes, flush};
 use sensemble_core::stats::RunningMean;
@@ -62,14 +62,14 @@ impl ConformalInterval {
         Width { half: self.multiple * (size + unknown * unknown * spread), predictors }
     }
 
-    /// Learns the `error` of a step, `pending` labels before its lesson can show.
+    /// Learns the `error` of a step, `pending` labels before its effect on the intervals can show.
     pub fn learn(&mut self, issued: &Width, error: f32, pending: f32) {
         (self.errors, self.pending) = (self.errors + 1, pending);
         let size = error.abs();
         self.size.learn(&mut row(size, issued.predictors));
         self.typical.add(size, 500.0);
         self.recent = flush(self.recent + 0.1 * (size - self.recent));
-        // Steering as hard on news that is late would swing the multiple to and fro.
+        // Adapting as fast to late labels would swing the multiple to and fro.
         let miss = f32::from(size > issued.half) - MISS_RATE;
         self.multiple = (self.multiple * (1.0 + miss * ADAPTATION_RATE / pending.sqrt())).clamp(0.5, 8.0);
     }

@@ -1,6 +1,6 @@
-//! What to do when a label is overdue.
+//! Decay of the bias update when labels are overdue, by its measured autocorrelation.
 //!
-//! Fresh members are trained on labels of the usual age, and know nothing of older ones. So once labels are
+//! Correcting members are trained on labels of the usual age, and know nothing of older ones. So once labels are
 //! overdue the last correction is kept instead, and fades as fast as past corrections lost their worth.
 
 use sensemble_core::{packed, simd::flush, stats::RunningMean};
@@ -30,10 +30,10 @@ pub struct BiasDecay {
     #[serde(with = "packed")]
     past: Vec<f32>,
     next: usize,
-    /// The mean squares of the corrections, and of the lasting answer's errors.
+    /// The mean squares of the corrections, and of the base answer's errors.
     power: RunningMean,
     error: RunningMean,
-    /// The mean product of the lasting answer's error and the correction made each horizon before.
+    /// The mean product of the base answer's error and the correction made each horizon before.
     products: [f32; HORIZONS],
 }
 
@@ -79,7 +79,7 @@ impl BiasDecay {
         self.frequency.add(1.0 / spacing as f32, 20.0);
     }
 
-    /// Notes the `correction` that was made on time to a lasting answer that was short by `error`.
+    /// Notes the `correction` that was made on time to a base answer that was short by `error`.
     pub fn learn(&mut self, correction: f32, error: f32) {
         self.past.resize(MAX_HORIZON, 0.0);
         self.error.add(error * error, MEMORY);

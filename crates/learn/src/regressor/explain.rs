@@ -87,7 +87,7 @@ impl Regressor {
     }
 }
 
-/// Each member's name, trust and proposal, after those of the `base` that a tier of correctors starts from.
+/// Each member's name, trust and proposal, after those of the `base` that a layer of correctors starts from.
 fn named_proposals<'a>(
     layer: &'a Layer,
     base: Option<&'a str>,

@@ -1,4 +1,4 @@
-//! What to say of inputs unlike those that were labelled, when no label comes to correct it.
+//! Linear extrapolation by Mahalanobis distance, for unfamiliar inputs when no label comes to correct it.
 //!
 //! Outside its data a flexible model is only guessing, and inputs' history misleads once they have drifted. So the
 //! further the inputs have strayed, the more the answer leans on a plain line: through the labels, or through their
@@ -13,9 +13,9 @@ use crate::models::{Scratch, linear::Linear};
 /// Two lines need few rows: after so many labels they take one in [`STRIDE`].
 const LEARN_ALL_UNTIL: u64 = 500;
 const STRIDE: u64 = 4;
-/// Strangeness is about one for familiar inputs. The lines have a say above this.
+/// The Mahalanobis distance is about one for familiar inputs. The lines have a say above this.
 const FAMILIAR_DISTANCE: f32 = 1.5;
-/// No single step counts as stranger than this, and strangeness is averaged over about a hundred steps.
+/// No single step counts as further than this, and the distance is averaged over about a hundred steps.
 const MAX_DISTANCE: f32 = 20.0;
 const DISTANCE_RATE: f32 = 0.04;
 
@@ -40,7 +40,7 @@ impl Extrapolation {
         (1.0 - FAMILIAR_DISTANCE / self.distance).max(0.0)
     }
 
-    /// `zero` is the place of a label of zero.
+    /// `zero` is the scaled value of a zero label.
     pub fn answer(&self, features: &[f32], zero: f64, scratch: &mut Scratch) -> f32 {
         self.trust.combine(&self.propose(features, zero, scratch))
     }
@@ -61,7 +61,7 @@ impl Extrapolation {
         }
     }
 
-    /// Notes the `features` of a `step`. While labels come on time, nothing counts as strange.
+    /// Notes the `features` of a `step`. While labels come on time, nothing counts as distant.
     pub fn watch(&mut self, step: u64, features: &[f32], overdue: bool, scratch: &mut Scratch) {
         if !overdue {
             self.distance = 1.0;

@@ -1,4 +1,4 @@
-//! The answer from the inputs alone, which is all that is left when labels stop.
+//! The base model: two stacking layers on the inputs alone, which are all that is left when labels stop.
 
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,7 @@ impl InputModel {
         }
     }
 
-    /// Hears the members, and writes their clues into `features`. With none, the answer is the mean label.
+    /// Hears the members, and writes their label features into `features`. With none, the answer is the mean label.
     pub fn propose(&self, features: &mut [f32], labels: &Labels, scratch: &mut Scratch) -> BaseProposals {
         let mut answers = Proposals::default();
         answers[0] = labels.scaler.mean();

@@ -15,12 +15,12 @@ pub struct Labels {
     pub latest: Option<(u64, f64)>,
     /// The least label and the greatest, each with how often it came.
     extremes: [(f64, u64); 2],
-    /// The same in the gauge's units, where a wild label counts only as far as its fence.
+    /// The same in the scaler's units, where a wild label counts only as far as its clipping limit.
     scaled_range: (f32, f32),
 }
 
 impl Labels {
-    /// Takes in the `label` of `step`, and says where the gauge puts it.
+    /// Takes in the `label` of `step`, and says where the scaler puts it.
     pub fn note(&mut self, step: u64, label: f64) -> Option<f32> {
         for ((extreme, times), outwards) in self.extremes.iter_mut().zip([-1.0, 1.0]) {
             if self.count == 0 || outwards * label > outwards * *extreme {
@@ -41,7 +41,7 @@ impl Labels {
         self.scaled_range = (self.scaled_range.0.min(scaled), self.scaled_range.1.max(scaled));
     }
 
-    /// The nearest place that is not far beyond the labels seen.
+    /// The nearest scaled value that is not far beyond the labels seen.
     pub fn bounded(&self, scaled: f32) -> f32 {
         let overreach = OVERREACH * (self.scaled_range.1 - self.scaled_range.0);
         scaled.max(self.scaled_range.0 - overreach).min(self.scaled_range.1 + overreach)

@@ -1,6 +1,6 @@
 //! The learner for numbers.
 //!
-//! A prediction is a [`InputModel`] answer from the inputs, plus a [`BiasUpdate`] correction from the latest labels
+//! A prediction is an [`InputModel`] answer from the inputs, plus a [`BiasUpdate`] correction from the latest labels
 //! that fades by [`BiasDecay`] when they stop coming, plus the errors that a [`SeasonalResidual`] brings back.
 
 mod bias_update;
@@ -31,7 +31,7 @@ pub use regimes::Regimes;
 use seasonal::SeasonalResidual;
 pub use ticket::Ticket;
 
-/// The most labels that are kept while the gauge is still finding their unit.
+/// The most labels that are kept while the scaler is still finding their unit.
 const EARLY_LABELS: usize = 8;
 /// The members rest while an overdue label's age is within this many steps. By then they have every held label.
 const REST: std::ops::Range<u64> = 200..700;
@@ -47,7 +47,7 @@ pub struct Regressor {
     early: Vec<(Ticket, f64)>,
     base: InputModel,
     update: BiasUpdate,
-    /// It sits with the last label.
+    /// Present if the last label was asked for.
     seasonal: Option<SeasonalResidual>,
     decay: BiasDecay,
     base_interval: ConformalInterval,

@@ -47,7 +47,7 @@ impl Regressor {
             let (error_without, error_with) = (adoption.error_without * unit, adoption.error_with * unit);
             Adoption { input: inputs[adoption.input], error_without, error_with, ..adoption.clone() }
         };
-        let adoptions = specialists.adoptions().iter().map(in_units).collect();
+        let adoptions = specialists.adoptions.iter().map(in_units).collect();
         let mut regimes = overmind.regimes();
         inputs.truncate(overmind.history().width());
         for regime in &mut regimes {

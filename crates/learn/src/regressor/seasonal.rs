@@ -1,7 +1,7 @@
-//! Errors that come back: at the same hour of each day, or the same place in each batch.
+//! Seasonal autoregression of the residuals: errors that return each day, or at the same place in each batch.
 //!
 //! No period is named or sought. Every lag at which errors have resembled each other beyond chance has a say in
-//! an *echo* of the past errors, and the answer follows the echo as far as that has paid.
+//! a prediction from the past errors, and the answer follows that as far as that has paid.
 
 #![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
@@ -35,12 +35,12 @@ pub struct SeasonalResidual {
     coefficients: Vec<Lanes>,
     scale: f64,
     power: RunningMean,
-    /// How the echoes have matched the errors, and their own size.
+    /// How the predictions have matched the errors, and their own size.
     agreement: f32,
     energy: f32,
 }
 
-/// The echo of one step, and what was added to the answer for it.
+/// The predicted error of one step, and what was added to the answer for it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SeasonalTerm {
     predicted: f32,
@@ -53,7 +53,7 @@ impl SeasonalResidual {
         Self { past: vec![0.0; 2 * LAGS], products: zeros.clone(), coefficients: zeros, ..Self::default() }
     }
 
-    /// The echo for `step`, if the step before has its label. Errors that are heard of later last so long that
+    /// The predicted error at `step`, if the step before has its label. Errors that are heard of later last so long that
     /// they resemble each other at every lag.
     pub fn cycle(&self, step: u64) -> Option<SeasonalTerm> {
         let past = (step == self.next).then(|| window(&self.past, step))?;
@@ -81,7 +81,7 @@ impl SeasonalResidual {
         self.next = step + 1;
     }
 
-    /// Compares `error` with its echo and with the past ones, and gives it in their unit.
+    /// Compares `error` with its prediction and with the past ones, and gives it in their unit.
     fn compare(&mut self, step: u64, predicted: f32, error: f32) -> f32 {
         let rate = 1.0 / f64::from(self.power.count + 1.0).min(SCALE_MEMORY);
         self.scale += rate * (f64::from(error).powi(2) + 1e-20 - self.scale);

@@ -1,4 +1,4 @@
-//! Finds the events in a continuous recording.
+//! A network coincidence trigger, which finds the events in a continuous recording.
 
 use std::collections::BTreeMap;
 

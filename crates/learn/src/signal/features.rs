@@ -47,14 +47,14 @@ impl EventFeatures {
     }
 }
 
-/// An impression, with how each neighbour's digest differed from the node's own.
+/// An event, with how each neighbour's digest differed from the node's own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Observation {
     pub own: EventFeatures,
     around: Vec<(u32, [f32; 2])>,
 }
 
-/// How far apart two scenes are in each view. It is NaN where they have nothing in common.
+/// How far apart two observations are in each view. It is NaN where they have nothing in common.
 pub(super) type Distances = [f32; View::ALL.len()];
 
 impl Observation {

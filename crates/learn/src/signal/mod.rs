@@ -2,7 +2,7 @@
 //!
 //! - A [`Trigger`] tells as samples come that something is happening, and a [`CoincidenceTrigger`] finds the events in a
 //!   whole [`Recording`].
-//! - A [`Sampling`] turns a channel's traces into a [`Clip`], and an [`EventFeatures`] holds a node's clips in every
+//! - A [`Sampling`] turns a channel's traces into a [`Clip`], and [`EventFeatures`] hold a node's clips in every
 //!   [`View`]. A [`Matcher`] learns from examples which views to trust.
 //! - [`envelope_code`] and [`band_powers`] are the features of the two papers: Bosse's string of peaks, and the
 //!   spectrum of the auction paper.

@@ -1,4 +1,4 @@
-//! The scales at which a channel is looked at, and the preparing of its samples.
+//! Windowed-sinc resampling of a channel to its usual rate, with gaps interpolated.
 
 use std::f64::consts::PI;
 
@@ -10,7 +10,7 @@ use super::recording::Trace;
 const MIN_SAMPLES: usize = 4;
 /// Rates that differ by less are taken as equal, since a rate read from rounded stamps is not exact.
 const SAME_RATE: f64 = 0.01;
-/// A trace that is slower or faster than this many times the lens's rate is of some other kind of sensor.
+/// A trace that is slower or faster than this many times the channel's usual rate is of some other kind of sensor.
 const MAX_RATE_RATIO: f64 = 64.0;
 /// A larger sample is taken as missing, since sums of it would overflow.
 const MAX_SAMPLE: f64 = 1e300;
@@ -28,7 +28,7 @@ pub struct Sampling {
     pub length: usize,
 }
 
-/// One channel's part in an event, at its lens's rate and without gaps.
+/// One channel's part in an event, at its usual rate and without gaps.
 #[derive(Clone, Debug)]
 pub struct Clip {
     /// How it is looked at.

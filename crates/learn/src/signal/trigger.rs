@@ -1,4 +1,4 @@
-//! Finds where a signal rises above its own background.
+//! An STA/LTA trigger, which finds where a signal rises above its own background.
 
 use std::ops::Range;
 

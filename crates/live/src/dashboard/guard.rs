@@ -1,4 +1,4 @@
-//! Who may read the dashboard.
+//! Who may read the dashboard: bearer tokens, and checks against cross-site requests and DNS rebinding.
 //!
 //! There are no cookies and no CORS headers, so another site's page has no way to a reader's token or to an answer.
 
@@ -34,12 +34,8 @@ pub fn check(DashboardOptions { listen, token }: &DashboardOptions) -> Result<()
     let is_sound =
         |token: &str| token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
     match token {
-        None if !listen.ip().is_loopback() => Err(Error::Refused(format!(
-            "other machines could read the dashboard on {listen}. Give --token-file or SENSEMBLE_TOKEN, or listen on 127.0.0.1"
-        ))),
-        Some(token) if !is_sound(token.reveal()) => Err(Error::Refused(format!(
-            "a token needs {SHORTEST_TOKEN} or more ASCII characters and no space. `openssl rand -hex 16` makes one"
-        ))),
+        None if !listen.ip().is_loopback() => Err(Error::OpenDashboard(*listen)),
+        Some(token) if !is_sound(token.reveal()) => Err(Error::WeakToken(SHORTEST_TOKEN)),
         _ => Ok(()),
     }
 }

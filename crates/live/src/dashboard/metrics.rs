@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 
-use super::{Monitor, lock, view::Seen};
+use super::{Monitor, lock, view::Snapshot};
 use crate::site::Counter;
 
 pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
@@ -14,7 +14,7 @@ pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
     };
     let mut text = head("healthy", "gauge", "Whether the broker, the disk and every site are in order");
     text += &format!("sensemble_healthy {}\n", u8::from(monitor.troubles().is_empty()));
-    let mut family = |name: &str, kind: &str, help: &str, value: &dyn Fn(&Seen) -> Option<f64>| {
+    let mut family = |name: &str, kind: &str, help: &str, value: &dyn Fn(&Snapshot) -> Option<f64>| {
         text += &head(name, kind, help);
         for view in &views {
             text.extend(

@@ -21,7 +21,7 @@ use axum::{
 };
 use sensemble::report::{SCRIPT, STYLE};
 use serde_json::json;
-pub use view::View;
+pub(crate) use view::View;
 
 use crate::{Error, Result, Secret, SiteName};
 
@@ -36,19 +36,16 @@ pub struct DashboardOptions {
 
 /// A part of the process that can be in trouble.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    /// The connection to the broker.
+pub(crate) enum Part {
     Broker,
-    /// Writing the journal.
     Journal,
-    /// Saving the state.
     State,
     /// Serving one of a worker's sites.
     Site(SiteName),
 }
 
 /// What drivers tell the dashboard.
-pub struct Monitor {
+pub(crate) struct Monitor {
     source: String,
     sites: Mutex<BTreeMap<SiteName, Arc<View>>>,
     troubles: Mutex<BTreeMap<Part, String>>,
@@ -58,12 +55,7 @@ impl Monitor {
     /// Begins to serve the dashboard. `source` says where the readings come from.
     pub async fn open(options: &DashboardOptions, source: String) -> Result<Arc<Self>> {
         guard::check(options)?;
-        let refuse = |cause| {
-            Error::Refused(format!(
-                "cannot listen on {}: {cause}. Give --listen another address",
-                options.listen
-            ))
-        };
+        let refuse = |cause| Error::Listen { address: options.listen, cause };
         let listener = tokio::net::TcpListener::bind(options.listen).await.map_err(refuse)?;
         log::info!("The dashboard is at http://{}/", listener.local_addr().map_err(refuse)?);
         let monitor = Arc::new(Self { source, sites: Mutex::default(), troubles: Mutex::default() });

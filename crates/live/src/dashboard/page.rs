@@ -13,7 +13,7 @@ use sensemble::{
     },
 };
 
-use super::{Monitor, View, lock, view::Seen};
+use super::{Monitor, View, lock, view::Snapshot};
 use crate::{
     SiteName, Step,
     site::{Cleaned, Counter, Predicted},
@@ -52,7 +52,7 @@ fn trace(name: &str, points: &VecDeque<Point>, step: i64) -> Trace {
     trace
 }
 
-fn waiting(seen: &Seen) -> Section {
+fn waiting(seen: &Snapshot) -> Section {
     let section = Section::new("Listening").text(match (seen.late.len(), seen.step) {
         (0, _) => "No reading has come yet.".into(),
         (_, None) => {
@@ -65,7 +65,7 @@ fn waiting(seen: &Seen) -> Section {
     if seen.late.is_empty() { section } else { section.table(Table::new(["Channel"]).with(heard)) }
 }
 
-fn overview(seen: &Seen, step: &Step) -> Section {
+fn overview(seen: &Snapshot, step: &Step) -> Section {
     let many = |test: fn(&Cleaned) -> bool| step.cleaned().filter(test).count() as u64;
     let (day, clock) = step.stamp.split_once('T').unwrap_or(("", &step.stamp));
     let tiles = [
@@ -86,7 +86,7 @@ fn overview(seen: &Seen, step: &Step) -> Section {
     Section::new("Overview").tiles(tiles)
 }
 
-fn faults(seen: &Seen, step: &Step) -> Section {
+fn faults(seen: &Snapshot, step: &Step) -> Section {
     let section = Section::new("Faults");
     let row = |episode: &Episode| {
         let fault = step.fault(episode);
@@ -138,7 +138,7 @@ fn channels(step: &Step) -> Section {
         .table(table.with(step.cleaned().enumerate().map(row)))
 }
 
-fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
+fn predictions(seen: &Snapshot, step: &Step) -> Option<Section> {
     step.targets.first()?;
     let add = |section: Section, (at, predicted): (usize, Predicted)| {
         let section = section.heading(predicted.target);
@@ -176,13 +176,13 @@ fn predictions(seen: &Seen, step: &Step) -> Option<Section> {
     Some(step.predictions().enumerate().fold(Section::new("Predictions"), add))
 }
 
-fn intake(seen: &Seen) -> Section {
+fn intake(seen: &Snapshot) -> Section {
     let counts = seen.counts();
-    let fates = Counter::ALL
+    let counters = Counter::ALL
         .into_iter()
         .filter(|&(counter, ..)| counts.get(counter) > 0 || counter == Counter::Received);
-    let fates = Table::new(["What came", "Count"])
-        .with(fates.map(|(counter, _, meaning)| vec![meaning.into(), counts.get(counter).into()]));
+    let counters = Table::new(["What came", "Count"])
+        .with(counters.map(|(counter, _, meaning)| vec![meaning.into(), counts.get(counter).into()]));
     let late = Vec::from_iter(
         seen.late
             .iter()
@@ -190,5 +190,5 @@ fn intake(seen: &Seen) -> Section {
             .map(|(name, late)| vec![name.as_str().into(), (*late).into()]),
     );
     let late = (!late.is_empty()).then(|| Table::new(["Channel", "Late readings"]).with(late));
-    Section::new("Intake").tables([fates].into_iter().chain(late))
+    Section::new("Intake").tables([counters].into_iter().chain(late))
 }

@@ -31,11 +31,11 @@ const ENDED_FAULTS: usize = 100;
 /// A site, as its readers see it.
 pub struct View {
     pub(super) name: SiteName,
-    pub(super) seen: Mutex<Seen>,
+    pub(super) seen: Mutex<Snapshot>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Seen {
+pub(super) struct Snapshot {
     /// Microseconds between steps, once that is known.
     pub step: Option<i64>,
     pub steps: u64,
@@ -58,7 +58,7 @@ pub(super) struct Seen {
     grouped: Option<u64>,
 }
 
-impl Seen {
+impl Snapshot {
     pub fn counts(&self) -> Counts {
         let mut counts = self.counted;
         Counter::ALL.iter().for_each(|&(counter, ..)| counts.add(counter, self.dropped.get(counter)));

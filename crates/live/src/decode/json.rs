@@ -2,8 +2,8 @@
 
 use sensemble::io::read::parts::{self, Leaf, Role, Stamp};
 
-use super::{Convention, Decoder, Found, Value};
-use crate::{Message, limits};
+use super::{Convention, Decoded, Decoder, Message, Value};
+use crate::limits;
 
 /// The fields that together tell rtl_433's devices apart.
 const RTL_433_IDENTITY: [&str; 3] = ["model", "channel", "id"];
@@ -21,7 +21,7 @@ struct Record {
 }
 
 impl Decoder {
-    pub(super) fn object(&mut self, convention: Convention, text: &str, found: &mut Found) -> bool {
+    pub(super) fn object(&mut self, convention: Convention, text: &str, found: &mut Decoded) -> bool {
         let record = self.record(convention, text).or_else(|| self.record(convention, &parts::nulled(text)));
         let Some(Record { stamp, identity: [a, b, c], unit, temperature_unit, fields, is_oversized }) =
             record
@@ -46,7 +46,7 @@ impl Decoder {
         convention: Convention,
         text: &str,
         message: Message,
-        found: &mut Found,
+        found: &mut Decoded,
     ) -> bool {
         self.senml(convention.source(), text, message.received, found).unwrap_or_else(|| {
             let objects = serde_json::from_str::<Vec<&serde_json::value::RawValue>>(text);

@@ -6,7 +6,7 @@ mod topics;
 
 use foldhash::HashMap;
 use sensemble::{
-    Channel,
+    Channel, Time,
     io::read::parts::{self, Point, Role, Stamp},
     pipeline::time::{Grid, Notation},
 };
@@ -14,7 +14,18 @@ use serde::{Deserialize, Serialize};
 pub use topics::{BEGIN, END, LABELS, ROWS, TICK, escape};
 use topics::{Convention, Own};
 
-use crate::{Message, limits};
+use crate::limits;
+
+/// A message as a broker gave it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Message<'a> {
+    /// When it arrived, in microseconds since 1970.
+    pub received: Time,
+    /// Its topic, with `/` between the levels.
+    pub topic: &'a str,
+    /// Its bytes.
+    pub payload: &'a [u8],
+}
 
 /// What a message says.
 #[derive(Debug)]
@@ -49,11 +60,9 @@ pub enum Origin {
 /// One value in a message.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
-    /// Its channel.
     pub name: String,
     /// When the sender says that it was taken.
     pub stamp: Option<Stamp>,
-    /// What was read.
     pub value: Value,
     /// Its unit, if the message gives one.
     pub unit: Option<String>,
@@ -73,9 +82,7 @@ pub enum Value {
 /// What a replay says of its table before the first row.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
-    /// The table's steps.
     pub grid: Grid,
-    /// How it writes a time.
     pub notation: Notation,
     /// The zone that its sensors are in.
     pub zone: Option<String>,
@@ -88,7 +95,7 @@ pub struct Plan {
 /// Decodes the messages of one site.
 pub struct Decoder {
     /// The start of the site's own topics.
-    pub(crate) root: String,
+    pub root: String,
     targets: Vec<String>,
     /// A cache, as judging a name takes longer than the rest of a message.
     roles: HashMap<String, Role>,
@@ -100,7 +107,6 @@ impl Decoder {
         Self { root, targets, roles: HashMap::default() }
     }
 
-    /// What `message` says.
     pub fn decode(&mut self, message: Message) -> Content {
         let convention = Convention::of(message.topic, &self.root);
         let text = match (convention, str::from_utf8(message.payload)) {
@@ -112,7 +118,7 @@ impl Decoder {
             }
             (_, Err(_)) => return Content::Malformed,
         };
-        let mut found = Found::default();
+        let mut found = Decoded::default();
         let sound = match (convention, text.as_bytes().first()) {
             (Convention::Own(Own::Tick), _) => return Content::Tick,
             (Convention::Own(Own::End), _) => return Content::End,
@@ -157,7 +163,7 @@ impl Decoder {
         *self.roles.entry(field.into()).or_insert_with(|| Role::of(field))
     }
 
-    fn bare(&mut self, topic: &str, text: &str, found: &mut Found) -> bool {
+    fn bare(&mut self, topic: &str, text: &str, found: &mut Decoded) -> bool {
         let name = topic.strip_suffix("/state").unwrap_or(topic);
         let role = self.role(name.rsplit('/').next().unwrap_or(name));
         let unquoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
@@ -166,7 +172,7 @@ impl Decoder {
     }
 
     /// A bare value, or an object with `value` and perhaps `time`.
-    fn label(&mut self, topic: &str, text: &str, found: &mut Found) -> bool {
+    fn label(&mut self, topic: &str, text: &str, found: &mut Decoded) -> bool {
         let is_meant = |target: &&String| *target == topic || escape(target) == topic;
         let Some(target) = self.targets.iter().find(is_meant).cloned() else { return false };
         let sound = match text.starts_with('{') {
@@ -179,7 +185,7 @@ impl Decoder {
     }
 
     /// Channels are named as when such a file is read: tags, measurement, field.
-    fn line_protocol(&mut self, text: &str, found: &mut Found) -> bool {
+    fn line_protocol(&mut self, text: &str, found: &mut Decoded) -> bool {
         let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
         let mut sound = false;
         for Point { measurement, tags, fields, time } in lines.filter_map(Point::parse) {
@@ -196,12 +202,12 @@ impl Decoder {
 
 /// A message's readings so far.
 #[derive(Default)]
-struct Found {
+struct Decoded {
     readings: Vec<Reading>,
     is_oversized: bool,
 }
 
-impl Found {
+impl Decoded {
     /// The channel's name is the `parts` that are not empty, joined by dots.
     fn push(&mut self, parts: &[&str], stamp: Option<Stamp>, value: Value, unit: Option<&str>, role: Role) {
         let parts = parts.iter().filter(|part| !part.is_empty());

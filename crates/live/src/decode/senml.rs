@@ -8,7 +8,7 @@ use sensemble::{
 };
 use serde::Deserialize;
 
-use super::{Decoder, Found, Value};
+use super::{Decoded, Decoder, Value};
 use crate::limits;
 
 /// A time below this many seconds counts from now.
@@ -65,7 +65,7 @@ fn stamp(seconds: f64, since: Time) -> Option<Stamp> {
 }
 
 /// A replay's rows. Their names are whole, their times absolute, and a record with no value is a missing reading.
-pub(super) fn rows(text: &str, found: &mut Found) -> bool {
+pub(super) fn rows(text: &str, found: &mut Decoded) -> bool {
     let push = |Resolved { name, seconds, value, .. }: Resolved| {
         found.push(&[name], stamp(seconds, 0), value.unwrap_or(Value::Number(f64::NAN)), None, Role::Reading);
     };
@@ -79,7 +79,7 @@ impl Decoder {
         topic: &str,
         text: &str,
         received: Time,
-        found: &mut Found,
+        found: &mut Decoded,
     ) -> Option<bool> {
         let pack: Vec<Record> = serde_json::from_str(text).ok()?;
         pack.first().filter(|first| first.bn.is_some() || first.bt.is_some() || !first.n.is_empty())?;

@@ -4,18 +4,18 @@
 //! the simulator, and the same bytes pass between them, on `sensemble.mesh.STATE.SESSION.NODE`. Beside those,
 //! the interface tells the nodes which recordings to sense and when, and asks what they did. No sample travels.
 
-mod caller;
 mod control;
+mod coordinator;
 mod port;
-mod station;
+mod process;
 
 use std::path::Path;
 
-pub use caller::{ElectOptions, elect};
+pub use coordinator::{ElectOptions, elect};
+pub use process::{NodeOptions, serve};
 use sensemble::events::{Network, read_state};
-pub use station::{NodeOptions, serve};
 
-use crate::{Error, Result};
+use crate::{Error, Result, error::Cause};
 
 /// What `events learn` saved, and the subject under which those that have this very file meet.
 fn load(state: &Path) -> Result<(Network, String)> {
@@ -23,6 +23,6 @@ fn load(state: &Path) -> Result<(Network, String)> {
     Ok((network, format!("sensemble.mesh.{checksum:08x}")))
 }
 
-fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::Refused(format!("NATS failed: {cause}. Check the server, and the permissions on sensemble.mesh.>"))
+fn failed(cause: impl Into<Cause>) -> Error {
+    Error::Mesh(cause.into())
 }

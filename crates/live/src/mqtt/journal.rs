@@ -1,4 +1,4 @@
-//! The messages that changed the site since its last checkpoint.
+//! A write-ahead log of the messages that changed the site since its last checkpoint.
 //!
 //! The file is a line of text, `sensemble-journal 1 CLIENT`, and then frames. A frame is its length and checksum,
 //! its number, the latest step whose outputs the broker had confirmed, and records. All numbers are little-endian.
@@ -75,13 +75,9 @@ impl Journal {
     /// Opens or begins the journal of the file `state`, which reaches the frame `position`.
     pub fn open(state: &Path, position: u64) -> Result<(Self, Unsaved)> {
         let path = state.canonicalize().unwrap_or_else(|_| state.into()).with_added_extension("journal");
-        Self::read(&path, position).map_err(|cause| {
-            let fix = if cause.kind() == io::ErrorKind::InvalidData {
-                ""
-            } else {
-                ". Give --state another file, in a writable folder"
-            };
-            Error::Refused(format!("cannot use {}: {cause}{fix}", path.display()))
+        Self::read(&path, position).map_err(|cause| match cause.kind() {
+            io::ErrorKind::InvalidData => Error::DamagedJournal { path, cause },
+            _ => Error::Journal { path, cause },
         })
     }
 
@@ -127,17 +123,8 @@ impl Journal {
         }
         // The last frame may have been written and never synced, and its repeats are about to be acknowledged.
         file.set_len(length).and_then(|()| file.sync_all()).and_then(|()| sync_name(path))?;
-        Ok((
-            Self {
-                path: path.into(),
-                file,
-                header: header.into(),
-                length,
-                position,
-                pending: Records::default(),
-            },
-            unsaved,
-        ))
+        let (path, header, pending) = (path.into(), header.into(), Records::default());
+        Ok((Self { path, file, header, length, position, pending }, unsaved))
     }
 
     /// A name for the broker's session that lasts as long as the journal, and that no copy of the state shares.

@@ -1,16 +1,16 @@
 //! A site on an MQTT broker.
 //!
-//! The `session` task owns the connection, and the `keeper` thread owns the site, its journal and its state file.
+//! The `session` task owns the connection, and the `writer` thread owns the site, its journal and its state file.
 //! Batches of messages go one way. Acknowledgements, sent only once the journal is on disk, and outputs go back.
 
 mod home_assistant;
 mod journal;
-mod keeper;
 mod outbox;
 mod replay;
 mod session;
 mod subscription;
 mod wire;
+mod writer;
 
 use std::{
     path::PathBuf,
@@ -27,14 +27,13 @@ use sensemble::{Pipeline, Time, io::state::StateFile};
 
 use self::{
     journal::{Journal, Records},
-    keeper::Keeper,
     outbox::Outbox,
-    session::Session,
     wire::Broker,
+    writer::JournalWriter,
 };
 use crate::{
     Access, Error, Result, Site, SiteName, SiteOptions,
-    dashboard::{DashboardOptions, Monitor},
+    dashboard::{DashboardOptions, Monitor, View},
     runtime,
     site::check_clock,
 };
@@ -71,25 +70,25 @@ pub struct MqttOptions {
     pub dashboard: DashboardOptions,
 }
 
-/// Messages in the order of their arrival, on their way to the keeper.
+/// Messages in the order of their arrival, on their way to the writer.
 #[derive(Default)]
 struct Batch {
     records: Records,
-    awaited: Awaited,
+    awaited: PendingAcks,
     /// Whether Home Assistant may have forgotten what was announced.
     announce: bool,
 }
 
 /// Packets to acknowledge. Their numbers mean nothing on any other connection.
 #[derive(Default)]
-struct Awaited {
+struct PendingAcks {
     connection: u64,
     packets: Vec<u16>,
 }
 
-/// What the keeper asks of the session.
-enum Order {
-    Acknowledge(Awaited),
+/// What the writer asks of the session.
+enum Command {
+    Acknowledge(PendingAcks),
     Publish(Outputs),
 }
 
@@ -102,22 +101,22 @@ struct Outputs {
     until: Time,
 }
 
-/// What the session and the keeper both see.
+/// What the session and the writer both see.
 struct Shared {
     /// Bytes of batches that wait.
     queued: AtomicUsize,
     /// The latest step whose outputs the broker has.
     confirmed: AtomicI64,
     is_stopping: AtomicBool,
+    monitor: Arc<Monitor>,
+    view: Arc<View>,
 }
 
 /// Serves until SIGTERM or SIGINT, and then saves the state.
 pub fn serve(options: &MqttOptions) -> Result<()> {
     let broker = Broker::new(&options.access)?;
     if let Some(topic) = options.topics.iter().find(|topic| !rumqttc::valid_filter(topic)) {
-        return Err(Error::Refused(format!(
-            "--topic '{topic}' is no filter. `+` must be a whole level, and `#` the last one, as in home/+/air/#"
-        )));
+        return Err(Error::TopicFilter(topic.clone()));
     }
     let state = StateFile::open(&options.state, Pipeline::KIND)?;
     let saved = state.load()?;
@@ -130,24 +129,14 @@ pub fn serve(options: &MqttOptions) -> Result<()> {
         let (journal, unsaved) = Journal::open(&options.state, site.position())?;
         let client_id = options.client_id.clone().unwrap_or_else(|| journal.client_id().into());
         let view = monitor.show(&options.name);
-        let shared =
-            Arc::new(Shared { queued: 0.into(), confirmed: Time::MIN.into(), is_stopping: false.into() });
+        let (queued, confirmed, is_stopping) = (0.into(), Time::MIN.into(), false.into());
+        let shared = Arc::new(Shared { queued, confirmed, is_stopping, monitor, view });
         let (batches, inbox) = std::sync::mpsc::channel();
-        let (orders, errands) = tokio::sync::mpsc::channel(8);
-        let outbox = Outbox::new(options, orders);
-        let keeper = Keeper {
-            site,
-            state,
-            journal,
-            outbox,
-            checkpoint: options.checkpoint,
-            monitor: monitor.clone(),
-            view: view.clone(),
-            shared: shared.clone(),
-        };
-        let keeper = tokio::task::spawn_blocking(move || keeper.run(unsaved, inbox));
-        let session = Session::new(options, client_id, batches, errands, monitor, view, shared);
-        let served = session.run(&broker, stop).await;
-        keeper.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic())).and(served)
+        let (commands, commands) = tokio::sync::mpsc::channel(8);
+        let (outbox, checkpoint) = (Outbox::new(options, commands), options.checkpoint);
+        let writer = JournalWriter { site, state, journal, outbox, checkpoint, shared: shared.clone() };
+        let writer = tokio::task::spawn_blocking(move || writer.run(unsaved, inbox));
+        let served = session::run(options, &broker, client_id, (batches, commands), &shared, stop).await;
+        writer.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic())).and(served)
     })
 }

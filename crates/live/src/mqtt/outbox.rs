@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::sync::mpsc::Sender;
 
 use super::{
-    Awaited, MqttOptions, Order, Outputs, RECEIPTS, STEP,
+    Command, MqttOptions, Outputs, PendingAcks, RECEIPTS, STEP,
     home_assistant::Announcements,
     wire::{next_number, publish},
 };
@@ -15,7 +15,7 @@ use crate::{Step, decode::escape, replay::json, site::Receipts};
 const FLUSH_BYTES: usize = 256 << 10;
 
 pub struct Outbox {
-    orders: Sender<Order>,
+    commands: Sender<Command>,
     root: String,
     dry_run: bool,
     announcements: Option<Announcements>,
@@ -27,9 +27,9 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(options: &MqttOptions, orders: Sender<Order>) -> Self {
+    pub fn new(options: &MqttOptions, commands: Sender<Command>) -> Self {
         Self {
-            orders,
+            commands,
             root: options.name.root(),
             dry_run: options.dry_run,
             announcements: options.home_assistant.then(|| Announcements::new(options.name.clone())),
@@ -98,18 +98,18 @@ impl Outbox {
         });
         if !self.packets.is_empty() {
             let packets = std::mem::take(&mut self.packets).freeze();
-            self.order(Order::Publish(Outputs { packets, last_packet, until: self.until }));
+            self.command(Command::Publish(Outputs { packets, last_packet, until: self.until }));
         }
     }
 
-    pub fn acknowledge(&self, awaited: Awaited) {
+    pub fn acknowledge(&self, awaited: PendingAcks) {
         if !awaited.packets.is_empty() {
-            self.order(Order::Acknowledge(awaited));
+            self.command(Command::Acknowledge(awaited));
         }
     }
 
-    /// A session that has ended takes no orders, and the keeper still has to save.
-    fn order(&self, order: Order) {
-        let _ = self.orders.blocking_send(order);
+    /// A session that has ended takes no commands, and the writer still has to save.
+    fn command(&self, command: Command) {
+        let _ = self.commands.blocking_send(command);
     }
 }

@@ -1,6 +1,6 @@
-//! Publishes a replay until the site has all of it on disk.
+//! Go-back-N: publishes a replay until the site has all of it on disk.
 //!
-//! A broker drops what waits too long for a subscriber, and tells nobody. So each parcel names its place, the site
+//! A broker drops what waits too long for a subscriber, and tells nobody. So each chunk names its place, the site
 //! takes only the next one and answers with a receipt, and whatever stays unconfirmed is sent again.
 
 use std::{collections::VecDeque, io, time::Duration};
@@ -14,12 +14,12 @@ use super::{
 };
 use crate::{
     Access, Error, Result, SiteName,
-    replay::{Parcel, Replay},
+    replay::{Chunk, Replay},
     runtime,
     site::{Place, Receipt, Receipts},
 };
 
-/// Unconfirmed parcels: fewer than Mosquitto keeps in flight by default.
+/// Unconfirmed chunks: fewer than Mosquitto keeps in flight by default.
 const WINDOW: usize = 16;
 /// They are sent again after this long, and then each time that the wait has doubled.
 const RESEND: Duration = Duration::from_secs(1);
@@ -52,7 +52,7 @@ pub fn replay(
                 Err(_) if sender.stored > 0 && sender.waits_since.elapsed() < PATIENCE => {
                     sleep(runtime::back_off(failures.min(4))).await
                 }
-                Err(cause) => return Err(Error::Refused(format!("cannot replay to {broker}: {cause}"))),
+                Err(cause) => return Err(Error::MqttReplay { url: broker.to_string(), cause }),
             }
         }
         Ok(sender.receipt)
@@ -64,7 +64,7 @@ struct Sender<'a> {
     root: String,
     id: u32,
     number: u16,
-    /// Each parcel's packet number, and where it ends.
+    /// Each chunk's packet number, and where it ends.
     unconfirmed: VecDeque<(u16, u64)>,
     /// How far the broker has acknowledged.
     stored: u64,
@@ -87,11 +87,11 @@ impl Sender<'_> {
             let (confirmed, is_waiting) = (self.confirmed(), self.is_waiting());
             let has_room = self.unconfirmed.len() < WINDOW;
             tokio::select! {
-                Some(parcel) = self.replay.next(), if has_room => {
+                Some(chunk) = self.replay.next(), if has_room => {
                     if !is_waiting && waited.is_zero() {
                         self.waits_since = Instant::now();
                     }
-                    self.post(parcel, &mut wire)?;
+                    self.post(chunk, &mut wire)?;
                 }
                 incoming = wire.receive() => self.hear(incoming?),
                 () = sleep_until(self.waits_since + RESEND.max(2 * waited).min(PATIENCE)), if is_waiting => {
@@ -127,7 +127,7 @@ impl Sender<'_> {
         self.unconfirmed.clear();
     }
 
-    fn post(&mut self, Parcel { topic, payload, span }: Parcel, wire: &mut Wire) -> io::Result<()> {
+    fn post(&mut self, Chunk { topic, payload, span }: Chunk, wire: &mut Wire) -> io::Result<()> {
         self.number = next_number(self.number);
         self.unconfirmed.push_back((self.number, span.end));
         let topic = Place { replay: self.id, span }.add_to(&(self.root.clone() + topic));

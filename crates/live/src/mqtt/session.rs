@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     io,
     pin::{Pin, pin},
-    sync::{Arc, atomic::Ordering::Relaxed, mpsc::Sender},
+    sync::{atomic::Ordering::Relaxed, mpsc::Sender},
     time::Duration,
 };
 
@@ -17,17 +17,11 @@ use tokio::{
 };
 
 use super::{
-    Batch, MqttOptions, Order, Outputs, STATUS, Shared,
+    Batch, Command, MqttOptions, Outputs, STATUS, Shared,
     subscription::{HOME_ASSISTANT, Subscription},
     wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, publish},
 };
-use crate::{
-    Error, Message, Result,
-    dashboard::{Monitor, Part, View},
-    decode::TICK,
-    limits, runtime,
-    site::Counter,
-};
+use crate::{Error, Message, Result, dashboard::Part, decode::TICK, limits, runtime, site::Counter};
 
 /// How often the site is told the time.
 const BEAT: Duration = Duration::from_millis(250);
@@ -36,97 +30,86 @@ const CATCH_UP: Duration = Duration::from_secs(10);
 /// Bytes of outputs that are kept, to be sent again after a break.
 const UNCONFIRMED: usize = 8 << 20;
 
-pub struct Session<'a> {
+struct Session<'a> {
     options: &'a MqttOptions,
-    client_id: String,
-    root: String,
+    broker: &'a Broker,
     subscription: Subscription,
-    /// None once stopping, which is how the keeper learns of it.
+    /// None once stopping, which is how the writer learns of it.
     batches: Option<Sender<Batch>>,
-    errands: Receiver<Order>,
+    commands: Receiver<Command>,
     unconfirmed: VecDeque<Outputs>,
     /// How many connections have been made.
     connection: u64,
     has_subscribed: bool,
-    monitor: Arc<Monitor>,
-    view: Arc<View>,
-    shared: Arc<Shared>,
+    shared: &'a Shared,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(
-        options: &'a MqttOptions,
-        client_id: String,
-        batches: Sender<Batch>,
-        errands: Receiver<Order>,
-        monitor: Arc<Monitor>,
-        view: Arc<View>,
-        shared: Arc<Shared>,
-    ) -> Self {
-        let root = options.name.root();
-        let (batches, unconfirmed) = (Some(batches), VecDeque::new());
-        Self {
-            options,
-            client_id,
-            root,
-            subscription: Subscription::new(options),
-            batches,
-            errands,
-            unconfirmed,
-            connection: 0,
-            has_subscribed: false,
-            monitor,
-            view,
-            shared,
-        }
-    }
-
-    /// Runs until `stop` comes and the keeper has finished, or until the keeper fails.
-    pub async fn run(mut self, broker: &Broker, stop: impl Future<Output = ()>) -> Result<()> {
-        let (mut stop, mut failures) = (pin!(stop.fuse()), 0);
-        let outcome = loop {
-            let will = LastWill::new(self.root.clone() + STATUS, "offline", QoS::AtLeastOnce, true);
-            let connect = async {
-                sleep(if failures == 0 { Duration::ZERO } else { runtime::back_off(failures - 1) }).await;
-                broker.connect(Some(&self.client_id), (!self.options.dry_run).then_some(will)).await
-            };
-            let connected = tokio::select! {
-                connected = connect => connected,
-                () = &mut stop => break Ok(()),
-            };
-            let began = Instant::now();
-            let cause = match connected {
-                Ok((wire, has_session)) => {
-                    match self.converse(wire, has_session, broker, stop.as_mut()).await {
-                        Err(cause) if self.batches.is_some() => cause,
-                        _ => break Ok(()),
-                    }
-                }
-                Err(cause) => cause,
-            };
-            // Later, a refusal is more likely a broker in the middle of a change than a mistake of ours.
-            if cause.kind() == io::ErrorKind::PermissionDenied && !self.has_subscribed {
-                break Err(Error::Refused(format!("cannot use {broker}: {cause}")));
-            }
-            self.monitor
-                .report(Part::Broker, Some(format!("No connection to {broker}: {cause}. Trying again")));
-            failures = if began.elapsed() > CATCH_UP { 1 } else { failures + 1 };
+/// Runs until `stop` comes and the writer has finished, or until the writer fails.
+pub async fn run(
+    options: &MqttOptions,
+    broker: &Broker,
+    client_id: String,
+    (batches, commands): (Sender<Batch>, Receiver<Command>),
+    shared: &Shared,
+    stop: impl Future<Output = ()>,
+) -> Result<()> {
+    let (subscription, batches, unconfirmed) = (Subscription::new(options), Some(batches), VecDeque::new());
+    let mut session = Session {
+        options,
+        broker,
+        subscription,
+        batches,
+        commands,
+        unconfirmed,
+        connection: 0,
+        has_subscribed: false,
+        shared,
+    };
+    let (mut stop, mut failures) = (pin!(stop.fuse()), 0);
+    let outcome = loop {
+        let will = LastWill::new(options.name.root() + STATUS, "offline", QoS::AtLeastOnce, true);
+        let connect = async {
+            sleep(if failures == 0 { Duration::ZERO } else { runtime::back_off(failures - 1) }).await;
+            broker.connect(Some(&client_id), (!options.dry_run).then_some(will)).await
         };
-        self.shared.is_stopping.store(true, Relaxed);
-        outcome
-    }
+        let connected = tokio::select! {
+            connected = connect => connected,
+            () = &mut stop => break Ok(()),
+        };
+        let began = Instant::now();
+        let cause = match connected {
+            Ok((wire, has_session)) => {
+                match session.exchange_until_closed(wire, has_session, stop.as_mut()).await {
+                    Err(cause) if session.batches.is_some() => cause,
+                    _ => break Ok(()),
+                }
+            }
+            Err(cause) => cause,
+        };
+        // Later, a refusal is more likely a broker in the middle of a change than a mistake of ours.
+        if cause.kind() == io::ErrorKind::PermissionDenied && !session.has_subscribed {
+            break Err(Error::Broker { url: broker.to_string(), cause: cause.into() });
+        }
+        shared
+            .monitor
+            .report(Part::Broker, Some(format!("No connection to {broker}: {cause}. Trying again")));
+        failures = if began.elapsed() > CATCH_UP { 1 } else { failures + 1 };
+    };
+    shared.is_stopping.store(true, Relaxed);
+    outcome
+}
 
-    async fn converse(
+impl Session<'_> {
+    async fn exchange_until_closed(
         &mut self,
         mut wire: Wire,
         has_session: bool,
-        broker: &Broker,
         mut stop: Pin<&mut impl FusedFuture<Output = ()>>,
     ) -> io::Result<()> {
         self.connection += 1;
         // Subscribing again would only bring every retained message again.
         if has_session && self.has_subscribed {
-            self.greet(&mut wire, broker)?;
+            self.greet(&mut wire)?;
         } else {
             wire.subscribe(&self.subscription.filters, QoS::AtLeastOnce)?;
         }
@@ -143,13 +126,13 @@ impl<'a> Session<'a> {
                 read = wire.exchange(has_room && !is_resting) => if let read @ 1.. = read? {
                     heard = Instant::now();
                     // Waking for every small message costs more than handling it, and nobody waits for one at QoS 0.
-                    if !self.take_input(&mut wire, broker)? && read < 16 << 10 {
+                    if !self.take_input(&mut wire)? && read < 16 << 10 {
                         resumes = heard + Duration::from_millis(1);
                     }
                 },
                 () = sleep_until(resumes), if is_resting => {}
-                order = self.errands.recv(), if wire.output.len() < 1 << 20 => match order {
-                    Some(order) => self.obey(order, &mut wire)?,
+                command = self.commands.recv(), if wire.output.len() < 1 << 20 => match command {
+                    Some(command) => self.execute(command, &mut wire)?,
                     None => break,
                 },
                 _ = beat.tick() => {
@@ -181,29 +164,26 @@ impl<'a> Session<'a> {
     }
 
     fn say(&self, wire: &mut Wire, status: &'static str) -> io::Result<()> {
-        if self.options.dry_run {
-            Ok(())
-        } else {
-            wire.send(&publish(self.root.clone() + STATUS, status, None, true))
-        }
+        let topic = self.options.name.root() + STATUS;
+        if self.options.dry_run { Ok(()) } else { wire.send(&publish(topic, status, None, true)) }
     }
 
-    fn greet(&mut self, wire: &mut Wire, broker: &Broker) -> io::Result<()> {
+    fn greet(&mut self, wire: &mut Wire) -> io::Result<()> {
         self.has_subscribed = true;
-        log::info!("Connected to {broker}, listening on {}", self.subscription.filters.join(" "));
-        self.monitor.report(Part::Broker, None);
+        log::info!("Connected to {}, listening on {}", self.broker, self.subscription.filters.join(" "));
+        self.shared.monitor.report(Part::Broker, None);
         self.pass_on(Batch { announce: true, ..Batch::default() });
         self.say(wire, "online")
     }
 
     /// Handles what has been read, and says whether any of it awaits an acknowledgement.
-    fn take_input(&mut self, wire: &mut Wire, broker: &Broker) -> io::Result<bool> {
+    fn take_input(&mut self, wire: &mut Wire) -> io::Result<bool> {
         let (mut batch, now) = (Batch::default(), runtime::now());
         while let Some(incoming) = wire.next()? {
             match incoming {
                 Incoming::Packet(Packet::Publish(message)) => self.take(&message, now, &mut batch),
                 Incoming::Oversized(number) => {
-                    self.view.count(Counter::Oversized);
+                    self.shared.view.count(Counter::Oversized);
                     batch.awaited.packets.extend(number);
                 }
                 Incoming::Packet(Packet::PubAck(PubAck { pkid })) => {
@@ -225,7 +205,7 @@ impl<'a> Session<'a> {
                         }
                         log::warn!("The broker refused the subscription to {filter}");
                     }
-                    self.greet(wire, broker)?;
+                    self.greet(wire)?;
                 }
                 Incoming::Packet(_) => {}
             }
@@ -244,9 +224,9 @@ impl<'a> Session<'a> {
         match () {
             () if !self.subscription.wants(topic) => {}
             () if topic == HOME_ASSISTANT => batch.announce |= message.payload == "online",
-            () if message.retain => self.view.count(Counter::Retained),
+            () if message.retain => self.shared.view.count(Counter::Retained),
             () if !is_awaited && self.shared.queued.load(Relaxed) >= limits::QUEUE => {
-                self.view.count(Counter::Shed)
+                self.shared.view.count(Counter::Shed)
             }
             () => batch.records.push(Message { received, topic, payload: &message.payload }),
         }
@@ -260,14 +240,14 @@ impl<'a> Session<'a> {
         let _ = batches.send(batch);
     }
 
-    fn obey(&mut self, order: Order, wire: &mut Wire) -> io::Result<()> {
-        match order {
-            Order::Acknowledge(awaited) if awaited.connection != self.connection => Ok(()),
-            Order::Acknowledge(awaited) => awaited
+    fn execute(&mut self, command: Command, wire: &mut Wire) -> io::Result<()> {
+        match command {
+            Command::Acknowledge(awaited) if awaited.connection != self.connection => Ok(()),
+            Command::Acknowledge(awaited) => awaited
                 .packets
                 .into_iter()
                 .try_for_each(|number| wire.send(&Packet::PubAck(PubAck::new(number)))),
-            Order::Publish(outputs) => {
+            Command::Publish(outputs) => {
                 wire.output.extend_from_slice(&outputs.packets);
                 self.unconfirmed.extend(outputs.last_packet.and(Some(outputs)));
                 // The oldest are with the socket already, so only a break right now would lose them.

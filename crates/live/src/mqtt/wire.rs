@@ -37,11 +37,9 @@ pub struct Broker {
 
 impl Broker {
     pub fn new(access: &Access) -> Result<Self> {
-        let refuse = |cause: &str| Error::Refused(cause.into());
-        let [url] =
-            access.urls("mqtt", "mqtts")?.try_into().map_err(|_| refuse("--mqtt takes one address"))?;
+        let [url] = access.urls("mqtt", "mqtts")?.try_into().map_err(|_| Error::SeveralBrokers)?;
         if access.password.is_some() && access.username.is_none() {
-            return Err(refuse("MQTT takes no password without a user. Give --username"));
+            return Err(Error::PasswordWithoutUser);
         }
         let tls = (url.scheme() == "mqtts").then(|| access.tls()).transpose()?;
         Ok(Self { url, access: access.clone(), tls: tls.map(|tls| Arc::new(tls).into()) })
@@ -94,13 +92,9 @@ impl Broker {
         let port = self.url.port().unwrap_or(if self.tls.is_some() { 8883 } else { 1883 });
         let socket = TcpStream::connect((host.as_str(), port)).await?;
         socket.set_nodelay(true)?;
-        let Some(tls) = &self.tls else {
-            let (reader, writer) = socket.into_split();
-            return Ok(Wire::new(reader, writer));
-        };
-        let (reader, writer) =
-            tokio::io::split(tls.connect(ServerName::try_from(host).map_err(denied)?, socket).await?);
-        Ok(Wire::new(reader, writer))
+        let Some(tls) = &self.tls else { return Ok(Wire::new(socket.into_split())) };
+        let stream = tls.connect(ServerName::try_from(host).map_err(denied)?, socket).await?;
+        Ok(Wire::new(tokio::io::split(stream)))
     }
 }
 
@@ -134,19 +128,11 @@ pub struct Wire {
 }
 
 impl Wire {
-    fn new(
-        reader: impl AsyncRead + Send + Unpin + 'static,
-        writer: impl AsyncWrite + Send + Unpin + 'static,
+    fn new<R: AsyncRead + Send + Unpin + 'static, W: AsyncWrite + Send + Unpin + 'static>(
+        halves: (R, W),
     ) -> Self {
-        let (input, output) = Default::default();
-        Self {
-            reader: Box::new(reader),
-            writer: Box::new(writer),
-            input,
-            skipping: 0,
-            output,
-            is_flushed: true,
-        }
+        let (reader, writer, (input, output)) = (Box::new(halves.0), Box::new(halves.1), Default::default());
+        Self { reader, writer, input, skipping: 0, output, is_flushed: true }
     }
 
     pub fn send(&mut self, packet: &Packet) -> io::Result<()> {

@@ -16,7 +16,7 @@ use sensemble::{
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
 
-use super::{Fallible, cluster::Cluster, connect::TIMEOUT, input::Mark};
+use super::{Fallible, cluster::Cluster, connect::TIMEOUT, consumer::Cursor};
 use crate::{SiteName, runtime};
 
 /// By default a server syncs every two minutes.
@@ -31,7 +31,7 @@ struct Checkpoint {
     /// The places of its pieces in their stream. The beginning has none.
     pieces: Vec<u64>,
     /// The last message that it has learned.
-    mark: Mark,
+    mark: Cursor,
     stored: Time,
 }
 
@@ -46,7 +46,7 @@ impl Checkpoints {
         cluster: &Cluster,
         site: &SiteName,
         model: &Pipeline,
-        mark: Mark,
+        mark: Cursor,
     ) -> Fallible<()> {
         let (mut bytes, mut pieces) = (Vec::new(), Vec::new());
         state::encode(model, Pipeline::KIND, &mut bytes)?;
@@ -69,7 +69,7 @@ impl Checkpoints {
     }
 
     /// The latest model that is whole, unless the site is at its beginning. Those that are not whole are forgotten.
-    pub async fn load(&mut self, cluster: &Cluster, site: &SiteName) -> Fallible<Option<(Pipeline, Mark)>> {
+    pub async fn load(&mut self, cluster: &Cluster, site: &SiteName) -> Fallible<Option<(Pipeline, Cursor)>> {
         while let Some(latest) = self.0.last().filter(|latest| !latest.pieces.is_empty()) {
             match state::decode(&latest.fetch(cluster).await?[..], Pipeline::KIND) {
                 Ok(model) => return Ok(Some((model, latest.mark))),

@@ -37,7 +37,7 @@ impl Cluster {
         let mut context = jetstream::new(connect(access).await?);
         context.set_timeout(TIMEOUT);
         let server = context.client().server_info();
-        let refuse = |cause: &str| Error::Refused(format!("cannot use JetStream on {}: {cause}", access.url));
+        let refuse = |cause: &str| Error::JetStream { url: access.url.clone(), cause: cause.into() };
         if !server.jetstream {
             return Err(refuse("it is off. Start nats-server with --jetstream"));
         }

@@ -12,7 +12,7 @@ pub(super) const TIMEOUT: Duration = Duration::from_secs(2);
 /// Connects to one of the servers. The client then reconnects by itself, for ever.
 pub async fn connect(access: &Access) -> Result<Client> {
     let urls = access.urls("nats", "tls")?;
-    let refuse = |cause: String| Error::Refused(format!("cannot use {}: {cause}", access.url));
+    let refuse = |cause: String| Error::Broker { url: access.url.clone(), cause: cause.into() };
     let servers = urls.iter().cloned().map(ServerAddr::from_url).collect::<Result<Vec<_>, _>>();
     let mut options = ConnectOptions::new()
         .name("sensemble")

@@ -2,17 +2,58 @@
 
 use std::time::Duration;
 
+use async_nats::HeaderMap;
 use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull};
+use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt};
+use sensemble::Time;
+use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use super::{Fallible, cluster::Cluster, input::Logged};
+use super::{Fallible, cluster::Cluster};
+use crate::Message;
 
 /// A server drops a client that is 64 MB behind, so a batch has a limit of bytes too.
 const BATCH: usize = 2048;
 const BATCH_BYTES: usize = 4 << 20;
 /// After this long without a message, the server is asked whether that is right.
 const QUIET: Duration = Duration::from_millis(500);
+
+/// A header with the rest of a topic. It keeps a replay from making a new subject for each message.
+pub const TOPIC_END: &str = "Sensemble-Topic-End";
+
+/// Tells a message from any other, even from one that takes its place in a stream that was lost or cut short.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub position: u64,
+    /// By the server's clock, so that every worker sees the same.
+    pub received: Time,
+}
+
+/// A message of the stream.
+pub struct Logged {
+    pub mark: Cursor,
+    topic: String,
+    payload: Bytes,
+}
+
+impl Logged {
+    pub fn new(
+        position: u64,
+        nanos: i128,
+        subject: &str,
+        headers: Option<&HeaderMap>,
+        payload: Bytes,
+    ) -> Self {
+        let mut topic = subject.splitn(4, '.').nth(3).unwrap_or_default().replace('.', "/");
+        topic.extend(headers.and_then(|headers| headers.get(TOPIC_END)).map(|end| end.as_str()));
+        Self { mark: Cursor { position, received: (nanos / 1000) as Time }, topic, payload }
+    }
+
+    pub fn message(&self) -> Message<'_> {
+        Message { received: self.mark.received, topic: &self.topic, payload: &self.payload }
+    }
+}
 
 pub struct Consumer {
     consumer: PullConsumer,
@@ -54,14 +95,9 @@ impl Consumer {
             if info.consumer_sequence != self.delivered {
                 return Err("a message was lost on the way".into());
             }
-            let (nanos, headers) = (info.published.unix_timestamp_nanos(), message.headers.as_ref());
-            batch.push(Logged::new(
-                info.stream_sequence,
-                nanos,
-                &message.subject,
-                headers,
-                message.payload.clone(),
-            ));
+            let (position, nanos) = (info.stream_sequence, info.published.unix_timestamp_nanos());
+            let (headers, payload) = (message.headers.as_ref(), message.payload.clone());
+            batch.push(Logged::new(position, nanos, &message.subject, headers, payload));
             let has_room = batch.len() < BATCH && bytes < BATCH_BYTES;
             next = has_room.then(|| self.messages.next().now_or_never()).flatten();
         }

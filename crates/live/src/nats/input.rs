@@ -2,22 +2,16 @@
 
 use std::time::Duration;
 
-use async_nats::{
-    HeaderMap,
-    jetstream::{ErrorCode, message::StreamMessage, response::Response, stream::RawMessage},
-};
-use bytes::Bytes;
-use sensemble::Time;
-use serde::{Deserialize, Serialize};
+use async_nats::jetstream::{ErrorCode, message::StreamMessage, response::Response, stream::RawMessage};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::{Fallible, cluster::Cluster, consumer::Consumer};
-use crate::{Message, SiteName};
+use super::consumer::{Consumer, Cursor, Logged};
+use super::{Fallible, cluster::Cluster};
+use crate::SiteName;
 
 pub const PREFIX: &str = "sensemble.in.";
-/// A header with the rest of a topic. It keeps a replay from making a new subject for each message.
-pub const TOPIC_END: &str = "Sensemble-Topic-End";
 /// For this long after a consumer has failed, each message is asked for by itself.
 const WARY: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(50);
@@ -26,44 +20,11 @@ pub fn subject(site: &SiteName, topic: &str) -> String {
     format!("{PREFIX}{site}.{}", topic.replace('/', "."))
 }
 
-/// Tells a message from any other, even from one that takes its place in a stream that was lost or cut short.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
-    pub position: u64,
-    /// By the server's clock, so that every worker sees the same.
-    received: Time,
-}
-
-/// A message of the stream.
-pub struct Logged {
-    mark: Mark,
-    topic: String,
-    payload: Bytes,
-}
-
-impl Logged {
-    pub fn new(
-        position: u64,
-        nanos: i128,
-        subject: &str,
-        headers: Option<&HeaderMap>,
-        payload: Bytes,
-    ) -> Self {
-        let mut topic = subject.splitn(4, '.').nth(3).unwrap_or_default().replace('.', "/");
-        topic.extend(headers.and_then(|headers| headers.get(TOPIC_END)).map(|end| end.as_str()));
-        Self { mark: Mark { position, received: (nanos / 1000) as Time }, topic, payload }
-    }
-
-    pub fn message(&self) -> Message<'_> {
-        Message { received: self.mark.received, topic: &self.topic, payload: &self.payload }
-    }
-}
-
 /// Reads on from a mark. The checkpoint holds that, so the server need remember nothing.
 pub struct Input {
     cluster: Cluster,
     filter: String,
-    mark: Mark,
+    mark: Cursor,
     /// The last place that was read.
     position: u64,
     /// Whether the mark is gone, and no later message has been found yet.
@@ -80,7 +41,7 @@ enum Source {
 }
 
 impl Input {
-    pub async fn open(cluster: &Cluster, site: &SiteName, mark: Mark) -> Fallible<Self> {
+    pub async fn open(cluster: &Cluster, site: &SiteName, mark: Cursor) -> Fallible<Self> {
         let (filter, source) = (subject(site, ">"), Source::Requests { until: Instant::now() });
         let mut input =
             Self { cluster: cluster.clone(), filter, mark, position: 0, is_seeking: true, source };
@@ -89,7 +50,7 @@ impl Input {
     }
 
     /// The last message that it has given.
-    pub fn mark(&self) -> Mark {
+    pub fn mark(&self) -> Cursor {
         self.mark
     }
 

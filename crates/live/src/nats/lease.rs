@@ -1,4 +1,4 @@
-//! Who serves a site: a key that is only ever changed by compare-and-set.
+//! A lease on a site: a key that is only ever changed by compare-and-set.
 //!
 //! A lease has lapsed for whoever has seen it unchanged for its whole length, by their own clock. So no two clocks
 //! need agree, and the key never expires, which lets it hold the site's checkpoints under the same protection.
@@ -18,7 +18,7 @@ use crate::{SiteName, replay::json};
 
 /// What the key holds.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Terms {
+pub struct LeaseRecord {
     /// None once it is given back.
     pub worker: Option<String>,
     pub seconds: f64,
@@ -31,7 +31,7 @@ pub struct Terms {
 pub struct Lease {
     context: Context,
     subject: String,
-    pub terms: Terms,
+    pub record: LeaseRecord,
     pub revision: u64,
     /// For its holder, no later than when the key was written. For anyone else, no earlier.
     pub since: Instant,
@@ -42,38 +42,42 @@ impl Lease {
         let entry = cluster.leases.entry(site.to_string()).await?;
         let revision = entry.as_ref().map_or(0, |entry| entry.revision);
         let value = entry.filter(|entry| entry.operation == Operation::Put).map(|entry| entry.value);
-        let terms = value.map(|value| serde_json::from_slice(&value)).transpose()?.unwrap_or_default();
+        let record = value.map(|value| serde_json::from_slice(&value)).transpose()?.unwrap_or_default();
         let subject = format!("$KV.{BUCKET}.{site}");
-        Ok(Self { context: cluster.context.clone(), subject, terms, revision, since: Instant::now() })
+        Ok(Self { context: cluster.context.clone(), subject, record, revision, since: Instant::now() })
     }
 
     pub fn has_lapsed(&self) -> bool {
-        self.terms.worker.is_none() || self.since.elapsed().as_secs_f64() >= self.terms.seconds
+        self.record.worker.is_none() || self.since.elapsed().as_secs_f64() >= self.record.seconds
     }
 
     /// Takes it, unless it has changed since it was read.
     pub async fn take(&mut self, worker: &str, length: Duration) -> Fallible<()> {
-        self.write(Terms { worker: Some(worker.into()), seconds: length.as_secs_f64(), ..self.terms.clone() })
-            .await
+        self.write(LeaseRecord {
+            worker: Some(worker.into()),
+            seconds: length.as_secs_f64(),
+            ..self.record.clone()
+        })
+        .await
     }
 
     pub async fn renew(&mut self) -> Fallible<()> {
-        self.write(self.terms.clone()).await
+        self.write(self.record.clone()).await
     }
 
     pub async fn set_checkpoints(&mut self, checkpoints: Checkpoints) -> Fallible<()> {
-        self.write(Terms { checkpoints, ..self.terms.clone() }).await
+        self.write(LeaseRecord { checkpoints, ..self.record.clone() }).await
     }
 
     pub async fn give_back(&mut self) -> Fallible<()> {
-        self.write(Terms { worker: None, ..self.terms.clone() }).await
+        self.write(LeaseRecord { worker: None, ..self.record.clone() }).await
     }
 
-    async fn write(&mut self, terms: Terms) -> Fallible<()> {
-        let (since, value) = (Instant::now(), PublishMessage::build().payload(json(&terms).into()));
+    async fn write(&mut self, record: LeaseRecord) -> Fallible<()> {
+        let (since, value) = (Instant::now(), PublishMessage::build().payload(json(&record).into()));
         self.revision =
             append_after(self.context.clone(), self.subject.clone(), self.revision, value).await?;
-        (self.terms, self.since) = (terms, since);
+        (self.record, self.since) = (record, since);
         Ok(())
     }
 }

@@ -7,20 +7,20 @@
 //! | stream `SENSEMBLE_STATE` | checkpoints, in pieces | `checkpoint` |
 //! | stream `SENSEMBLE_OUT` | each site's steps, once each | `output` |
 //!
-//! A `worker` takes its share of the leases, and runs a `tenure` for each. There is one way to recover from
-//! anything: the tenure ends, and the next one, here or elsewhere, goes on from the checkpoint.
+//! A `worker` takes its share of the leases, and runs a lease `holder` for each. There is one way to recover from
+//! anything: the holder stops, and the next one, here or elsewhere, goes on from the checkpoint.
 
 mod append;
 mod checkpoint;
 mod cluster;
 mod connect;
 mod consumer;
+mod holder;
 mod input;
 mod lease;
 mod output;
 mod replay;
 mod sites;
-mod tenure;
 mod worker;
 
 use std::{path::PathBuf, time::Duration};

@@ -1,4 +1,4 @@
-//! A site's steps in the output stream: each once, in order, and only from the holder of the lease.
+//! Fenced writes of a site's steps to the output stream: each once, in order, and only by the lease's holder.
 //!
 //! Every write names the message that it must follow, and the server refuses it otherwise. A new holder first
 //! writes an empty message, after which nothing that an earlier holder sends can be stored.
@@ -64,7 +64,7 @@ impl Output {
         self.settle().await
     }
 
-    /// Adds `step`, as far as no earlier tenure has written it. Says whether it is time to write.
+    /// Adds `step`, as far as no earlier holder has written it. Says whether it is time to write.
     pub fn add(&mut self, step: &Step) -> bool {
         if step.time < self.until.0 {
             return false;

@@ -1,6 +1,6 @@
-//! Appends a replay to a site's log.
+//! Appends a replay to a site's log, through a sliding window.
 //!
-//! Several parcels are on their way at once, so that a far server is no slower than a near one. Each names its place,
+//! Several chunks are on their way at once, so that a far server is no slower than a near one. Each names its place,
 //! and the site takes only the next. After a failure all that are unconfirmed are sent again, as they were.
 
 use std::collections::VecDeque;
@@ -8,14 +8,10 @@ use std::collections::VecDeque;
 use async_nats::jetstream::{Context, message::PublishMessage};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use super::{
-    Fallible,
-    cluster::Cluster,
-    input::{TOPIC_END, subject},
-};
+use super::{Fallible, cluster::Cluster, consumer::TOPIC_END, input::subject};
 use crate::{
     Access, Error, Result, SiteName,
-    replay::{Parcel, Replay},
+    replay::{Chunk, Replay},
     runtime,
     site::Place,
 };
@@ -37,8 +33,7 @@ pub fn replay(
         let mut sender = Sender { context, name, id: fastrand::u32(..), unconfirmed, last: 0, failures: 0 };
         while let Err(cause) = sender.send(replay, progress).await {
             if sender.failures == MOST_FAILURES {
-                let fix = "Check the servers and their disks, and replay again: no row is learned twice";
-                return Err(Error::Refused(format!("JetStream stores no more: {cause}. {fix}")));
+                return Err(Error::NatsReplay(cause));
             }
             tokio::time::sleep(runtime::back_off(sender.failures.min(4))).await;
             sender.failures += 1;
@@ -51,27 +46,27 @@ struct Sender<'a> {
     context: Context,
     name: &'a SiteName,
     id: u32,
-    unconfirmed: VecDeque<Parcel>,
-    /// Where the stream has the last confirmed parcel, and the failures since.
+    unconfirmed: VecDeque<Chunk>,
+    /// Where the stream has the last confirmed chunk, and the failures since.
     last: u64,
     failures: u32,
 }
 
-/// Resolves to a parcel's place in the stream.
+/// Resolves to a chunk's place in the stream.
 type Answer = LocalBoxFuture<'static, Fallible<u64>>;
 
 impl Sender<'_> {
     async fn send(&mut self, replay: &mut Replay, progress: &mut dyn FnMut(f64)) -> Fallible<()> {
         let mut answers = VecDeque::new();
-        for parcel in &self.unconfirmed {
-            answers.push_back(self.post(parcel).await?);
+        for chunk in &self.unconfirmed {
+            answers.push_back(self.post(chunk).await?);
         }
         loop {
             let has_room = answers.len() < WINDOW;
             tokio::select! {
-                Some(parcel) = replay.next(), if has_room => {
-                    let answer = self.post(&parcel).await;
-                    self.unconfirmed.push_back(parcel);
+                Some(chunk) = replay.next(), if has_room => {
+                    let answer = self.post(&chunk).await;
+                    self.unconfirmed.push_back(chunk);
                     answers.push_back(answer?);
                 }
                 Some(place) = async { Some(answers.front_mut()?.await) } => {
@@ -85,7 +80,7 @@ impl Sender<'_> {
         }
     }
 
-    async fn post(&self, Parcel { topic, payload, span }: &Parcel) -> Fallible<Answer> {
+    async fn post(&self, Chunk { topic, payload, span }: &Chunk) -> Fallible<Answer> {
         let place = Place { replay: self.id, span: span.clone() }.add_to("");
         let message = PublishMessage::build().payload(payload.clone().into()).header(TOPIC_END, place);
         let answer =
@@ -93,7 +88,7 @@ impl Sender<'_> {
         Ok(async { Ok(answer.await?.sequence) }.boxed_local())
     }
 
-    /// Takes the first parcel as stored at `place`.
+    /// Takes the first chunk as stored at `place`.
     fn confirm(&mut self, place: u64, replay: &mut Replay) -> Fallible<()> {
         // It has overtaken the one before by way of another server, or a power cut has taken the stream's end.
         if std::mem::replace(&mut self.last, place) >= place {

@@ -21,9 +21,9 @@ use tokio::{
 use super::{
     Fallible, NatsOptions,
     cluster::Cluster,
+    holder::{WorkerContext, hold},
     lease::Lease,
     sites::Sites,
-    tenure::{Office, hold},
 };
 use crate::{
     Error, Result, Site, SiteName,
@@ -47,18 +47,10 @@ pub fn serve(options: &NatsOptions) -> Result<()> {
             both = async { Ok::<_, Error>((join().await?, join().await?)) } => both?,
             () = &mut stop => return Ok(()),
         };
-        let office = Office {
-            worker: runtime::unique_name(),
-            cluster,
-            reader,
-            options: options.clone(),
-            seed,
-            monitor,
-        };
-        log::info!("Working as {}", office.worker);
-        let mut worker = Worker::new(office)
-            .await
-            .map_err(|cause| Error::Refused(format!("cannot join the workers: {cause}")))?;
+        let (worker, options) = (runtime::unique_name(), options.clone());
+        let shared = WorkerContext { worker, cluster, reader, options, seed, monitor };
+        log::info!("Working as {}", shared.worker);
+        let mut worker = Worker::new(shared).await.map_err(Error::Workers)?;
         tokio::select! {
             () = worker.work() => {}
             () = stop => {}
@@ -74,7 +66,7 @@ fn seed(options: &NatsOptions) -> Result<Option<Vec<u8>>> {
         return Site::new(String::new(), &options.site, None).map(|_| None);
     };
     if options.sites.len() != 1 {
-        return Err(Error::Refused("a state file starts one site. Name that with --site".into()));
+        return Err(Error::StateForSeveralSites);
     }
     let bytes = std::fs::read(path).map_err(|cause| unusable(path, cause))?;
     let model = state::decode(&bytes[..], Pipeline::KIND)
@@ -84,7 +76,7 @@ fn seed(options: &NatsOptions) -> Result<Option<Vec<u8>>> {
 }
 
 struct Worker {
-    office: Arc<Office>,
+    shared: Arc<WorkerContext>,
     began: Instant,
     /// Where the workers with the same sites say that they are there, and when each last did.
     subject: String,
@@ -93,51 +85,42 @@ struct Worker {
     sites: Sites,
     /// The leases of others, as first seen at their present revision.
     watched: BTreeMap<SiteName, Lease>,
-    held: BTreeMap<SiteName, Held>,
-    /// For sites whose tenures have failed: how often in a row, and when to try again.
-    setbacks: BTreeMap<SiteName, (u32, Instant)>,
+    held: BTreeMap<SiteName, HeldLease>,
+    /// For sites whose holders have failed: how often in a row, and when to try again.
+    retries: BTreeMap<SiteName, (u32, Instant)>,
 }
 
-struct Held {
+struct HeldLease {
     task: JoinHandle<Fallible<()>>,
     is_leaving: Arc<AtomicBool>,
     since: Instant,
 }
 
 impl Worker {
-    async fn new(office: Office) -> Fallible<Self> {
-        let sites = Sites::new(&office.options.sites);
+    async fn new(shared: WorkerContext) -> Fallible<Self> {
+        let sites = Sites::new(&shared.options.sites);
         let subject = format!("sensemble.workers.{:08x}", crc32fast::hash(json(&sites.names).as_bytes()));
-        let greetings = office.cluster.context.client().subscribe(subject.clone()).await?;
-        let (peers, watched, held, setbacks) = Default::default();
-        Ok(Self {
-            office: office.into(),
-            began: Instant::now(),
-            subject,
-            greetings,
-            peers,
-            sites,
-            watched,
-            held,
-            setbacks,
-        })
+        let greetings = shared.cluster.context.client().subscribe(subject.clone()).await?;
+        let (peers, watched, held, retries) = Default::default();
+        let (shared, began) = (shared.into(), Instant::now());
+        Ok(Self { shared, began, subject, greetings, peers, sites, watched, held, retries })
     }
 
     /// In each round a worker says that it is there, and looks at the leases.
     fn round_length(&self) -> Duration {
-        (self.office.options.lease / 16).min(Duration::from_millis(400))
+        (self.shared.options.lease / 16).min(Duration::from_millis(400))
     }
 
     async fn work(&mut self) {
-        let (office, subject) = (self.office.clone(), self.subject.clone());
+        let (shared, subject) = (self.shared.clone(), self.subject.clone());
         let round = self.round_length();
         let greet = async {
             loop {
-                let _ = office
+                let _ = shared
                     .cluster
                     .context
                     .client()
-                    .publish(subject.clone(), office.worker.clone().into())
+                    .publish(subject.clone(), shared.worker.clone().into())
                     .await;
                 sleep(round).await;
             }
@@ -146,7 +129,7 @@ impl Worker {
             loop {
                 let trouble =
                     self.round().await.err().map(|cause| format!("JetStream does not answer: {cause}"));
-                office.monitor.report(Part::Broker, trouble);
+                shared.monitor.report(Part::Broker, trouble);
                 sleep(round).await;
             }
         };
@@ -154,11 +137,11 @@ impl Worker {
     }
 
     async fn round(&mut self) -> Fallible<()> {
-        let office = self.office.clone();
+        let shared = self.shared.clone();
         for (name, held) in Vec::from_iter(self.held.extract_if(.., |_, held| held.task.is_finished())) {
             self.conclude(name, held).await;
         }
-        let listed = self.sites.refresh(&office.cluster).await;
+        let listed = self.sites.refresh(&shared.cluster).await;
         self.sites.names.extend(self.held.keys().cloned());
         let share = self.sites.names.len().div_ceil(self.count_peers());
         for held in self.held.values().skip(share) {
@@ -166,7 +149,7 @@ impl Worker {
         }
         let others =
             Vec::from_iter(self.sites.names.iter().filter(|site| !self.held.contains_key(site)).cloned());
-        let leases = join_all(others.iter().map(|site| Lease::read(&office.cluster, site))).await;
+        let leases = join_all(others.iter().map(|site| Lease::read(&shared.cluster, site))).await;
         // A worker that has just started does not know its share yet.
         let is_ready = self.began.elapsed() > 2 * self.round_length();
         for (name, lease) in others.into_iter().zip(leases) {
@@ -175,15 +158,15 @@ impl Worker {
             if watched.revision != lease.revision {
                 *watched = lease;
             }
-            let is_free = watched.has_lapsed() || watched.terms.worker.as_ref() == Some(&office.worker);
-            let is_rested = self.setbacks.get(&name).is_none_or(|&(_, again)| again <= Instant::now());
+            let is_free = watched.has_lapsed() || watched.record.worker.as_ref() == Some(&shared.worker);
+            let is_rested = self.retries.get(&name).is_none_or(|&(_, again)| again <= Instant::now());
             if !is_free {
-                office.monitor.report(Part::Site(name), None);
+                shared.monitor.report(Part::Site(name), None);
             } else if is_ready && is_rested && self.held.len() < share {
                 let is_leaving = Arc::new(AtomicBool::new(false));
                 let task =
-                    tokio::spawn(hold(office.clone(), name.clone(), watched.clone(), is_leaving.clone()));
-                self.held.insert(name, Held { task, is_leaving, since: Instant::now() });
+                    tokio::spawn(hold(shared.clone(), name.clone(), watched.clone(), is_leaving.clone()));
+                self.held.insert(name, HeldLease { task, is_leaving, since: Instant::now() });
             }
         }
         listed
@@ -191,26 +174,26 @@ impl Worker {
 
     /// This worker, and those heard within most of a lease: one that has died is forgotten before its leases lapse.
     fn count_peers(&mut self) -> usize {
-        self.peers.insert(self.office.worker.clone().into(), Instant::now());
+        self.peers.insert(self.shared.worker.clone().into(), Instant::now());
         while let Some(Some(greeting)) = self.greetings.next().now_or_never() {
             self.peers.insert(greeting.payload.into(), Instant::now());
         }
-        self.peers.retain(|_, heard| heard.elapsed() < self.office.options.lease * 3 / 4);
+        self.peers.retain(|_, heard| heard.elapsed() < self.shared.options.lease * 3 / 4);
         self.peers.len().max(1)
     }
 
-    async fn conclude(&mut self, name: SiteName, Held { task, is_leaving, since }: Held) {
+    async fn conclude(&mut self, name: SiteName, HeldLease { task, is_leaving, since }: HeldLease) {
         let outcome = task.await.unwrap_or_else(|panic| Err(panic.into()));
-        self.office.monitor.hide(&name);
-        let earlier = self.setbacks.remove(&name).filter(|_| since.elapsed() < self.office.options.lease);
+        self.shared.monitor.hide(&name);
+        let earlier = self.retries.remove(&name).filter(|_| since.elapsed() < self.shared.options.lease);
         match outcome {
             Ok(()) if is_leaving.load(Relaxed) => log::info!("Gave back the site {name}"),
             Ok(()) => {}
             Err(cause) => {
                 let failures = earlier.map_or(0, |(failures, _)| failures + 1);
-                self.setbacks.insert(name.clone(), (failures, Instant::now() + runtime::back_off(failures)));
+                self.retries.insert(name.clone(), (failures, Instant::now() + runtime::back_off(failures)));
                 let trouble = format!("Left the site {name}: {cause}");
-                self.office.monitor.report(Part::Site(name), Some(trouble));
+                self.shared.monitor.report(Part::Site(name), Some(trouble));
             }
         }
     }

@@ -7,7 +7,7 @@ use sensemble::{
 
 use super::{
     Counter, SECOND, Sink, Site,
-    steps::{Timed, Timing},
+    steps::{TimedReading, Timing},
 };
 use crate::{
     Result,
@@ -56,7 +56,7 @@ impl Site {
         known.into_iter().try_for_each(|(channel, value, stamp)| {
             let stamp = stamp.filter(|stamp| origin == Origin::Replay || stamp.local >= UNSET);
             let (time, timing) = self.time_of(stamp, received, origin);
-            self.take_reading(Timed { channel, time, value, received, timing }, stamp, origin, sink)
+            self.take_reading(TimedReading { channel, time, value, received, timing }, stamp, origin, sink)
         })
     }
 

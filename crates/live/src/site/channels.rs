@@ -151,9 +151,9 @@ impl Site {
             self.counts.add(Counter::Malformed, 1);
             return Ok(());
         }
-        if let Some(survey) = &self.survey {
+        if let Some(estimator) = &self.estimator {
             let is_taken = self.options.step.is_none_or(|step| step == grid.step);
-            let grid = if is_taken { grid } else { survey.grid(self.options.step) };
+            let grid = if is_taken { grid } else { estimator.grid(self.options.step) };
             if self.intake.sensors.is_empty() && classes.iter().any(|name| self.pipeline.is_target(name)) {
                 self.options.learning.task.get_or_insert(Task::Classification);
                 self.pipeline =

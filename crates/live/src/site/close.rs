@@ -13,7 +13,7 @@ use sensemble::{
 
 use super::{
     Counter, SECOND, Sink, Site, Step,
-    steps::{Open, Rules, Timed, Timing},
+    steps::{Open, TimedReading, Timing, Windowing},
 };
 use crate::{Result, decode::Origin};
 
@@ -21,9 +21,9 @@ use crate::{Result, decode::Origin};
 const LONGEST_SILENCE: i64 = 1000;
 
 impl Site {
-    fn rules(&self) -> Option<Rules> {
+    fn windowing(&self) -> Option<Windowing> {
         let grid = self.pipeline()?.decisions().grid?;
-        Some(Rules {
+        Some(Windowing {
             grid,
             lateness: self.options.lateness.unwrap_or(grid.step.clamp(2 * SECOND, 60 * SECOND)),
         })
@@ -32,12 +32,12 @@ impl Site {
     /// Takes a reading that bore `stamp`, unless it is a repeat or too late.
     pub(super) fn take_reading(
         &mut self,
-        mut reading: Timed,
+        mut reading: TimedReading,
         stamp: Option<Stamp>,
         origin: Origin,
         sink: Sink,
     ) -> Result<()> {
-        let Timed { channel, time, value, timing, .. } = reading;
+        let TimedReading { channel, time, value, timing, .. } = reading;
         let is_believed = timing != Timing::Arrival;
         let stamp = if is_believed { Some(time) } else { stamp.map(|stamp| stamp.local) };
         let sensor = &self.intake.sensors[channel];
@@ -45,7 +45,9 @@ impl Site {
             self.counts.add(Counter::Duplicate, 1);
             return Ok(());
         }
-        let step = self.rules().map(|rules| rules.grid.step_of(time, rules.grid.slack_at(sensor.own_step)));
+        let step = self
+            .windowing()
+            .map(|windowing| windowing.grid.step_of(time, windowing.grid.slack_at(sensor.own_step)));
         if let Some(step) = step.filter(|&step| Some(step) <= self.pipeline.last_time()) {
             self.take_late(reading, step);
             return Ok(());
@@ -69,17 +71,17 @@ impl Site {
         if timing != Timing::Ordered {
             reading.value = sensor.without_sentinel(value, typed.kind == Kind::Direction);
         }
-        let Some(survey) = &mut self.survey else { return self.place(reading, own_step, sink) };
-        survey.add(reading);
-        if self.options.step.is_some() || survey.has_heard_enough() {
-            let grid = survey.grid(self.options.step);
+        let Some(estimator) = &mut self.estimator else { return self.place(reading, own_step, sink) };
+        estimator.add(reading);
+        if self.options.step.is_some() || estimator.has_heard_enough() {
+            let grid = estimator.grid(self.options.step);
             self.start(grid, None, None, sink)?;
         }
         Ok(())
     }
 
     /// A closed step can still take the label that its prediction waits for.
-    fn take_late(&mut self, Timed { channel, value, .. }: Timed, step: Time) {
+    fn take_late(&mut self, TimedReading { channel, value, .. }: TimedReading, step: Time) {
         if self.pipeline.push_label(channel, step, value) {
             self.changed = true;
             self.counts.add(Counter::Taken, 1);
@@ -116,42 +118,49 @@ impl Site {
         })?;
         log::info!("The step is {}", duration_text(grid.step));
         self.changed = true;
-        let mut readings = self.survey.take().unwrap_or_default().readings;
+        let mut readings = self.estimator.take().unwrap_or_default().readings;
         readings.sort_by_key(|reading| reading.time);
         readings
             .into_iter()
             .try_for_each(|reading| self.place(reading, self.intake.sensors[reading.channel].own_step, sink))
     }
 
-    fn place(&mut self, reading: Timed, own_step: Option<i64>, sink: Sink) -> Result<()> {
-        let rules = self.rules().expect("the site has started");
-        let slack = rules.grid.slack_at(own_step);
-        let step = rules.grid.step_of(reading.time, slack);
+    fn place(&mut self, reading: TimedReading, own_step: Option<i64>, sink: Sink) -> Result<()> {
+        let windowing = self.windowing().expect("the site has started");
+        let slack = windowing.grid.slack_at(own_step);
+        let step = windowing.grid.step_of(reading.time, slack);
         // Of the readings heard before the step was known, one can still miss its own.
         if Some(step) <= self.pipeline.last_time() {
             self.count_late(reading.channel);
             return Ok(());
         }
-        self.intake.steps.add(step, slack, reading, &self.pipeline.channels()[reading.channel].kind, rules);
-        self.close(rules, sink)
+        self.intake.steps.add(
+            step,
+            slack,
+            reading,
+            &self.pipeline.channels()[reading.channel].kind,
+            windowing,
+        );
+        self.close(windowing, sink)
     }
 
     /// Closes the steps that are due by `now`.
     pub(super) fn close_by(&mut self, now: Time, sink: Sink) -> Result<()> {
-        if let Some(survey) = self.survey.as_ref().filter(|survey| survey.due().is_some_and(|due| due <= now))
+        if let Some(estimator) =
+            self.estimator.as_ref().filter(|estimator| estimator.due().is_some_and(|due| due <= now))
         {
-            self.start(survey.grid(None), None, None, sink)?;
+            self.start(estimator.grid(None), None, None, sink)?;
         }
         if !self.intake.steps.complete_by(now) {
             return Ok(());
         }
         self.changed = true;
-        self.close(self.rules().expect("the site has started"), sink)
+        self.close(self.windowing().expect("the site has started"), sink)
     }
 
-    fn close(&mut self, rules: Rules, sink: Sink) -> Result<()> {
-        let Grid { step, keeps_stamps, longest_gap, .. } = rules.grid;
-        while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.sensors.len(), rules) {
+    fn close(&mut self, windowing: Windowing, sink: Sink) -> Result<()> {
+        let Grid { step, keeps_stamps, longest_gap, .. } = windowing.grid;
+        while let Some((time, open)) = self.intake.steps.pop_closed(self.intake.sensors.len(), windowing) {
             self.add_targets();
             let is_told = |last: &Time| time - last <= longest_gap.min(step * LONGEST_SILENCE);
             // A replay brings its table's own empty rows.

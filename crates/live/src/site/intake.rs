@@ -2,10 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use sensemble::{
-    Pipeline, Time,
-    pipeline::time::{Notation, duration_text},
-};
+use sensemble::{Pipeline, Time, pipeline::time::Notation};
 use serde::{Deserialize, Serialize};
 
 use super::{Receipts, SiteOptions, sensor::Sensor, steps::OpenSteps};
@@ -31,22 +28,14 @@ impl Intake {
         options.learning.agree_with(pipeline.learning(), pipeline.clock())?;
         options.learning = pipeline.learning().clone();
         options.time_zone = options.time_zone.take().or(pipeline.decisions().time_zone.clone());
-        let refuse = |cause: String| Error::Refused(format!("{cause}. Name a new file with --state"));
         let has_dates = !matches!(pipeline.decisions().notation, Some(Notation::Rows | Notation::Elapsed));
-        let Some(grid) = pipeline.decisions().grid.filter(|_| has_dates) else {
-            return Err(refuse("the state was learned from a table with no dates".into()));
-        };
+        let grid = pipeline.decisions().grid.filter(|_| has_dates).ok_or(Error::UndatedState)?;
         if options.step.is_some_and(|step| step != grid.step) {
-            return Err(refuse(format!(
-                "--step differs from the state's, which is {}",
-                duration_text(grid.step)
-            )));
+            return Err(Error::OtherStep(grid.step));
         }
         let mut intake: Self = match &pipeline.intake[..] {
             [] => Self::default(),
-            bytes => ciborium::from_reader(bytes).map_err(|cause| {
-                refuse(format!("the state is from another version of Sensemble ({cause})"))
-            })?,
+            bytes => ciborium::from_reader(bytes).map_err(|cause| Error::ForeignState(cause.into()))?,
         };
         intake.steps.drop_learned(pipeline.last_time());
         intake.sensors.resize(pipeline.channels().len(), Sensor::default());
@@ -57,11 +46,7 @@ impl Intake {
 /// Refuses a state that was made from local times east of UTC so lately that every reading would be late.
 pub fn check_clock(pipeline: &Pipeline, now: Time) -> Result<()> {
     match (pipeline.decisions().notation, pipeline.last_time()) {
-        (Some(Notation::Local), Some(last)) if last > now => Err(Error::Refused(format!(
-            "the state ends at {}, with no zone, and in UTC that is still to come. \
-                 Make it again with `run --time-zone`",
-            Notation::Local.text(last)
-        ))),
+        (Some(Notation::Local), Some(last)) if last > now => Err(Error::StateInFuture(last)),
         (Some(Notation::Local), _) => {
             log::info!("The state's times have no zone, and count as UTC");
             Ok(())

@@ -3,9 +3,9 @@
 //! | Stage | Module |
 //! |---|---|
 //! | A replay's message waits for its turn | `replays` |
-//! | A message becomes readings | [`decode`](crate::decode) |
+//! | A message becomes readings | `decode` |
 //! | Each finds its channel and its time, unless it is a repeat | `channels`, `admit`, `sensor` |
-//! | The first ones show the step | `survey` |
+//! | The first ones show the step | `estimator` |
 //! | It is averaged into a step, which closes by the watermark | `steps` |
 //! | A sensor that speaks only on change keeps its value | `on_change` |
 //! | The pipeline judges the step | `close`, `output` |
@@ -14,6 +14,7 @@ mod admit;
 mod channels;
 mod close;
 mod counts;
+mod estimator;
 mod intake;
 mod on_change;
 mod options;
@@ -21,13 +22,12 @@ mod output;
 mod replays;
 mod sensor;
 mod steps;
-mod survey;
 
 use std::sync::Arc;
 
 pub use counts::{Counter, Counts};
 use foldhash::HashMap;
-pub use intake::check_clock;
+pub(crate) use intake::check_clock;
 pub use options::{SiteName, SiteOptions};
 pub use output::{Cleaned, Fused, Predicted, Step};
 pub use replays::{Place, Receipt, Receipts};
@@ -41,24 +41,13 @@ use sensemble::{
     },
 };
 
-use self::{intake::Intake, survey::Survey};
+use self::{estimator::StepEstimator, intake::Intake};
 use crate::{
     Result,
-    decode::{Content, Decoder},
+    decode::{Content, Decoder, Message},
 };
 
 const SECOND: i64 = Clock::SECOND;
-
-/// A message as a broker gave it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Message<'a> {
-    /// When it arrived, in microseconds since 1970.
-    pub received: Time,
-    /// Its topic, with `/` between the levels.
-    pub topic: &'a str,
-    /// Its bytes.
-    pub payload: &'a [u8],
-}
 
 /// Takes the steps that close.
 pub type Sink<'a> = &'a mut dyn FnMut(Step);
@@ -73,7 +62,7 @@ pub struct Site {
     renames: HashMap<String, String>,
     pipeline: Pipeline,
     /// The readings so far, while the step is unknown. Until then the pipeline only gathers channels.
-    survey: Option<Survey>,
+    estimator: Option<StepEstimator>,
     intake: Intake,
     /// The engine's channels and lasting faults, as of the last step.
     channels: Arc<[Channel]>,
@@ -110,7 +99,7 @@ impl Site {
             open: pipeline.engine().network().open_episodes(),
             is_familiar: is_resumed,
             pipeline,
-            survey: (!is_resumed).then(Survey::default),
+            estimator: (!is_resumed).then(StepEstimator::default),
             intake,
             channels: Arc::new([]),
             counts,
@@ -126,14 +115,14 @@ impl Site {
         self.changed = false;
         match Place::split(message.topic, &self.decoder.root) {
             Some((topic, place)) => {
-                self.take_in_turn(place, |site| site.heed(Message { topic, ..message }, sink))?
+                self.take_in_turn(place, |site| site.handle(Message { topic, ..message }, sink))?
             }
-            None => self.heed(message, sink)?,
+            None => self.handle(message, sink)?,
         }
         Ok(self.changed)
     }
 
-    fn heed(&mut self, message: Message, sink: Sink) -> Result<()> {
+    fn handle(&mut self, message: Message, sink: Sink) -> Result<()> {
         let content = self.decoder.decode(message);
         self.counts.add(Counter::Received, u64::from(!matches!(content, Content::Tick)));
         match content {
@@ -163,9 +152,9 @@ impl Site {
         count == 10u64.pow(count.ilog10())
     }
 
-    /// When, by the clock of its messages' arrival, a [tick](crate::decode::TICK) would next close a step.
+    /// When, by the clock of its messages' arrival, a [tick](crate::TICK) would next close a step.
     pub fn due(&self) -> Option<Time> {
-        self.survey.as_ref().and_then(Survey::due).or_else(|| self.intake.steps.due())
+        self.estimator.as_ref().and_then(StepEstimator::due).or_else(|| self.intake.steps.due())
     }
 
     /// The whole state, noting that it reaches `position` in the driver's log. None while the step is unknown.
@@ -184,7 +173,7 @@ impl Site {
 
     /// The pipeline, once the step is known.
     pub fn pipeline(&self) -> Option<&Pipeline> {
-        self.survey.is_none().then_some(&self.pipeline)
+        self.estimator.is_none().then_some(&self.pipeline)
     }
 
     /// What became of its messages.

@@ -11,7 +11,7 @@ use sensemble::{
         time::Notation,
     },
 };
-use serde::Serialize;
+use serde::{Serialize, ser::SerializeStruct};
 
 /// One step, as the engine judged it. A number that is NaN is `null` in JSON.
 #[derive(Clone, Debug)]
@@ -74,16 +74,6 @@ pub struct Predicted<'a> {
     pub answer: PredictionRow<'a>,
 }
 
-/// All that is said of a step.
-#[derive(Serialize)]
-struct Whole<'a> {
-    time: &'a str,
-    channels: Vec<Cleaned<'a>>,
-    fused: Vec<Fused<'a>>,
-    episodes: Vec<EpisodeRow<'a, String>>,
-    predictions: Vec<Predicted<'a>>,
-}
-
 impl Step {
     fn rows(&self) -> Rows<'_> {
         let block =
@@ -135,13 +125,12 @@ impl Step {
 
 impl Serialize for Step {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let whole = Whole {
-            time: &self.stamp,
-            channels: self.cleaned().collect(),
-            fused: self.fused().collect(),
-            episodes: self.episodes().collect(),
-            predictions: self.predictions().collect(),
-        };
-        whole.serialize(serializer)
+        let mut step = serializer.serialize_struct("Step", 5)?;
+        step.serialize_field("time", &self.stamp)?;
+        step.serialize_field("channels", &Vec::from_iter(self.cleaned()))?;
+        step.serialize_field("fused", &Vec::from_iter(self.fused()))?;
+        step.serialize_field("episodes", &Vec::from_iter(self.episodes()))?;
+        step.serialize_field("predictions", &Vec::from_iter(self.predictions()))?;
+        step.end()
     }
 }

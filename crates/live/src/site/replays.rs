@@ -1,4 +1,4 @@
-//! Takes the parcels of a replay in their order and once each, whatever a broker drops or repeats.
+//! Takes the chunks of a replay in their order and once each, whatever a broker drops or repeats.
 
 use std::ops::Range;
 
@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::{Counter, Site};
 use crate::Result;
 
-/// The latest replays are remembered, as their parcels may still be on the way.
+/// The latest replays are remembered, as their chunks may still be on the way.
 const MOST_REPLAYS: usize = 16;
 
-/// Where a parcel belongs. It ends the parcel's topic, as `/REPLAY/START/END`.
+/// Where a chunk belongs. It ends the chunk's topic, as `/REPLAY/START/END`.
 #[derive(Debug, PartialEq)]
 pub struct Place {
     /// The replay's random number.
     pub replay: u32,
-    /// The part of the replay that the parcel holds.
+    /// The part of the replay that the chunk holds.
     pub span: Range<u64>,
 }
 
@@ -49,7 +49,7 @@ pub struct Receipt {
 pub type Receipts = IndexMap<u32, Receipt, RandomState>;
 
 impl Site {
-    /// Has `take` take the parcel at `place`, if it is the next one.
+    /// Has `take` take the chunk at `place`, if it is the next one.
     pub(super) fn take_in_turn(
         &mut self,
         place: Place,

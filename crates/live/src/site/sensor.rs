@@ -1,4 +1,4 @@
-//! What is remembered of one channel's readings before they reach the engine.
+//! Deduplication: what is remembered of one channel's readings before they reach the engine.
 
 use std::collections::VecDeque;
 

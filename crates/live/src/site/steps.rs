@@ -1,4 +1,4 @@
-//! The steps that are still open, and when each closes.
+//! Tumbling windows with a watermark: the steps that are still open, and when each closes.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::limits;
 
 /// A reading on its way to a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Timed {
+pub struct TimedReading {
     pub channel: usize,
     pub time: Time,
     pub value: f64,
@@ -71,17 +71,17 @@ impl Open {
 
 /// The grid, with how long its steps wait.
 #[derive(Clone, Copy, Debug)]
-pub struct Rules {
+pub struct Windowing {
     pub grid: Grid,
     pub lateness: i64,
 }
 
 impl OpenSteps {
     /// Adds `reading` to `step`, which it reached with this much `slack`.
-    pub fn add(&mut self, step: Time, slack: i64, reading: Timed, kind: &Kind, rules: Rules) {
+    pub fn add(&mut self, step: Time, slack: i64, reading: TimedReading, kind: &Kind, windowing: Windowing) {
         self.has_dense |= slack == 0;
         let due = (reading.timing != Timing::Ordered)
-            .then(|| reading.received + (step + self.wait(rules) - reading.time));
+            .then(|| reading.received + (step + self.wait(windowing) - reading.time));
         let open = self.steps.entry(step).or_insert_with(|| Open { due, means: Vec::new() });
         if open.means.len() <= reading.channel {
             open.means.resize(reading.channel + 1, None);
@@ -98,7 +98,7 @@ impl OpenSteps {
     }
 
     /// From a step's time to when it closes.
-    fn wait(&self, Rules { grid, lateness }: Rules) -> i64 {
+    fn wait(&self, Windowing { grid, lateness }: Windowing) -> i64 {
         grid.step - if self.has_dense { 0 } else { grid.slack_at(None) } + lateness
     }
 
@@ -115,10 +115,10 @@ impl OpenSteps {
     }
 
     /// Takes out the oldest step, if it has closed.
-    pub fn pop_closed(&mut self, channels: usize, rules: Rules) -> Option<(Time, Open)> {
+    pub fn pop_closed(&mut self, channels: usize, windowing: Windowing) -> Option<(Time, Open)> {
         let (&step, _) = self.steps.first_key_value()?;
         let is_crowded = self.steps.len() * channels.max(8) > limits::OPEN_CELLS.max(4 * channels);
-        let is_closed = Some(step) < self.complete || Some(step + self.wait(rules)) <= self.watermark;
+        let is_closed = Some(step) < self.complete || Some(step + self.wait(windowing)) <= self.watermark;
         (is_closed || is_crowded).then(|| self.steps.pop_first())?
     }
 

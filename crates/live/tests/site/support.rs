@@ -1,7 +1,7 @@
 //! A site with a clock that the test sets.
 
 use sensemble::{Pipeline, Time, io::state};
-use sensemble_live::{Message, Site, SiteOptions, decode::TICK, site::Counter};
+use sensemble_live::{Message, Site, SiteOptions, TICK, site::Counter};
 use serde_json::Value;
 
 pub const SECOND: Time = 1_000_000;

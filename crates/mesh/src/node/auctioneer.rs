@@ -1,8 +1,8 @@
-//! The cluster agent's side of an auction: one call, one round of bids, and a committee of the winners.
+//! The contract net's manager, a cluster agent: one call, one round of bids, and a committee of the winners.
 
 use super::{Node, Note};
 use crate::{
-    Cargo, Event, Expert, Label, Millis, NodeId, Route, Tally, Tier,
+    Event, Expert, Label, Millis, NodeId, Payload, Route, Tally, Tier,
     auction::{Bid, Rules},
     election::Election,
     space::{Key, Tuple},
@@ -35,7 +35,7 @@ impl<E: Expert> Node<E> {
             self.take_office(event, Tier::Cluster);
             let deadline = self.now + self.config.auction.window;
             self.auctions.insert((event, round), Auction { deadline, ..Auction::default() });
-            self.launch(event, Route::Cluster, Cargo::Call { round });
+            self.launch(event, Route::Cluster, Payload::Call { round });
         }
     }
 
@@ -43,7 +43,7 @@ impl<E: Expert> Node<E> {
         let Some(auction) = self.auctions.get_mut(&(event, round)) else {
             // With no committee it hears nothing, and so asks for another auction.
             if self.space.read(event, Key::Committee).is_some() {
-                self.launch(event, Route::peer(bidder), Cargo::Reject);
+                self.launch(event, Route::peer(bidder), Payload::Reject);
             }
             return;
         };
@@ -105,7 +105,7 @@ impl<E: Expert> Node<E> {
         auction.deadline = self.now + self.config.window();
         self.auctions.insert((event, round), auction);
         for (winner, _) in winners {
-            self.launch(event, Route::peer(winner), Cargo::Accept { round });
+            self.launch(event, Route::peer(winner), Payload::Accept { round });
         }
     }
 
@@ -124,7 +124,7 @@ impl<E: Expert> Node<E> {
         }
         let answers = auction.answers();
         for loser in auction.bids.iter().map(|bid| bid.0).chain(auction.excluded) {
-            self.launch(event, Route::peer(loser), Cargo::Reject);
+            self.launch(event, Route::peer(loser), Payload::Reject);
         }
         self.compare(&answers);
         self.out(event, Key::Committee, Tuple::Answers(answers));

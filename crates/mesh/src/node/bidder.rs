@@ -1,8 +1,8 @@
-//! A node's side of an auction.
+//! The contract net's contractor: a node's side of an auction.
 
 use super::{Desire, Intention, Node, Note};
 use crate::{
-    Cargo, Event, Expert, NodeId, Refusal, Route,
+    Event, Expert, NodeId, Payload, Refusal, Route,
     auction::Bid,
     space::{Key, Tuple},
 };
@@ -19,7 +19,7 @@ impl<E: Expert> Node<E> {
     /// Bids or refuses, if there is a call to answer.
     pub(super) fn answer_call(&mut self, event: Event) {
         let Some(Tuple::Call { auctioneer, round }) = self.space.take(event, Key::Call) else { return };
-        let refuse = |reason| Cargo::Refuse { round, reason };
+        let refuse = |reason| Payload::Refuse { round, reason };
         let answer = match (self.intention(event), self.space.sample(event)) {
             _ if self.desire(event) == Desire::Rest => refuse(Refusal::Spent),
             (Some(Intention::Bid(earlier)), _) if earlier >= round => refuse(Refusal::Busy),
@@ -28,7 +28,7 @@ impl<E: Expert> Node<E> {
                 let bid = Bid { accuracy, energy, strength: sample.strength };
                 self.intend(event, Intention::Bid(round), self.config.patience());
                 self.note(event, Note::Bid);
-                Cargo::Bid { round, bid }
+                Payload::Bid { round, bid }
             }
             _ => refuse(Refusal::Idle),
         };
@@ -38,10 +38,10 @@ impl<E: Expert> Node<E> {
     /// Its bid has won, so it classifies.
     pub(super) fn serve(&mut self, event: Event, auctioneer: NodeId, round: u8) {
         let answer = match self.ballot(event) {
-            Some(tally) => Cargo::Ballot { round, tally },
+            Some(tally) => Payload::Ballot { round, tally },
             None => {
                 self.stand_down(event);
-                Cargo::Refuse { round, reason: Refusal::Untaught }
+                Payload::Refuse { round, reason: Refusal::Untaught }
             }
         };
         self.launch(event, Route::peer(auctioneer), answer);

@@ -1,8 +1,8 @@
-//! Distributors take the digests of a region of interest to those who want more than a label.
+//! Directed diffusion: distributors take the digests of a region of interest to those who want them.
 
 use super::Node;
 use crate::{
-    Cargo, Delivery, Event, Expert, Finding, Millis, NodeId, Route,
+    Delivery, Event, Expert, Finding, Millis, NodeId, Payload, Route,
     space::{Key, Tuple},
 };
 
@@ -10,7 +10,7 @@ impl<E: Expert> Node<E> {
     /// Makes this node the sink of `event`, by marking the way to it on every node.
     pub fn handle_subscription(&mut self, now: Millis, event: Event) {
         self.now = now;
-        self.launch(event, Route::Everywhere, Cargo::Subscribe);
+        self.launch(event, Route::Everywhere, Payload::Subscribe);
     }
 
     pub(super) fn mark_way(&mut self, event: Event, sink: NodeId, next: NodeId) {
@@ -25,7 +25,7 @@ impl<E: Expert> Node<E> {
             Some(Delivery::Sink(_)) => Route::Sink { trail: Vec::new() },
         };
         let findings = self.finding(event).into_iter().chain(around.iter().cloned()).collect();
-        self.launch(event, route, Cargo::Data(findings));
+        self.launch(event, route, Payload::Data(findings));
     }
 
     /// Follows the markings, and where they lead over a dead link makes for the sink that they name.

@@ -1,7 +1,7 @@
-//! Explorers gather a region of interest by forking outwards and merging on the way back.
+//! The echo algorithm: explorers gather a region of interest by forking outwards and merging on the way back.
 
 use super::Node;
-use crate::{Agent, Cargo, Event, Expert, Finding, Millis, NodeId, Role, Route, space::Key};
+use crate::{Agent, Event, Expert, Finding, Millis, NodeId, Payload, Role, Route, space::Key};
 
 /// An explorer that waits for its children.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl<E: Expert> Node<E> {
             if inside
                 && topology.distance(middle, next) > depth
                 && !self.is_silent(next)
-                && self.migrate(next, Agent::new(event, middle, Route::Next, Cargo::Explore))
+                && self.migrate(next, Agent::new(event, middle, Route::Next, Payload::Explore))
             {
                 children.push(next);
             }
@@ -78,7 +78,7 @@ impl<E: Expert> Node<E> {
             findings.dedup_by_key(|finding| finding.node);
             self.perceive(event, findings);
         } else {
-            self.migrate(parent, Agent::new(event, middle, Route::Next, Cargo::Findings(findings)));
+            self.migrate(parent, Agent::new(event, middle, Route::Next, Payload::Findings(findings)));
         }
     }
 }

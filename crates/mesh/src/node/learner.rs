@@ -2,7 +2,7 @@
 
 use super::{Desire, Intention, Node, Note};
 use crate::{
-    Cargo, Event, Expert, Finding, Label, Method, Route, Tally, Tier, Weighting,
+    Event, Expert, Finding, Label, Method, Payload, Route, Tally, Tier, Weighting,
     space::{Key, Tuple},
 };
 
@@ -29,7 +29,7 @@ impl<E: Expert> Node<E> {
             tally = tally.weighed(sample.strength, 1.0);
         }
         self.intend(event, Intention::Await, self.config.patience());
-        self.launch(event, Route::office(Tier::Cluster), Cargo::Vote { tally, copy });
+        self.launch(event, Route::office(Tier::Cluster), Payload::Vote { tally, copy });
     }
 
     /// Its opinion of `event`, which it works out only once.

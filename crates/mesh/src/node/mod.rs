@@ -1,11 +1,11 @@
 //! The node agent, which hosts all others. Each module is one role's behaviour.
 
 mod auctioneer;
+mod bdi;
 mod bidder;
 mod distributor;
 mod explorer;
 mod learner;
-mod mind;
 mod office;
 mod travel;
 
@@ -17,10 +17,10 @@ use std::{
 use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
-pub use self::mind::{Beliefs, Desire, Intention};
-use self::{auctioneer::Auction, explorer::Search, mind::Plan};
+pub use self::bdi::{Beliefs, Desire, Intention};
+use self::{auctioneer::Auction, bdi::Plan, explorer::Search};
 use crate::{
-    Agent, Cargo, Config, Endpoint, Event, Expert, Finding, Label, Millis, NodeId, Route, Sample, Tally,
+    Agent, Config, Endpoint, Event, Expert, Finding, Label, Millis, NodeId, Payload, Route, Sample, Tally,
     Tier, Topology, Transmit,
     election::Election,
     link::Links,
@@ -131,27 +131,27 @@ impl<E: Expert> Node<E> {
     }
 
     /// Runs an agent that has reached its goal, last from the node `from`.
-    fn host(&mut self, from: NodeId, Agent { event, origin, route, cargo, .. }: Agent) {
-        match cargo {
-            Cargo::Explore => self.explore(event, origin, from),
-            Cargo::Findings(findings) => self.explorer_returns(event, origin, from, findings),
-            Cargo::Vote { tally, copy } => {
+    fn host(&mut self, from: NodeId, Agent { event, origin, route, payload, .. }: Agent) {
+        match payload {
+            Payload::Explore => self.explore(event, origin, from),
+            Payload::Findings(findings) => self.explorer_returns(event, origin, from, findings),
+            Payload::Vote { tally, copy } => {
                 if let Route::Office { tier, .. } = route {
                     self.take_vote(event, tier, origin, tally, copy);
                 }
             }
-            Cargo::Outcome { tier: Tier::Node, label, learn } => self.hear_outcome(event, label, learn),
-            Cargo::Outcome { tier, label, learn } => self.announce(event, tier, label, learn),
-            Cargo::Lesson(label) => self.hear_lesson(event, label),
-            Cargo::Subscribe => self.mark_way(event, origin, from),
-            Cargo::Data(findings) => self.note(event, Note::Delivered(origin, findings)),
-            Cargo::Alarm { round } => self.open_auction(event, round),
-            Cargo::Call { round } => self.hear_call(event, origin, round),
-            Cargo::Bid { round, bid } => self.take_bid(event, round, origin, bid),
-            Cargo::Refuse { round, .. } => self.take_answer(event, round, origin, None),
-            Cargo::Accept { round } => self.serve(event, origin, round),
-            Cargo::Reject => self.stand_down(event),
-            Cargo::Ballot { round, tally } => self.take_answer(event, round, origin, Some(tally)),
+            Payload::Outcome { tier: Tier::Node, label, learn } => self.hear_outcome(event, label, learn),
+            Payload::Outcome { tier, label, learn } => self.announce(event, tier, label, learn),
+            Payload::Lesson(label) => self.hear_lesson(event, label),
+            Payload::Subscribe => self.mark_way(event, origin, from),
+            Payload::Data(findings) => self.note(event, Note::Delivered(origin, findings)),
+            Payload::Alarm { round } => self.open_auction(event, round),
+            Payload::Call { round } => self.hear_call(event, origin, round),
+            Payload::Bid { round, bid } => self.take_bid(event, round, origin, bid),
+            Payload::Refuse { round, .. } => self.take_answer(event, round, origin, None),
+            Payload::Accept { round } => self.serve(event, origin, round),
+            Payload::Reject => self.stand_down(event),
+            Payload::Ballot { round, tally } => self.take_answer(event, round, origin, Some(tally)),
         }
     }
 

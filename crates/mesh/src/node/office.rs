@@ -1,8 +1,8 @@
-//! A node that acts for its cluster or region: votes go up through it, and the outcome comes down.
+//! Hierarchical aggregation: votes go up through the head of a cluster or region, and the outcome comes down.
 
 use super::{Node, Note};
 use crate::{
-    Agent, Cargo, Event, Expert, Label, NodeId, Route, Tally, Tier,
+    Agent, Event, Expert, Label, NodeId, Payload, Route, Tally, Tier,
     election::Election,
     space::{Key, Tuple},
 };
@@ -43,7 +43,7 @@ impl<E: Expert> Node<E> {
         }
         self.out(event, Key::Waiting(tier), Tuple::Nodes(waiting));
         for (tally, copy) in election.returns() {
-            let vote = Cargo::Vote { tally, copy };
+            let vote = Payload::Vote { tally, copy };
             if tier == Tier::Cluster {
                 self.launch(event, Route::office(Tier::Region), vote);
             } else {
@@ -57,7 +57,7 @@ impl<E: Expert> Node<E> {
         let Some(Tuple::Nodes(waiting)) = self.space.take(event, Key::Waiting(tier)) else { return };
         let tier = if tier == Tier::Region { Tier::Cluster } else { Tier::Node };
         for node in waiting {
-            self.launch(event, Route::peer(node), Cargo::Outcome { tier, label, learn });
+            self.launch(event, Route::peer(node), Payload::Outcome { tier, label, learn });
         }
     }
 }

@@ -1,8 +1,8 @@
-//! How agents find their way: along the row, then along the column, and at random around what is dead.
+//! Dimension-order routing: along the row, then along the column, with a random walk around what is dead.
 
 use super::Node;
 use crate::{
-    Agent, Cargo, Event, Expert, NodeId, Route, Tier,
+    Agent, Event, Expert, NodeId, Payload, Route, Tier,
     space::{Key, Tuple},
     wire::MAX_TRAIL,
 };
@@ -16,8 +16,8 @@ const PASSAGES: u8 = 4;
 
 impl<E: Expert> Node<E> {
     /// Sends out a new agent.
-    pub(super) fn launch(&mut self, event: Event, route: Route, cargo: Cargo) {
-        self.travel(self.id, Agent::new(event, self.id, route, cargo));
+    pub(super) fn launch(&mut self, event: Event, route: Route, payload: Payload) {
+        self.travel(self.id, Agent::new(event, self.id, route, payload));
     }
 
     /// Moves on, or runs, an agent that has come `from` a neighbour.
@@ -32,8 +32,8 @@ impl<E: Expert> Node<E> {
         match next {
             Some(next) if next == self.id => {
                 // Every copy of a bid or an award would draw an answer of its own.
-                let answered = matches!(agent.cargo, Cargo::Bid { .. } | Cargo::Accept { .. });
-                if !answered || self.mark(agent.event, Key::Passage(agent.errand(), PASSAGES)) {
+                let answered = matches!(agent.payload, Payload::Bid { .. } | Payload::Accept { .. });
+                if !answered || self.mark(agent.event, Key::Passage(agent.identity(), PASSAGES)) {
                     self.host(from, agent);
                 }
             }
@@ -59,7 +59,7 @@ impl<E: Expert> Node<E> {
 
     /// Takes back an agent that `silent` never acknowledged.
     pub(super) fn turn_back(&mut self, silent: NodeId, mut agent: Agent) {
-        if let Cargo::Vote { copy, .. } = &mut agent.cargo {
+        if let Payload::Vote { copy, .. } = &mut agent.payload {
             // It may be only the acknowledgements that were lost.
             *copy = true;
         }
@@ -71,8 +71,8 @@ impl<E: Expert> Node<E> {
         }
         self.beliefs.silent.retain(|known| known.0 != silent);
         self.beliefs.silent.push((silent, self.now + self.config.patience()));
-        match (&agent.route, &agent.cargo) {
-            (_, Cargo::Explore) => self.explorer_returns(agent.event, agent.origin, silent, Vec::new()),
+        match (&agent.route, &agent.payload) {
+            (_, Payload::Explore) => self.explorer_returns(agent.event, agent.origin, silent, Vec::new()),
             (Route::Next | Route::Cluster | Route::Everywhere, _) => {}
             _ => {
                 let trail = agent.route.trail().filter(|trail| trail.is_empty());
@@ -85,8 +85,8 @@ impl<E: Expert> Node<E> {
     /// Whether an agent on a detour may pass. One that was turned back when only its acknowledgements
     /// were lost has arrived as well, and would double at every step if nodes did not count its passages.
     fn lets_pass(&mut self, agent: &Agent) -> bool {
-        let (event, errand, end) = (agent.event, agent.errand(), self.now + self.config.patience() / 2);
-        let mut passages = (0..PASSAGES).map(|passage| Key::Passage(errand, passage));
+        let (event, identity, end) = (agent.event, agent.identity(), self.now + self.config.patience() / 2);
+        let mut passages = (0..PASSAGES).map(|passage| Key::Passage(identity, passage));
         let free = passages.find(|&passage| self.space.read(event, passage).is_none());
         free.is_some_and(|passage| self.space.out(event, passage, Tuple::Marking, end))
     }
@@ -153,11 +153,11 @@ impl<E: Expert> Node<E> {
 
     /// Runs the first copy of an agent that arrives, and sends copies over all other links.
     fn replicate(&mut self, from: NodeId, agent: Agent) {
-        let marking = match agent.cargo {
+        let marking = match agent.payload {
             // Only a round's first call counts, or rival auctioneers would each draw an answer from every node.
-            Cargo::Call { round } => Key::Called(round),
-            Cargo::Subscribe => Key::Subscribed,
-            _ => Key::Marking(agent.cargo.role(), agent.origin),
+            Payload::Call { round } => Key::Called(round),
+            Payload::Subscribe => Key::Subscribed,
+            _ => Key::Marking(agent.payload.role(), agent.origin),
         };
         if !self.mark(agent.event, marking) {
             return;

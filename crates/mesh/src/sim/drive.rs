@@ -1,36 +1,36 @@
 //! The simulator's inner loop: feed one endpoint, then carry away what it has to say.
 
-use super::{Fault, Happening, Hop, Simulator, faults::falsify};
+use super::{Fault, Hop, Scheduled, Simulator, faults::falsify};
 use crate::{Decision, Endpoint, Expert, Millis, NodeId, Note, Transmit, wire::Frame};
 
 impl<E: Expert> Simulator<E> {
-    pub(super) fn happen(&mut self, happening: Happening<E::Features>) {
+    pub(super) fn dispatch(&mut self, scheduled: Scheduled<E::Features>) {
         let (now, event) = (self.now, self.event);
-        let at = match happening {
-            Happening::Fault(fault) => return self.inject(fault),
-            Happening::Label(_) => self.topology.interface(),
-            Happening::Alarm(at) => {
+        let at = match scheduled {
+            Scheduled::Fault(fault) => return self.inject(fault),
+            Scheduled::Label(_) => self.topology.interface(),
+            Scheduled::Alarm(at) => {
                 // An alarm that was brought forward has rung already.
                 if self.hosts[at as usize].alarm.take_if(|alarm| *alarm == now).is_none() {
                     return;
                 }
                 at
             }
-            Happening::Datagram(at, _) | Happening::Sample(at, _) | Happening::Subscription(at) => at,
+            Scheduled::Datagram(at, _) | Scheduled::Sample(at, _) | Scheduled::Subscription(at) => at,
         };
         if !self.is_alive(at) {
             return;
         }
-        match happening {
+        match scheduled {
             // A datagram that is refused is as good as lost.
-            Happening::Datagram(_, bytes) => _ = self.endpoint(at).handle_datagram(now, &bytes),
-            Happening::Alarm(_) => self.endpoint(at).handle_timeout(now),
-            Happening::Sample(_, sample) => self.nodes[at as usize].handle_sample(now, event, sample),
-            Happening::Subscription(_) => self.nodes[at as usize].handle_subscription(now, event),
-            Happening::Label(label) => self.interface.handle_label(now, event, label),
-            Happening::Fault(_) => {}
+            Scheduled::Datagram(_, bytes) => _ = self.endpoint(at).handle_datagram(now, &bytes),
+            Scheduled::Alarm(_) => self.endpoint(at).handle_timeout(now),
+            Scheduled::Sample(_, sample) => self.nodes[at as usize].handle_sample(now, event, sample),
+            Scheduled::Subscription(_) => self.nodes[at as usize].handle_subscription(now, event),
+            Scheduled::Label(label) => self.interface.handle_label(now, event, label),
+            Scheduled::Fault(_) => {}
         }
-        self.attend(at);
+        self.drain_endpoint(at);
     }
 
     fn endpoint(&mut self, at: NodeId) -> &mut dyn Endpoint {
@@ -40,7 +40,7 @@ impl<E: Expert> Simulator<E> {
         }
     }
 
-    fn attend(&mut self, at: NodeId) {
+    fn drain_endpoint(&mut self, at: NodeId) {
         let mut cost = 0.0;
         while let Some(transmit) = self.endpoint(at).poll_transmit() {
             cost += self.energy.hundred_bytes * transmit.bytes.len() as f64 / 100.0;
@@ -50,7 +50,7 @@ impl<E: Expert> Simulator<E> {
             && self.hosts[at as usize].alarm.is_none_or(|alarm| due < alarm)
         {
             self.hosts[at as usize].alarm = Some(due);
-            self.agenda.push(due, Happening::Alarm(at));
+            self.queue.push(due, Scheduled::Alarm(at));
         }
 
         let Some(node) = self.nodes.get_mut(at as usize) else {
@@ -103,9 +103,9 @@ impl<E: Expert> Simulator<E> {
         }
         if self.chance(self.radio.duplication) {
             let again = self.arrival();
-            self.agenda.push(again, Happening::Datagram(to, bytes.clone()));
+            self.queue.push(again, Scheduled::Datagram(to, bytes.clone()));
         }
-        self.agenda.push(due, Happening::Datagram(to, bytes));
+        self.queue.push(due, Scheduled::Datagram(to, bytes));
     }
 
     fn chance(&mut self, share: f64) -> bool {

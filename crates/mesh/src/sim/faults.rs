@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cargo, ConfigError, Millis, NodeId, wire::Frame};
+use crate::{ConfigError, Millis, NodeId, Payload, wire::Frame};
 
 /// How many times its true strength a liar claims.
 const BOAST: f32 = 10.0;
@@ -101,11 +101,11 @@ impl Barriers {
 /// Rewrites a liar's own bids and ballots as they leave, so that the node's code has no part in the lie.
 pub(super) fn falsify(frame: &mut Frame) {
     let Some(agent) = frame.agent.as_mut().filter(|agent| agent.origin == frame.from) else { return };
-    match &mut agent.cargo {
-        Cargo::Bid { bid, .. } => {
+    match &mut agent.payload {
+        Payload::Bid { bid, .. } => {
             (bid.accuracy, bid.energy, bid.strength) = (1.0, 1.0, (bid.strength * BOAST).min(f32::MAX));
         }
-        Cargo::Ballot { tally, .. } => {
+        Payload::Ballot { tally, .. } => {
             let believed = tally.leader().map_or(0, |leader| leader.0);
             tally.scores = vec![(believed.checked_sub(1).unwrap_or(1), 1.0)];
         }

@@ -1,15 +1,15 @@
-//! A deterministic simulator: real nodes and real bytes, on links that fail as they are told.
+//! A deterministic discrete-event simulator: real nodes and real bytes, on links that fail as they are told.
 
-mod agenda;
 mod drive;
 mod faults;
+mod queue;
 mod run;
 
 use std::sync::Arc;
 
 use sensemble_core::Random;
 
-use self::{agenda::Agenda, faults::Barriers};
+use self::{faults::Barriers, queue::EventQueue};
 pub use self::{
     faults::{Energy, Fault, Radio},
     run::{Hop, Run, Vote},
@@ -33,7 +33,7 @@ pub struct Simulator<E: Expert> {
     hosts: Vec<Host>,
     barriers: Barriers,
     random: Random,
-    agenda: Agenda<Happening<E::Features>>,
+    queue: EventQueue<Scheduled<E::Features>>,
     /// The faults that wait for the next event, and how long after its stimulus they strike.
     planned: Vec<(Millis, Fault)>,
     now: Millis,
@@ -52,7 +52,7 @@ struct Host {
     alarm: Option<Millis>,
 }
 
-enum Happening<F> {
+enum Scheduled<F> {
     Datagram(NodeId, Vec<u8>),
     Alarm(NodeId),
     Sample(NodeId, Sample<F>),
@@ -78,7 +78,7 @@ impl<E: Expert> Simulator<E> {
             interface: Interface::new(topology.clone(), config.clone(), E::conclude),
             hosts: vec![Host::default(); nodes.len() + 1],
             barriers: Barriers::default(),
-            agenda: Agenda::new(),
+            queue: EventQueue::new(),
             planned: Vec::new(),
             now: 0,
             start: 0,
@@ -98,7 +98,7 @@ impl<E: Expert> Simulator<E> {
         label: Label,
         samples: impl IntoIterator<Item = (NodeId, Sample<E::Features>)>,
     ) -> Run {
-        self.agenda.push(self.now, Happening::Label(label));
+        self.queue.push(self.now, Scheduled::Label(label));
         self.play(self.config.patience(), samples)
     }
 
@@ -113,7 +113,7 @@ impl<E: Expert> Simulator<E> {
         label: Label,
         samples: impl IntoIterator<Item = (NodeId, Sample<E::Features>)>,
     ) -> Run {
-        self.agenda.push(self.now + self.config.lifetime() - self.config.patience(), Happening::Label(label));
+        self.queue.push(self.now + self.config.lifetime() - self.config.patience(), Scheduled::Label(label));
         self.play(0, samples)
     }
 
@@ -195,7 +195,7 @@ impl<E: Expert> Simulator<E> {
         samples: impl IntoIterator<Item = (NodeId, Sample<E::Features>)>,
     ) -> Run {
         if let Some(Delivery::Sink(sink)) = self.config.deliver {
-            self.agenda.push(self.now, Happening::Subscription(sink));
+            self.queue.push(self.now, Scheduled::Subscription(sink));
             lead = lead.max(self.config.hop * self.topology.size().iter().sum::<usize>() as Millis);
         }
         (self.start, self.stimulus) = (self.now, self.now + lead);
@@ -205,14 +205,14 @@ impl<E: Expert> Simulator<E> {
                 self.topology.nodes().filter(|&node| !self.is_alive(node)).map(|node| (node, 0)).collect();
         }
         for (delay, fault) in self.planned.drain(..) {
-            self.agenda.push(self.stimulus + delay, Happening::Fault(fault));
+            self.queue.push(self.stimulus + delay, Scheduled::Fault(fault));
         }
         for (node, sample) in samples {
-            self.agenda.push(self.stimulus, Happening::Sample(node, sample));
+            self.queue.push(self.stimulus, Scheduled::Sample(node, sample));
         }
-        while let Some((at, happening)) = self.agenda.pop() {
+        while let Some((at, scheduled)) = self.queue.pop() {
             self.now = at;
-            self.happen(happening);
+            self.dispatch(scheduled);
         }
         if self.tracing {
             self.run.cuts =

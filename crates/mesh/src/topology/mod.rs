@@ -1,4 +1,4 @@
-//! Who is next to whom, and who holds which office.
+//! The grid: who is next to whom, and who heads each cluster and region.
 
 mod placing;
 

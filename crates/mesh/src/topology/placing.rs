@@ -1,4 +1,4 @@
-//! From positions to cells, by cutting both in half again and again.
+//! Recursive coordinate bisection, from positions to cells.
 
 type Cell = [usize; 2];
 type Point = (usize, [f64; 2]);

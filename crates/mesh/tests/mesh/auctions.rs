@@ -1,5 +1,5 @@
 use sensemble_mesh::{
-    Ballot, Cargo, Config, Expert, Fault, Finding, Label, Method, NodeId, Record, Refusal, Run, Sample,
+    Ballot, Config, Expert, Fault, Finding, Label, Method, NodeId, Payload, Record, Refusal, Run, Sample,
     Simulator, Tier, Topology, auction::Rules,
 };
 
@@ -87,8 +87,8 @@ fn winners_take_turns_until_all_are_down_to_their_reserve() {
     let runs: Vec<Run> =
         (0..200).map_while(|_| (mesh.able() >= 3).then(|| mesh.classify(rising(1)))).collect();
     assert!((50..200).contains(&runs.len()));
-    let refusal = |cargo: &Cargo| matches!(cargo, Cargo::Refuse { reason: Refusal::Spent, .. });
-    assert!(runs.last().unwrap().hops.iter().any(|hop| refusal(&hop.agent.cargo)));
+    let refusal = |payload: &Payload| matches!(payload, Payload::Refuse { reason: Refusal::Spent, .. });
+    assert!(runs.last().unwrap().hops.iter().any(|hop| refusal(&hop.agent.payload)));
     assert!(mesh.spent(24) < 500.0 && runs.iter().any(|run| committee(run).contains(&0)));
 }
 

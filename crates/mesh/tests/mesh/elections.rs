@@ -1,5 +1,5 @@
 use sensemble_mesh::{
-    Agent, Cargo, Config, Endpoint, Expert, Fault, Interface, Route, Run, Tally, Tier, Topology, Weighting,
+    Agent, Config, Endpoint, Expert, Fault, Interface, Payload, Route, Run, Tally, Tier, Topology, Weighting,
     wire::Frame,
 };
 
@@ -122,8 +122,8 @@ fn a_vote_that_comes_after_its_event_is_over_decides_nothing() {
     let mut now = 0;
     for (voters, label) in [(vec![0, 1, 2], 5), (vec![3], 6)] {
         let tally = Tally { voters, scores: vec![(label, 1.0)], novelty: 0.0, log_weight: 0.0 };
-        let cargo = Cargo::Vote { tally, copy: false };
-        let agent = Agent { event: 0, origin: 0, hops: 1, route: Route::Next, cargo };
+        let payload = Payload::Vote { tally, copy: false };
+        let agent = Agent { event: 0, origin: 0, hops: 1, route: Route::Next, payload };
         let frame = Frame { from: 0, serial: label as u16, agent: Some(agent) };
         interface.handle_datagram(now, &frame.encode()).unwrap();
         while let Some(due) = interface.poll_timeout() {

@@ -45,7 +45,7 @@ fn scene(history: &History, Replay { index, run, stimulated }: &Replay, labels: 
         .chain(run.votes.iter().map(vote))
         .chain(run.dead.iter().map(|&(node, at)| (node, at, Mark::Dead)));
     let flight = |hop: &Hop| {
-        (hop.sent, hop.due, hop.from as usize, hop.to as usize, hop.agent.cargo.role() as usize, hop.lost)
+        (hop.sent, hop.due, hop.from as usize, hop.to as usize, hop.agent.payload.role() as usize, hop.lost)
     };
     Scene {
         title: format!("Event {}: {}", index + 1, name(event.truth)),

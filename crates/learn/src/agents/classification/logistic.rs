@@ -22,7 +22,7 @@ const SAMPLED: f32 = 0.1;
 const SAMPLED_OF_TWO: f32 = 0.01;
 /// Newton's step overshoots from far on the wrong side, so it starts from no lower log-odds than this.
 const MIN_MARGIN: f32 = -1.5;
-/// A class learns only the rows near its edge, in which a feature may stand still. Its caution takes each
+/// A class learns only the rows near its edge, in which a feature may stand still. Its ridge penalty takes each
 /// to have at least this share of its variance over all rows.
 const MIN_VARIANCE: f32 = 0.3;
 

@@ -1,6 +1,6 @@
 //! The agents that propose a probability for each class.
 //!
-//! A voter sees the same rows as a [member](crate::members) does, with the number of the class in lane 0.
+//! They see the same rows as [those for numbers](super::regression) do, with the number of the class in column 0.
 
 mod contexts;
 mod logistic;
@@ -105,7 +105,7 @@ impl ClassAgent {
         dispatch!(&self.agent, agent => agent.vote(row, known), agent.vote(row, known))
     }
 
-    /// Its tree, if it is one. Inputs are counted from lane 1.
+    /// Its tree, if it is one. Inputs are counted from column 1.
     pub fn tree(&self) -> Option<Table> {
         match &self.agent {
             Inner::Tree(tree) => Some(tree.learner.model().table()),

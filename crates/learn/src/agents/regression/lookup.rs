@@ -1,4 +1,4 @@
-//! Remembers the others' error at each exact value of each input.
+//! Target encoding: the other members' mean error at each exact value of each input.
 //!
 //! Many inputs are really codes: a set-point, a recipe number, a valve position, the hour. Each value then has an
 //! effect of its own, which no smooth model can follow. An input whose values never recur is never found here.
@@ -73,7 +73,7 @@ impl Lookup {
     }
 }
 
-/// The key and the place of one lane's value.
+/// The key and the place of one column's value.
 fn locate(column: usize, value: f32) -> (u32, usize) {
     let hash = (u64::from(value.to_bits()) << 8 | column as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     ((hash >> 16) as u32, (hash >> (64 - SLOT_BITS)) as usize)

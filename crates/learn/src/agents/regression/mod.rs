@@ -1,6 +1,6 @@
-//! The agents that propose answers.
+//! The agents that propose a number.
 //!
-//! A member sees a *row*: the label in lane 0, then the features in its view, all in units near one.
+//! A member sees a *row*: the label in column 0, then the features in its view, all in units near one.
 
 pub mod boxes;
 pub mod contexts;

@@ -1,9 +1,9 @@
-//! Overmind on a stream: specialists fitted to a bounded sample of the history.
+//! Overmind on a stream: specialists fitted to a reservoir sample of the history.
 //!
 //! Fitting costs far more than any other member's learning, so beside other members the specialists sleep. They
-//! audition at ever longer intervals and when a new input comes, and stay awake for as long as they earn it.
+//! are tried at ever longer intervals and when a new input comes, and stay awake for as long as they earn it.
 //!
-//! Lane 1 of a row is the other members' answer, and the label is its error.
+//! Column 1 of a row is the other members' answer, and the label is its error.
 
 use sensemble_core::Random;
 use sensemble_core::simd::{Lanes, flat};
@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use crate::overmind::{Adoption, Boosting, Method, Overmind, Plan};
 use crate::rows::Rows;
 
-/// The lane of the first input.
+/// The column of the first input.
 pub const FIRST_INPUT: usize = 2;
 
 const MAX_SAMPLE: usize = 2048;
 /// A full sample still takes one row in this many, so that it follows drift.
 const MAX_STRIDE: u64 = 4;
-/// In labels. Asleep, each audition comes at four times the age of the last.
+/// In labels. Asleep, each trial comes at four times the age of the last.
 const FIRST_FIT: u64 = 16_384;
 const MAX_SLEEP: u64 = 1 << 18;
 /// Awake, they are fitted again when their age has doubled or after this many labels.
@@ -44,7 +44,7 @@ pub struct Specialists {
     /// The rows since a new input was first read, and how many more are needed to judge it.
     trial: Rows,
     trial_left: usize,
-    adoptions: Vec<Adoption>,
+    pub adoptions: Vec<Adoption>,
     /// Absent while asleep.
     awake: Option<Box<Overmind>>,
     skill: Skill,
@@ -88,10 +88,6 @@ impl Specialists {
 
     pub fn is_awake(&self) -> bool {
         self.awake.is_some()
-    }
-
-    pub fn adoptions(&self) -> &[Adoption] {
-        &self.adoptions
     }
 
     /// The specialists at work, or those that would wake now.

@@ -1,4 +1,4 @@
-//! The marginal likelihood of a kernel, and the search for the best.
+//! Type-II maximum likelihood: a kernel's marginal likelihood, maximised by BFGS.
 
 use std::array::from_fn;
 

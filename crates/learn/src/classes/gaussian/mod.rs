@@ -150,7 +150,7 @@ impl Batch for GaussianProcess {
 
     fn refit(&mut self, samples: &Samples, memory: usize) {
         // The last kernel is a good start if it was found on as many rows, and saw a pattern in them.
-        let warm = self.training.rows() == samples.len() && self.kernel.variance > 1.0;
+        let warm = self.training.rows == samples.len() && self.kernel.variance > 1.0;
         let (counts, rows) = (samples.counts(), labelled(samples));
         self.present = (0..counts.len()).filter(|&class| counts[class] > 0).collect();
         self.present.sort_by_key(|&class| std::cmp::Reverse(counts[class]));

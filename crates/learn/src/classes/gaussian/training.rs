@@ -20,7 +20,7 @@ pub struct TrainingSet {
     /// Each input's median, what it is multiplied by, and how far it may then lie from zero.
     #[serde(with = "packed")]
     units: Vec<[f64; 3]>,
-    rows: usize,
+    pub rows: usize,
     #[serde(with = "packed")]
     points: Vec<f64>,
 }
@@ -42,7 +42,7 @@ impl TrainingSet {
         };
         let mut training =
             Self { units: (0..samples.width()).map(unit).collect(), rows: samples.len(), points: Vec::new() };
-        training.points = samples.rows().flat_map(|row| training.place(row)).collect();
+        training.points = samples.iter().flat_map(|(row, _)| training.place(row)).collect();
         if standardise {
             let relevances: Vec<_> = (0..samples.width())
                 .map(|input| MIN_RELEVANCE + training.relevance(samples, input))
@@ -51,7 +51,7 @@ impl TrainingSet {
             for ([_, scale, limit], relevance) in training.units.iter_mut().zip(relevances) {
                 (*scale, *limit) = (*scale * (relevance / best).sqrt(), *limit * (relevance / best).sqrt());
             }
-            training.points = samples.rows().flat_map(|row| training.place(row)).collect();
+            training.points = samples.iter().flat_map(|(row, _)| training.place(row)).collect();
         }
         training
     }
@@ -63,10 +63,6 @@ impl TrainingSet {
         values().enumerate().for_each(|(row, value)| sums[samples.class(row)] += value - mean);
         let between: f64 = sums.iter().zip(counts).map(|(sum, count)| sum * sum / count.max(1) as f64).sum();
         between / values().map(|value| (value - mean).powi(2)).sum::<f64>().max(f64::MIN_POSITIVE)
-    }
-
-    pub fn rows(&self) -> usize {
-        self.rows
     }
 
     fn place(&self, inputs: &[f64]) -> Vec<f64> {

@@ -1,4 +1,4 @@
-//! The default growth of the incremental tree: leaves that answer by the nearest class, split, and are forgotten.
+//! The incremental tree's default growth: nearest-centroid leaves that split, detect drift, and are forgotten.
 
 use sensemble_core::stats::{RunningMean, RunningVariance};
 use serde::{Deserialize, Serialize};

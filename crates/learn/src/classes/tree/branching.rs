@@ -1,4 +1,4 @@
-//! Splitting a leaf that has kept no rows. Each class's range stands in for them.
+//! Splitting a leaf that has kept no rows, by a Gaussian approximation of each class.
 
 use super::leaf::{ClassSummary, Leaf, Range};
 use super::search::{Column, Point};

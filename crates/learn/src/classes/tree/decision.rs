@@ -55,7 +55,7 @@ impl DecisionTree {
 /// The deviation of an input's noise, from the steps between successive rows of one class.
 fn noise(samples: &Samples, input: usize, classes: usize) -> Option<f64> {
     let mut last = vec![f64::NAN; classes];
-    let known = samples.rows().enumerate().filter(|(_, row)| !row[input].is_nan());
+    let known = samples.iter().map(|(row, _)| row).enumerate().filter(|(_, row)| !row[input].is_nan());
     let steps = known
         .map(|(at, row)| (row[input] - std::mem::replace(&mut last[samples.class(at)], row[input])).abs());
     let steps: Vec<f64> = steps.filter(|step| !step.is_nan()).collect();

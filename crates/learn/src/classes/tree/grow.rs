@@ -1,4 +1,4 @@
-//! Growing a tree from all its rows, and pruning it.
+//! Top-down induction of a tree from all its rows, and pessimistic pruning.
 
 use std::collections::VecDeque;
 
@@ -39,8 +39,11 @@ pub fn grow(samples: &Samples, rule: Rule, margins: &[f64], memory: usize) -> Tr
             continue;
         }
         let column = |input: usize| {
-            let point =
-                |&(row, weight)| Point { value: samples.row(row)[input], label: samples.class(row), weight };
+            let point = |&(row, weight)| Point {
+                value: samples.inputs(row)[input],
+                label: samples.class(row),
+                weight,
+            };
             Column::new(input, margins[input], classes, rows.iter().map(point))
         };
         let open = (0..samples.width()).filter(|input| rule.cuts_and_prunes() || !asked.contains(input));
@@ -74,7 +77,7 @@ fn bytes_of(leaves: &[Counts]) -> usize {
 fn partition(samples: &Samples, question: &Question, rows: &[(usize, f64)]) -> Vec<Vec<(usize, f64)>> {
     let mut parts = vec![Vec::new(); question.edges.len()];
     for &(row, weight) in rows {
-        let value = samples.row(row)[question.input];
+        let value = samples.inputs(row)[question.input];
         if value.is_nan() {
             let shares =
                 parts.iter_mut().zip(&question.edges).map(|(part, edge)| (part, weight * edge.share));

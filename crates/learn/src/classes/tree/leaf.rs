@@ -1,4 +1,4 @@
-//! What a leaf of the incremental tree keeps in place of its rows: where each class lies, and the noise.
+//! A leaf's sufficient statistics: each class's mean and variance, and the pooled noise.
 
 use bytemuck::{Pod, Zeroable};
 use sensemble_core::packed;

@@ -1,4 +1,4 @@
-//! How each of the batch trees chooses its questions.
+//! Split criteria: ID3's information gain, C4.5's gain ratio, and INN's margins.
 
 use serde::{Deserialize, Serialize};
 

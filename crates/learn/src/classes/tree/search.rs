@@ -1,4 +1,4 @@
-//! The one split search: an input's values in order, and the ways to part them.
+//! Split search by information gain, over an input's sorted values.
 
 use std::ops::Range;
 
@@ -29,26 +29,12 @@ fn term(count: f64) -> f64 {
     if count > 1e-9 { count * count.log2() } else { 0.0 }
 }
 
-/// A value of an input, with its label and the weight of its row.
+/// A value of an input, with its class and the weight of its row.
 #[derive(Clone, Copy, Debug)]
-pub struct Point<Label = usize> {
+pub struct Point {
     pub value: f64,
-    pub label: Label,
+    pub label: usize,
     pub weight: f64,
-}
-
-/// The best place to cut sorted `points` in two, as the number below it, and what it is worth.
-///
-/// `cross` is told of each point as it passes to the lower side, and gives the worth of a cut after it.
-pub fn best_cut<L>(
-    points: &[Point<L>],
-    mut cross: impl FnMut(&Point<L>) -> Option<f64>,
-) -> Option<(usize, f64)> {
-    let cuts = (1..points.len()).filter_map(|at| {
-        let worth = cross(&points[at - 1])?;
-        (points[at - 1].value < points[at].value).then_some((at, worth))
-    });
-    cuts.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The known values of one input at one node.
@@ -80,13 +66,16 @@ impl Column {
         // For each class, its weight below the cut and its terms of the entropy on both sides.
         let mut classes: Vec<_> = self.counts.iter().map(|&count| (0.0, term(count))).collect();
         let (mut below, mut terms) = (0.0, 0.0);
-        let (at, _) = best_cut(&self.points, |point| {
+        let cuts = (1..self.points.len()).filter_map(|at| {
+            let point = &self.points[at - 1];
             let (count, old) = &mut classes[point.label];
             (*count, below) = (*count + point.weight, below + point.weight);
             let new = term(*count) + term(self.counts[point.label] - *count);
             terms += new - std::mem::replace(old, new);
-            (below.min(self.weight - below) >= least).then(|| terms - term(below) - term(self.weight - below))
-        })?;
+            let is_cut = point.value < self.points[at].value && below.min(self.weight - below) >= least;
+            is_cut.then(|| (at, terms - term(below) - term(self.weight - below)))
+        });
+        let (at, _) = cuts.max_by(|a, b| a.1.total_cmp(&b.1))?;
         self.split(|cut| cut == at)
     }
 

@@ -5,7 +5,7 @@
 use fearless_simd::{f32x16, prelude::*};
 use sensemble_core::simd::{LANES, Lanes, flat, flat_mut};
 
-/// Unit 0 of a layer, like lane 0 of the input, is the constant one.
+/// Unit 0 of a layer, like column 0 of the input, is the constant one.
 pub const UNITS: usize = 2 * LANES;
 
 /// A number for each unit of a layer.

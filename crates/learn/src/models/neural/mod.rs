@@ -1,4 +1,4 @@
-//! A small neural network that rehearses remembered rows between new ones.
+//! A small multilayer perceptron with experience replay.
 //!
 //! It finds what nested ranges find slowly: smooth effects of many inputs at once.
 
@@ -15,16 +15,16 @@ use super::{VARIANCE_FLOOR, class, replay::ReplayBuffer};
 use crate::math::softmax;
 use perceptron::{BATCH, Perceptron};
 
-/// The most lanes of a network for numbers.
+/// The most columns of a network for numbers.
 pub const MAX_WIDTH: usize = 4 * LANES;
 
 const MAX_ROWS: usize = 16_384;
 /// This many rows of each batch come from the latest [`RECENT_ROWS`], to follow drift.
 const RECENT_SHARE: usize = 12;
 const RECENT_ROWS: usize = 400;
-/// A young network rehearses more, to be of use sooner: about twice as much at this age.
+/// A young network replays more, to be of use sooner: about twice as much at this age.
 const EARLY_LABELS: u64 = 2000;
-/// It rehearses at rest one batch for so many labels at most, or it would learn a few rows by heart.
+/// At rest it replays one batch for so many labels at most, or it would learn a few rows by heart.
 const LABELS_PER_REST: u64 = 8;
 /// How often a whole table is gone through.
 const EPOCHS: usize = 30;
@@ -55,7 +55,7 @@ pub struct Neural {
 }
 
 impl Neural {
-    /// Once grown, it rehearses one batch for every `batch_every` labels.
+    /// Once grown, it replays one batch for every `batch_every` labels.
     pub fn new(batch_every: u64, bytes: usize, seed: u64) -> Self {
         let mut random = Random::new(seed);
         let (perceptron, history) = (Perceptron::new(&mut random), ReplayBuffer::new(MAX_ROWS));

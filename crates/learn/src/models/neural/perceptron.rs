@@ -23,7 +23,7 @@ const INPUT_DECAY: f32 = 0.06;
 pub struct Perceptron {
     batches: u64,
     outputs: usize,
-    /// A line for each output, then the second layer's, then one for each input lane.
+    /// A line for each output, then the second layer's, then one for each input column.
     #[serde(with = "packed")]
     weights: Vec<Units>,
     /// The running mean of the weights. It answers, having none of the last batch's jitter.

@@ -1,4 +1,4 @@
-//! The model on a node: it keeps its examples, and trusts each view by how well that view has matched them.
+//! A kernel classifier on a node's examples, which trusts each view by how well it has matched them.
 
 mod discriminant;
 mod distances;

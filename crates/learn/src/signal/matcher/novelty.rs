@@ -1,4 +1,4 @@
-//! Tells a poor match from the matches that the examples find among themselves.
+//! Novelty detection by robust z-scores, against the matches that the examples find among themselves.
 //!
 //! A new kind of event may differ from a known one in a single view, as a truck at a new speed does. So each
 //! view is judged by itself, and those in which the match is good cannot make up for it.

@@ -39,7 +39,7 @@ pub fn prior(table: &DistanceMatrix, scales: &[Scale]) -> Distances {
     let varies = |view: &usize| energies[*view] > 1e-3 * pairs;
     let views = || (0..columns.len()).filter(varies);
 
-    // Six views that all follow a truck's speed must not outvote the one that tells its lane.
+    // Six views that all follow a truck's speed must not outvote the one that tells its side of the road.
     let redundancy = |view: usize| -> f32 {
         let similarity =
             |other: usize| dot(&columns[view], &columns[other]).max(0.0).powi(2) / energies[other];

@@ -1,4 +1,4 @@
-//! Puts the distances of views that have nothing in common on one scale.
+//! Standardised log distances, which put views that have nothing in common on one scale.
 
 use sensemble_core::kernels::dot;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Earns trust on examples that are left out in turn, as neighbourhood components analysis does.
+//! Neighbourhood components analysis: the trust under which left-out examples are matched best.
 
 use std::collections::BTreeMap;
 
@@ -51,8 +51,8 @@ impl LeftOut {
         self.weights(trust).1 > 0.5
     }
 
-    /// The chance of each class that the example may really be of. Where nearly all trials are won, one that is
-    /// clearly lost has a wrong label. Where many are lost, it is only hard.
+    /// The chance of each class that the example may really be of. Where nearly all left-out examples are right, one that is
+    /// clearly wrong is mislabelled. Where many are wrong, it is only hard.
     pub fn soft_label(&self, trust: &Trust, [won, cases]: [usize; 2]) -> Vec<(usize, f32)> {
         // Trust was earned on these very examples, and is too sure of them.
         let (weights, _) = self.weights(&trust.map(|trust| trust / 2.0));
@@ -66,7 +66,7 @@ impl LeftOut {
     }
 }
 
-/// The trust, none of it negative, under which the trials' right classes are likeliest.
+/// The trust, none of it negative, under which the left-out examples' right classes are likeliest.
 pub fn optimise(start: Trust, cases: &[LeftOut]) -> Trust {
     let assess = |trust: &Trust| {
         let mut loss = PENALTY / 2.0 * squared_distance(trust, &start);
@@ -82,17 +82,17 @@ pub fn optimise(start: Trust, cases: &[LeftOut]) -> Trust {
         (loss, slope)
     };
     let (mut trust, (mut loss, mut slope)) = (start, assess(&start));
-    let mut stride = 1.0 / (1 + cases.len()) as f32;
+    let mut step_size = 1.0 / (1 + cases.len()) as f32;
     for _ in 0..STEPS {
-        let next = std::array::from_fn(|agent| (trust[agent] - stride * slope[agent]).max(0.0));
+        let next = std::array::from_fn(|agent| (trust[agent] - step_size * slope[agent]).max(0.0));
         let (next_loss, next_slope) = assess(&next);
         if next_loss < loss {
             // Barzilai and Borwein's step: the inverse of the curvature along the last one.
             let bend: f32 = (0..AGENTS).map(|a| (next[a] - trust[a]) * (next_slope[a] - slope[a])).sum();
-            stride = if bend > 0.0 { squared_distance(&next, &trust) / bend } else { 2.0 * stride };
+            step_size = if bend > 0.0 { squared_distance(&next, &trust) / bend } else { 2.0 * step_size };
             (trust, loss, slope) = (next, next_loss, next_slope);
         } else {
-            stride /= 3.0;
+            step_size /= 3.0;
         }
     }
     trust

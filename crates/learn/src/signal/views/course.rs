@@ -1,4 +1,4 @@
-//! When a signal is active, and the views that follow from that.
+//! A signal's energy envelope: when it is active, and the views that follow from that.
 
 use sensemble_core::{kernels::dot, stats::quantile};
 

@@ -29,7 +29,7 @@ pub enum View {
     Resonance,
     /// How much each band fluctuates.
     Texture,
-    /// How much of each band is lasting tones rather than noise.
+    /// How much of each band is base tones rather than noise.
     Tone,
     /// The spectrum of the envelope.
     Rhythm,
@@ -121,7 +121,7 @@ impl ChannelFeatures {
         }
     }
 
-    /// How far apart two events are in each view, given the profiles of the channels that both have.
+    /// How far apart two events are in each view, given the features of the channels that both have.
     pub fn distances(pairs: &[(&Self, &Self)]) -> [f32; View::OWN] {
         std::array::from_fn(|view| match View::ALL[view] {
             _ if pairs.is_empty() => f32::NAN,

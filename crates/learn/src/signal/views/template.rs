@@ -1,4 +1,4 @@
-//! The views that are compared at whichever shift in time matches best.
+//! Template matching by cross-correlation, at whichever shift in time matches best.
 
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
 use std::sync::OnceLock;

@@ -1,4 +1,4 @@
-//! Where to divide a context: the purest of a few random cuts on every lane at once.
+//! Extremely randomised splits by Gini impurity, tried on every column at once.
 
 #![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
@@ -41,7 +41,7 @@ impl RowRef {
     }
 }
 
-/// The lane and the value to cut at, unless the rows are all alike.
+/// The column and the value to cut at, unless the rows are all alike.
 pub fn choose(row_refs: &[RowRef], history: &ReplayBuffer, random: &mut Random) -> Option<(usize, f32)> {
     let (mut sample, size) = ([RowRef::default(); MAX_SAMPLE], row_refs.len().min(MAX_SAMPLE));
     let sample = &mut sample[..size];
@@ -73,7 +73,7 @@ pub fn choose(row_refs: &[RowRef], history: &ReplayBuffer, random: &mut Random) 
             }
             let highest = purity.load(simd).reduce_max();
             if highest > purest {
-                // Small contexts are divided equally well by many lanes, and none may be favoured.
+                // Small contexts are divided equally well by many columns, and none may be favoured.
                 let (turn, ties) = (random.below(LANES), purity.load(simd).simd_eq(highest).to_bitmask() as u16);
                 let column = (ties.rotate_right(turn as u32).trailing_zeros() as usize + turn) % LANES;
                 (best, purest) = (Some((block * LANES + column, cuts.to_array()[column])), highest * (1.0 - 1e-5 * (share - 0.5)));
@@ -83,7 +83,7 @@ pub fn choose(row_refs: &[RowRef], history: &ReplayBuffer, random: &mut Random) 
     best
 }
 
-/// Puts the notes of each class together. With a few classes, that is much quicker than sorting.
+/// Puts the rows of each class together. With a few classes, that is much quicker than sorting.
 fn gather_classes(mut row_refs: &mut [RowRef]) {
     while let Some(class) = row_refs.first().map(|row_ref| row_ref.class()) {
         let mut gathered = 0;
@@ -96,7 +96,7 @@ fn gather_classes(mut row_refs: &mut [RowRef]) {
     }
 }
 
-/// For each lane, the rows of the `sample` less their Gini impurity once cut, or zero if one side is empty.
+/// For each column, the rows of the `sample` less their Gini impurity once cut, or zero if one side is empty.
 #[inline(always)]
 fn gini<S: Simd>(
     simd: S,

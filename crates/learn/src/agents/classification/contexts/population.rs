@@ -1,4 +1,4 @@
-//! Contexts that nest: each may have two children, which divide its ranges between them.
+//! One tree of nested contexts: each may have two children, which divide its ranges between them.
 
 use bytemuck::{Pod, Zeroable};
 use sensemble_core::{Random, packed, simd::flat};
@@ -126,7 +126,7 @@ impl Population {
             kept.len = latest.len() as u32;
             return;
         };
-        // Each note is written to both sides and counted on one, as a branch here would be a coin toss.
+        // Each row is written to both sides and counted on one, as a branch here would be a coin toss.
         let (mut below, mut above) = (0, 0);
         for index in 0..row_refs.len() {
             let row_ref = row_refs[index];

@@ -1,4 +1,4 @@
-//! What counts as near, and how much more a nearer row has to say.
+//! Metric learning: what counts as near, and how much more a nearer row has to say.
 //!
 //! As in neighbourhood components analysis (Goldberger and colleagues, 2004), each feature's weight follows the
 //! gradient that gives the right class more of the vote. A row's age is weighed like a feature, so the memory
@@ -22,7 +22,7 @@ const SMOOTHING: f32 = 0.05;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Metric {
     features: Vec<Feature>,
-    weights: Vec<f32>,
+    pub weights: Vec<f32>,
     /// A neighbour's say falls as its distance to the power of two plus this.
     steepness: f32,
 }
@@ -36,10 +36,6 @@ struct Feature {
 }
 
 impl Metric {
-    pub fn weights(&self) -> &[f32] {
-        &self.weights
-    }
-
     /// The weight of each neighbour's vote.
     pub fn votes(&self, nearest: &Nearest) -> [f32; NEIGHBOURS] {
         closeness(nearest).map(|closeness| exp((closeness * (2.0 + self.steepness)).max(-30.0)))

@@ -23,30 +23,30 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    /// Keeps at most `rows` rows. If its labels are [`Embargo`], it is tuned for a search without the latest.
+    /// Keeps at most `rows` rows. If its labels are under an [`Embargo`], it is tuned for a search without the latest.
     pub fn new(rows: usize, embargoed: bool, bytes: usize, seed: u64) -> Self {
         Self { store: Store::new(rows, bytes, seed), metric: Metric::default(), embargoed }
     }
 
     pub fn vote(&self, row: &[Lanes], probabilities: &mut [f32]) -> Option<f32> {
-        let nearest = self.store.nearest(flat(row), self.metric.weights(), 0);
+        let nearest = self.store.nearest(flat(row), self.metric.weights, 0);
         let mut closest = f32::MAX;
         for ((&slot, distance), vote) in
             nearest.slots().iter().zip(nearest.distances).zip(self.metric.votes(&nearest))
         {
             probabilities[self.store.class(slot)] += vote;
-            closest = closest.min(distance - self.metric.weights()[0] * self.store.age(slot));
+            closest = closest.min(distance - self.metric.weights[0] * self.store.age(slot));
         }
         normalise(probabilities);
         Some(closest)
     }
 
     pub fn learn(&mut self, row: &[Lanes]) {
-        let count = self.store.count();
+        let count = self.store.count;
         self.metric.measure(flat(row));
         if count < UNTUNED || count.is_multiple_of(TUNE_EVERY) {
             let unseen = if self.embargoed { Embargo::steps(count) } else { 0 };
-            let nearest = self.store.nearest(flat(row), self.metric.weights(), unseen);
+            let nearest = self.store.nearest(flat(row), self.metric.weights, unseen);
             self.metric.tune(&self.store, flat(row), class(row), &nearest);
         }
         self.store.keep(flat(row));

@@ -1,4 +1,4 @@
-//! The rows that are kept, and the search among them.
+//! Brute-force nearest-neighbour search, in a bounded and class-balanced store of rows.
 
 #![allow(clippy::needless_range_loop, reason = "see `sensemble_core::simd`")]
 
@@ -28,7 +28,8 @@ pub struct Store {
     width: usize,
     capacity: usize,
     bytes: usize,
-    count: u64,
+    /// How many rows it was ever given.
+    pub count: u64,
     random: Random,
 }
 
@@ -74,11 +75,6 @@ impl Store {
         Self { width: 1, capacity: rows, bytes, random: Random::new(seed), ..Self::default() }
     }
 
-    /// How many rows it was ever given.
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
     pub fn class(&self, slot: usize) -> usize {
         self.classes[slot].into()
     }
@@ -96,8 +92,8 @@ impl Store {
         (self.count % ERA) as f32
     }
 
-    /// The nearest rows but for the latest `unseen`, nearest first. A distance is the sum of each lane's squared
-    /// difference times its weight, with the [age](Self::age) in lane 0.
+    /// The nearest rows but for the latest `unseen`, nearest first. A distance is the sum of each column's squared
+    /// difference times its weight, with the [age](Self::age) in column 0.
     pub fn nearest(&self, row: &[f32], weights: &[f32], unseen: u64) -> Nearest {
         let mut distances = Vec::with_capacity(self.tiles.len() / self.width);
         let mut found = Vec::with_capacity(4 * NEIGHBOURS);

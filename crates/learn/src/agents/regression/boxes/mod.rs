@@ -25,7 +25,7 @@ const ERROR_MEMORY: f32 = 500.0;
 /// Against a newborn's reach: how near a miss must be, and how narrow a range is too small.
 const NEAR_MISS: f32 = 0.5;
 const TOO_SMALL: f32 = 0.2;
-/// Stands for the deviation of a lane that has always been zero, so that contexts outlive its first move.
+/// Stands for the deviation of a column that has always been zero, so that contexts outlive its first move.
 const UNKNOWN_SPREAD: f32 = 4.0;
 const SPREAD_MEMORY: f32 = 4000.0;
 /// Every context looks at every row, so this bounds the time that a row takes.
@@ -62,7 +62,7 @@ pub struct BoxSummary {
 impl Boxes {
     /// A newborn reaches `reach` of each input's deviations either side of its first row.
     pub fn new(reach: f32, bytes: usize) -> Self {
-        // Until rows say otherwise, lanes are in units near one.
+        // Until rows say otherwise, columns are in units near one.
         let spread = RunningVariance { centre: RunningMean { mean: 0.0, count: 4.0 }, variance: 1.0 };
         let capacity = (bytes / BOX_SIZE).clamp(1, MAX_BOXES);
         Self { spreads: [spread; LANES], reach, capacity, width: 1, ..Self::default() }
@@ -77,7 +77,7 @@ impl Boxes {
         })
     }
 
-    /// `measure` of each input lane's variance, and zero in the other lanes.
+    /// `measure` of each input column's variance, and zero in the other columns.
     fn by_column(&self, measure: impl Fn(f32) -> f32) -> Lanes {
         let mut lanes = Lanes::ZERO;
         (1..self.width)

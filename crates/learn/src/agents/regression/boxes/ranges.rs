@@ -1,4 +1,4 @@
-//! A context's validity ranges: a box, with one side for each lane.
+//! A context's validity ranges: a box, with one side for each column.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -20,7 +20,7 @@ impl Ranges {
         Self { low: side(-1.0), high: side(1.0) }
     }
 
-    /// The squared distance to `row`, with each lane times its `scale`. It is zero where the context is valid.
+    /// The squared distance to `row`, with each column times its `scale`. It is zero where the context is valid.
     #[inline(always)]
     pub fn miss<S: Simd>(&self, simd: S, row: &Lanes, scale: &Lanes) -> f32 {
         let row = row.load(simd);
@@ -35,7 +35,7 @@ impl Ranges {
         }
     }
 
-    /// Shuts `row` out along whichever of `columns` loses the least volume, and returns that lane.
+    /// Shuts `row` out along whichever of `columns` loses the least volume, and returns that column.
     pub fn exclude(&mut self, row: &Lanes, columns: impl Iterator<Item = usize>) -> Option<usize> {
         let depth = |column: usize| (row.0[column] - self.low.0[column]) / self.width(column);
         let loss = |column: usize| depth(column).min(1.0 - depth(column));

@@ -1,4 +1,4 @@
-//! One context agent: a local linear model, and its record against its parent.
+//! One context agent: a local ridge regression, shrunk towards its parent's.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -58,7 +58,7 @@ pub struct Context {
 #[repr(C)]
 pub struct Moments {
     mean: Lanes,
-    /// The variance of each lane at the last refit.
+    /// The variance of each column at the last refit.
     pub variance: Lanes,
     triangle: [Lanes; LANES],
 }

@@ -1,4 +1,4 @@
-//! Where to divide a context: the best of a few random cuts on every lane at once.
+//! Extremely randomised splits by variance reduction, tried on every column at once.
 
 use fearless_simd::{f32x16, prelude::*};
 use sensemble_core::simd::{LANES, Lanes};
@@ -8,7 +8,7 @@ use super::context::Context;
 
 pub const MAX_BIRTH_ROWS: usize = 128;
 
-/// Cuts tried on each lane. More would make the populations alike, and their mean no better than one.
+/// Cuts tried on each column. More would make the populations alike, and their mean no better than one.
 const TRIES: usize = 3;
 /// The least share of the rows that each side must get.
 const MIN_SIDE: f32 = 0.15;
@@ -16,7 +16,7 @@ const MIN_SIDE: f32 = 0.15;
 /// favours the inputs that matter, along which a bend is likeliest.
 const FIT_KEPT: f32 = 0.3;
 
-/// The lane and the value to cut at, unless no lane varies enough.
+/// The column and the value to cut at, unless no column varies enough.
 pub fn choose(
     context: &Context,
     rows: &[Lanes],
@@ -44,7 +44,7 @@ pub fn choose(
             let gain =
                 sums[column] * sums[column] * count / (above[column] * (count - above[column]) * variance);
             gains[column] += 0.02 * (gain - gains[column]);
-            // A few dozen rows say little alone, so the lane's past gains count as much.
+            // A few dozen rows say little alone, so the column's past gains count as much.
             let score = gain + gains[column];
             if gain > 0.0 && best.is_none_or(|(.., best)| score > best) {
                 best = Some((column, cuts.0[column], score));
@@ -54,7 +54,7 @@ pub fn choose(
     best.map(|(column, cut, _)| (column, cut))
 }
 
-/// For each lane, how many rows lie above its cut and the sum of their errors.
+/// For each column, how many rows lie above its cut and the sum of their errors.
 #[inline(always)]
 fn tally<S: Simd>(simd: S, rows: &[Lanes], errors: &[f32], cuts: &Lanes) -> ([f32; LANES], [f32; LANES]) {
     let zero = f32x16::splat(simd, 0.0);

@@ -1,4 +1,4 @@
-//! Birth and death in a population.
+//! Growing and pruning a tree of contexts: their birth and death.
 
 use sensemble_core::{simd::Lanes, vectorised};
 
@@ -29,7 +29,7 @@ impl Population {
         (context.latest, context.gathered) = (serial, context.gathered + 1);
     }
 
-    /// A context that has gathered a litter's rows gives birth, unless it has proved useless and dies.
+    /// A context that has gathered `birth_rows` rows gives birth, unless it has proved useless and dies.
     pub(super) fn split_or_die(&mut self, at: usize, parent: usize, depth: usize, history: &ReplayBuffer) {
         if at != 0 && self.leaf_children(parent).is_some_and(|[a, b]| a.trust + b.trust < 2.0 * MIN_TRUST) {
             return self.prune(parent);

@@ -26,7 +26,7 @@ pub struct Contexts {
 
 /// The narrowest context of one population that holds a row.
 pub struct ActiveContext {
-    /// The range of each lane, infinite where no cut bounds it.
+    /// The range of each column, infinite where no cut bounds it.
     pub ranges: [(f32, f32); LANES],
     pub rows: f32,
     /// The population's answer.

@@ -1,4 +1,4 @@
-//! Contexts that nest: each may have two children, which divide its ranges between them.
+//! An online model tree of nested contexts: each may have two children, which divide its ranges.
 
 use fearless_simd::prelude::*;
 use sensemble_core::simd::{LANES, Lanes};
@@ -31,7 +31,7 @@ pub struct Population {
     /// The rows that a context gathers before it gives birth.
     pub(super) birth_rows: usize,
     pub(super) width: usize,
-    /// How well cuts on each lane have looked lately.
+    /// How well cuts on each column have looked lately.
     pub(super) gains: [f32; LANES],
     pub(super) random: Random,
 }

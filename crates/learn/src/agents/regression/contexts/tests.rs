@@ -112,7 +112,7 @@ fn a_holder_has_the_row_within_its_ranges() {
 }
 
 #[test]
-fn a_forgotten_lane_has_no_say() {
+fn a_forgotten_column_has_no_say() {
     let mut contexts = contexts(PLENTY);
     teach(&mut contexts, 3000, 0.0, wave);
     contexts.forget(2);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Node;
 use crate::{
-    Cargo, Event, Expert, Label, Method, Millis, NodeId, Record, Route, Tier, config::ROUNDS, space::Key,
+    Event, Expert, Label, Method, Millis, NodeId, Payload, Record, Route, Tier, config::ROUNDS, space::Key,
 };
 
 /// What a node holds true from one event to the next. What it knows of one event is in its tuple space.
@@ -124,7 +124,7 @@ impl<E: Expert> Node<E> {
             _ if self.config.method == Method::Election => self.vote(event, true),
             _ => {
                 self.intend(event, Intention::Await, self.config.patience());
-                self.launch(event, Route::office(Tier::Cluster), Cargo::Alarm { round });
+                self.launch(event, Route::office(Tier::Cluster), Payload::Alarm { round });
             }
         }
     }

@@ -51,7 +51,7 @@ pub struct ElectOptions {
     pub format: Format,
 }
 
-struct Caller<'a> {
+struct Coordinator<'a> {
     client: Client,
     subject: String,
     network: &'a Network,
@@ -70,30 +70,22 @@ pub fn elect(options: &ElectOptions) -> Result<Classified> {
 fn call(options: &ElectOptions) -> Result<Classified> {
     let (network, subject) = load(&options.state)?;
     let topology = Arc::new(network.topology());
-    options.mesh.check(topology.nodes().len()).map_err(sensemble::Error::from)?;
-    let folder =
-        Folder::open(&options.out, std::slice::from_ref(&options.state)).map_err(sensemble::Error::from)?;
+    options.mesh.check(topology.nodes().len())?;
+    let folder = Folder::open(&options.out, std::slice::from_ref(&options.state))?;
     let (events, notes) = runtime::block_on(async {
         let (client, roster) = (connect(&options.access).await?, topology.nodes().collect());
-        let mut caller = Caller {
-            client,
-            subject,
-            network: &network,
-            topology,
-            config: &options.mesh,
-            roster,
-            notes: Vec::new(),
-        };
+        let (network, config, notes) = (&network, &options.mesh, Vec::new());
+        let mut coordinator = Coordinator { client, subject, network, topology, config, roster, notes };
         let mut events = Vec::new();
-        for names in caller.call_roll(&options.events).await?.chunks(MOST_EVENTS) {
-            events.extend(caller.decide(names).await?);
+        for names in coordinator.call_roll(&options.events).await?.chunks(MOST_EVENTS) {
+            events.extend(coordinator.decide(names).await?);
         }
-        Ok((events, caller.notes))
+        Ok((events, coordinator.notes))
     })?;
     Ok(publish(folder, options.format, &network, events, notes, &options.mesh)?)
 }
 
-impl Caller<'_> {
+impl Coordinator<'_> {
     /// The events to decide: those that are `wanted`, or else all.
     async fn call_roll(&mut self, wanted: &[String]) -> Result<Vec<String>> {
         let mut known = IndexSet::new();
@@ -103,9 +95,7 @@ impl Caller<'_> {
             known.extend(events.map_err(|cause| self.blame(node, &cause))?);
         }
         match wanted.iter().find(|&event| !known.contains(event)) {
-            Some(event) => {
-                Err(Error::Refused(format!("no node has the event `{event}`. Name one of their catalogs'")))
-            }
+            Some(event) => Err(Error::UnknownEvent(event.clone())),
             None if wanted.is_empty() => Ok(known.into_iter().collect()),
             None => Ok(wanted.to_vec()),
         }
@@ -214,8 +204,7 @@ impl Caller<'_> {
             }
         }
         if answers.is_empty() {
-            let fix = "Start `sensemble events node` on the same server, with a copy of the same state file";
-            return Err(Error::Refused(format!("no node answers. {fix}")));
+            return Err(Error::NoNodeAnswers);
         }
         let gone = self.roster.extract_if(.., |node| !answers.contains_key(node));
         let gone: Vec<_> = gone.map(|node| self.network.members()[node as usize].name()).collect();
@@ -225,6 +214,6 @@ impl Caller<'_> {
     }
 
     fn blame(&self, node: NodeId, cause: &str) -> Error {
-        Error::Refused(format!("the node `{}`: {cause}", self.network.members()[node as usize].name()))
+        Error::Node { name: self.network.members()[node as usize].name().into(), cause: cause.into() }
     }
 }

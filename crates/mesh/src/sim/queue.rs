@@ -1,13 +1,13 @@
-//! What is going to happen, in order of time and then of scheduling.
+//! The simulator's event queue, in order of time and then of scheduling.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::Millis;
 
 #[derive(Debug)]
-pub(super) struct Agenda<T>(BTreeMap<Millis, VecDeque<T>>);
+pub(super) struct EventQueue<T>(BTreeMap<Millis, VecDeque<T>>);
 
-impl<T> Agenda<T> {
+impl<T> EventQueue<T> {
     pub fn new() -> Self {
         Self(BTreeMap::new())
     }

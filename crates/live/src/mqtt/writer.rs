@@ -1,4 +1,4 @@
-//! The thread that owns the site, and makes it durable before anything is acknowledged.
+//! The journal writer, with group commit: it owns the site, and syncs before anything is acknowledged.
 
 use std::{
     sync::{
@@ -13,14 +13,11 @@ use std::{
 use sensemble::{Time, io::state::StateFile};
 
 use super::{
-    Awaited, Batch, Shared,
+    Batch, PendingAcks, Shared,
     journal::{Journal, Unsaved},
     outbox::Outbox,
 };
-use crate::{
-    Error, Message, Result, Site,
-    dashboard::{Monitor, Part, View},
-};
+use crate::{Error, Message, Result, Site, dashboard::Part};
 
 /// Messages that nobody waits to have acknowledged are synced this often, or at this size.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -29,18 +26,16 @@ const SYNC_BYTES: usize = 4 << 20;
 const JOURNAL_BYTES: usize = 32 << 20;
 const RETRY: Duration = Duration::from_millis(500);
 
-pub struct Keeper {
+pub struct JournalWriter {
     pub site: Site,
     pub state: StateFile,
     pub journal: Journal,
     pub outbox: Outbox,
     pub checkpoint: Duration,
-    pub monitor: Arc<Monitor>,
-    pub view: Arc<View>,
     pub shared: Arc<Shared>,
 }
 
-impl Keeper {
+impl JournalWriter {
     /// Catches up with the journal, and then takes batches until there are no more.
     pub fn run(mut self, unsaved: Unsaved, inbox: Receiver<Batch>) -> Result<()> {
         let Unsaved { records, confirmed } = unsaved;
@@ -50,7 +45,7 @@ impl Keeper {
         let (mut synced, mut saved, mut is_saving_hard) = (Instant::now(), Instant::now(), false);
         loop {
             self.outbox.flush();
-            self.view.refresh(&self.site);
+            self.shared.view.refresh(&self.site);
             let first = match inbox.recv_timeout(SYNC_EVERY / 4) {
                 Err(RecvTimeoutError::Disconnected) => break,
                 first => first.ok(),
@@ -72,7 +67,7 @@ impl Keeper {
                 let failure =
                     self.save().err().map(|cause| format!("No checkpoint, so the journal grows: {cause}"));
                 (saved, is_saving_hard) = (Instant::now(), failure.is_some());
-                self.monitor.report(Part::State, failure);
+                self.shared.monitor.report(Part::State, failure);
             }
         }
         self.sync()?;
@@ -81,8 +76,8 @@ impl Keeper {
     }
 
     /// Takes the batches that are there, as far as one sync should cover.
-    fn take_batches(&mut self, batches: impl Iterator<Item = Batch>) -> Result<Awaited> {
-        let (mut awaited, began) = (Awaited::default(), Instant::now());
+    fn take_batches(&mut self, batches: impl Iterator<Item = Batch>) -> Result<PendingAcks> {
+        let (mut awaited, began) = (PendingAcks::default(), Instant::now());
         for batch in batches {
             for message in batch.records.iter() {
                 if self.take(message, Time::MIN)? {
@@ -94,7 +89,7 @@ impl Keeper {
                 self.outbox.announce_again();
             }
             if batch.awaited.connection != awaited.connection {
-                awaited = Awaited { connection: batch.awaited.connection, packets: Vec::new() };
+                awaited = PendingAcks { connection: batch.awaited.connection, packets: Vec::new() };
             }
             awaited.packets.extend(batch.awaited.packets);
             if self.journal.pending.len() >= SYNC_BYTES || began.elapsed() >= SYNC_EVERY / 10 {
@@ -110,7 +105,7 @@ impl Keeper {
             if step.time > confirmed {
                 self.outbox.publish(&step);
             }
-            self.view.record(step);
+            self.shared.view.record(step);
         })
     }
 
@@ -121,18 +116,15 @@ impl Keeper {
             if matches!(self.save(), Ok(true)) {
                 break;
             }
-            let problem = format!(
-                "cannot write {}: {cause}. Nothing is acknowledged until there is room",
-                self.journal.path.display()
-            );
+            let problem = Error::JournalFull { path: self.journal.path.clone(), cause };
             if self.shared.is_stopping.load(Relaxed) {
-                return Err(Error::Refused(problem));
+                return Err(problem);
             }
-            self.monitor.report(Part::Journal, Some(format!("Waiting: {problem}")));
-            self.view.refresh(&self.site);
+            self.shared.monitor.report(Part::Journal, Some(format!("Waiting: {problem}")));
+            self.shared.view.refresh(&self.site);
             sleep(RETRY);
         }
-        self.monitor.report(Part::Journal, None);
+        self.shared.monitor.report(Part::Journal, None);
         Ok(())
     }
 

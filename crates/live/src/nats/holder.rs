@@ -1,4 +1,4 @@
-//! One worker's time with one site, from taking the lease to losing it or giving it back.
+//! The holder of one site's lease, from taking it to losing it or giving it back.
 
 use std::{
     sync::{
@@ -16,7 +16,8 @@ use super::{
     Fallible, NatsOptions,
     checkpoint::Checkpoints,
     cluster::Cluster,
-    input::{Input, Mark, subject},
+    consumer::Cursor,
+    input::{Input, subject},
     lease::Lease,
     output::Output,
 };
@@ -30,8 +31,8 @@ use crate::{
 /// A successor has to learn again what came after the checkpoint, so this much work brings the next one forward.
 const MOST_WORK: Duration = Duration::from_secs(2);
 
-/// What all of a worker's tenures share.
-pub struct Office {
+/// What all of a worker's lease holders share.
+pub struct WorkerContext {
     pub worker: String,
     pub cluster: Cluster,
     /// A second connection, for the input: a message that the client cannot parse breaks the one that it comes on.
@@ -42,7 +43,7 @@ pub struct Office {
     pub monitor: Arc<Monitor>,
 }
 
-impl Office {
+impl WorkerContext {
     fn seed(&self) -> Result<Option<Pipeline>, state::Problem> {
         self.seed.as_deref().map(|bytes| state::decode(bytes, Pipeline::KIND)).transpose()
     }
@@ -50,22 +51,22 @@ impl Office {
 
 /// Takes `lease`, and serves its site until `is_leaving` is set. Nothing is written after an error.
 pub async fn hold(
-    office: Arc<Office>,
+    shared: Arc<WorkerContext>,
     name: SiteName,
     mut lease: Lease,
     is_leaving: Arc<AtomicBool>,
 ) -> Fallible<()> {
-    let mut output = Output::find(&office.cluster, &name, &office.worker).await?;
-    if lease.take(&office.worker, office.options.lease).await.is_err() {
+    let mut output = Output::find(&shared.cluster, &name, &shared.worker).await?;
+    if lease.take(&shared.worker, shared.options.lease).await.is_err() {
         // Most likely another worker was quicker. If not, the next reading of the lease tells.
         return Ok(());
     }
     output.claim().await?;
     log::info!("Took the site {name}");
-    let checkpoints = lease.terms.checkpoints.clone();
+    let checkpoints = lease.record.checkpoints.clone();
     let (lease, is_lost) = (Arc::new(Mutex::new(lease)), Arc::new(AtomicBool::new(false)));
-    let tenure = Tenure {
-        office: office.clone(),
+    let holder = LeaseHolder {
+        shared: shared.clone(),
         name,
         lease: lease.clone(),
         checkpoints,
@@ -74,14 +75,14 @@ pub async fn hold(
         is_lost: is_lost.clone(),
         runtime: Handle::current(),
     };
-    let mut served = spawn_blocking(move || tenure.serve());
+    let mut served = spawn_blocking(move || holder.serve());
     let lost = loop {
         tokio::select! {
             outcome = &mut served => {
                 outcome??;
                 return lease.lock().await.give_back().await;
             }
-            () = sleep(office.options.lease / 4) => if let Err(cause) = lease.lock().await.renew().await {
+            () = sleep(shared.options.lease / 4) => if let Err(cause) = lease.lock().await.renew().await {
                 break cause;
             },
         }
@@ -92,8 +93,8 @@ pub async fn hold(
 }
 
 /// The part that computes, on a thread of its own.
-struct Tenure {
-    office: Arc<Office>,
+struct LeaseHolder {
+    shared: Arc<WorkerContext>,
     name: SiteName,
     lease: Arc<Mutex<Lease>>,
     checkpoints: Checkpoints,
@@ -103,17 +104,17 @@ struct Tenure {
     runtime: Handle,
 }
 
-impl Tenure {
+impl LeaseHolder {
     fn serve(mut self) -> Fallible<()> {
-        let (office, runtime) = (self.office.clone(), self.runtime.clone());
-        let (model, mark) = match runtime.block_on(self.checkpoints.load(&office.cluster, &self.name))? {
+        let (shared, runtime) = (self.shared.clone(), self.runtime.clone());
+        let (model, mark) = match runtime.block_on(self.checkpoints.load(&shared.cluster, &self.name))? {
             Some((model, mark)) => (Some(model), mark),
-            None => (office.seed()?, Mark::default()),
+            None => (shared.seed()?, Cursor::default()),
         };
-        let mut site = Site::new("sensemble/".into(), &office.options.site, model)?;
-        let mut input = runtime.block_on(Input::open(&office.reader, &self.name, mark))?;
-        let view = office.monitor.show(&self.name);
-        office.monitor.report(Part::Site(self.name.clone()), None);
+        let mut site = Site::new("sensemble/".into(), &shared.options.site, model)?;
+        let mut input = runtime.block_on(Input::open(&shared.reader, &self.name, mark))?;
+        let view = shared.monitor.show(&self.name);
+        shared.monitor.report(Part::Site(self.name.clone()), None);
 
         let (mut saved, mut ticked, mut work, mut allowed) =
             (Instant::now(), Instant::now(), Duration::ZERO, MOST_WORK);
@@ -145,10 +146,10 @@ impl Tenure {
                 ticked = Instant::now();
                 self.check_lease()?;
                 runtime.block_on(async {
-                    office.cluster.context.publish(subject(&self.name, TICK), Bytes::new()).await?.await
+                    shared.cluster.context.publish(subject(&self.name, TICK), Bytes::new()).await?.await
                 })?;
             }
-            if work >= allowed || (!work.is_zero() && saved.elapsed() >= office.options.checkpoint) {
+            if work >= allowed || (!work.is_zero() && saved.elapsed() >= shared.options.checkpoint) {
                 let began = Instant::now();
                 self.save(&mut site, input.mark())?;
                 (saved, work, allowed) = (Instant::now(), Duration::ZERO, MOST_WORK.max(5 * began.elapsed()));
@@ -168,10 +169,10 @@ impl Tenure {
         self.runtime.block_on(self.output.write())
     }
 
-    fn save(&mut self, site: &mut Site, mark: Mark) -> Fallible<()> {
+    fn save(&mut self, site: &mut Site, mark: Cursor) -> Fallible<()> {
         let Some(model) = site.checkpoint(mark.position) else { return Ok(()) };
         self.check_lease()?;
-        let (cluster, name) = (&self.office.cluster, &self.name);
+        let (cluster, name) = (&self.shared.cluster, &self.name);
         self.runtime.block_on(async {
             // Every step so far must have been written, as a successor will not make it again.
             self.output.settle().await?;

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 use async_nats::{Client, Message};
 use futures_util::{StreamExt, future::try_join_all};
 use sensemble::{
-    events::{Member, Network, Sensed, Spellings},
+    events::{Network, Sensed, Spellings},
     io::read::{
         ReadOptions,
         waves::{read_catalog, read_recording},
@@ -44,9 +44,9 @@ pub struct NodeOptions {
     pub reading: ReadOptions,
 }
 
-struct Station {
-    id: NodeId,
-    network: Arc<Network>,
+/// What the nodes of one process share.
+struct NodeProcess {
+    network: Network,
     topology: Arc<Topology>,
     options: NodeOptions,
     subject: String,
@@ -56,45 +56,34 @@ struct Station {
 /// Runs the nodes until SIGTERM or SIGINT.
 pub fn serve(options: &NodeOptions) -> Result<()> {
     let (network, subject) = load(&options.state)?;
-    read_catalog(&options.catalog).map_err(sensemble::Error::from)?;
-    let network = Arc::new(network);
+    read_catalog(&options.catalog)?;
     let (members, topology) = (network.members(), Arc::new(network.topology()));
     let find = |name: &String| {
         let exact = members.iter().position(|member| member.name() == name);
         let any_case =
             || members.iter().position(|member| member.name().to_lowercase() == name.to_lowercase());
         exact.or_else(any_case).ok_or_else(|| {
-            let known: Vec<_> = members.iter().take(8).map(Member::name).collect();
-            Error::Refused(format!("the state has no node `{name}`. Name one such as {}", known.join(", ")))
+            let known = members.iter().take(8).map(|member| member.name().into()).collect();
+            Error::UnknownNode { name: name.clone(), known }
         })
     };
     let ids = options.nodes.iter().map(find).collect::<Result<BTreeSet<_>>>()?;
     runtime::block_on(async {
         let (stop, client) = (runtime::stop_signal()?, connect(&options.access).await?);
-        let station = |id: usize| Station {
-            id: id as NodeId,
-            network: network.clone(),
-            topology: topology.clone(),
-            options: options.clone(),
-            subject: subject.clone(),
-            client: client.clone(),
-        };
+        let process = Arc::new(NodeProcess { network, topology, options: options.clone(), subject, client });
         tokio::select! {
-            ended = try_join_all(ids.into_iter().map(|id| Arc::new(station(id)).listen())) => ended.map(drop),
+            ended = try_join_all(ids.into_iter().map(|id| process.clone().listen(id as NodeId))) => ended.map(drop),
             () = stop => Ok(()),
         }
     })
 }
 
-impl Station {
-    fn member(&self) -> &Member {
-        &self.network.members()[self.id as usize]
-    }
-
-    async fn listen(self: Arc<Self>) -> Result<()> {
+impl NodeProcess {
+    async fn listen(self: Arc<Self>, id: NodeId) -> Result<()> {
+        let name = self.network.members()[id as usize].name();
         let mut requests = self.client.subscribe(self.subject.clone()).await.map_err(failed)?;
         self.client.flush().await.map_err(failed)?;
-        log::info!("The node {} is listening", self.member().name());
+        log::info!("The node {name} is listening");
         let mut sessions = JoinSet::new();
         while let Some(message) = requests.next().await {
             while sessions.try_join_next().is_some() {}
@@ -103,25 +92,23 @@ impl Station {
                     let entries = read_catalog(&self.options.catalog).map_err(|error| error.to_string());
                     let events =
                         entries.map(|entries| Vec::from_iter(entries.into_iter().map(|entry| entry.event)));
-                    answer(&self.client, &message, self.id, events).await;
+                    answer(&self.client, &message, id, events).await;
                 }
                 Some(Request::Open(session))
                     if sessions.len() < MOST_SESSIONS
                         && session.events.len() <= MOST_EVENTS
                         && session.config.check(self.topology.nodes().len()).is_ok() =>
                 {
-                    sessions.spawn(self.clone().join(session, message));
+                    sessions.spawn(self.clone().join(id, session, message));
                 }
-                _ => {
-                    log::warn!("{} ignored a request that is malformed or over a limit", self.member().name())
-                }
+                _ => log::warn!("{name} ignored a request that is malformed or over a limit"),
             }
         }
         Err(failed("the connection was closed"))
     }
 
-    /// What its sensors make of each event.
-    fn sense(&self, events: &[String]) -> Vec<Result<Option<Sample<Sensed>>, String>> {
+    /// What a node's sensors make of each event.
+    fn sense(&self, id: NodeId, events: &[String]) -> Vec<Result<Option<Sample<Sensed>>, String>> {
         let entries = read_catalog(&self.options.catalog).map_err(|error| error.to_string());
         let sense = |event: &String| {
             let Some(entry) = entries.as_ref()?.iter().find(|entry| entry.event == *event) else {
@@ -129,28 +116,26 @@ impl Station {
             };
             let recording =
                 read_recording(&entry.path, &self.options.reading).map_err(|error| error.to_string())?;
-            Ok(self.member().sense(&Spellings::of(self.network.members()).mend(&recording).traces))
+            let members = self.network.members();
+            Ok(members[id as usize].sense(&Spellings::of(members).mend(&recording).traces))
         };
         events.iter().map(sense).collect()
     }
 
-    async fn join(
-        self: Arc<Self>,
-        Session { id, config, events, wake }: Session,
-        invitation: Message,
-    ) -> Result<()> {
-        let (subject, station) = (format!("{}.{id}", self.subject), self.clone());
-        let mut samples = spawn_blocking(move || station.sense(&events)).await.map_err(failed)?;
-        let mut port = Port::open(&self.client, &subject, self.id).await?;
+    async fn join(self: Arc<Self>, id: NodeId, session: Session, invitation: Message) -> Result<()> {
+        let Session { id: number, config, events, wake } = session;
+        let (subject, process) = (format!("{}.{number}", self.subject), self.clone());
+        let mut samples = spawn_blocking(move || process.sense(id, &events)).await.map_err(failed)?;
+        let mut port = Port::open(&self.client, &subject, id).await?;
         let mut orders = self.client.subscribe(subject).await.map_err(failed)?;
         let reading =
             |sample: &Result<Option<_>, String>| sample.as_ref().map(Option::is_some).map_err(String::clone);
         let readings: Vec<Reading> = samples.iter().map(reading).collect();
-        answer(&self.client, &invitation, self.id, readings).await;
+        answer(&self.client, &invitation, id, readings).await;
 
-        let mut node =
-            Node::new(self.id, self.topology.clone(), config.into(), self.member().clone(), self.id.into());
-        node.beliefs.record = self.member().record();
+        let member = &self.network.members()[id as usize];
+        let mut node = Node::new(id, self.topology.clone(), config.into(), member.clone(), id.into());
+        node.beliefs.record = member.record();
         let (mut notes, mut heard) = (Vec::new(), Instant::now());
         loop {
             port.flush(&mut node).await;
@@ -171,7 +156,7 @@ impl Station {
                 }
                 Some(Order::Report) => {
                     let status = Status { agents: node.agents(), bytes: port.bytes, notes: notes.clone() };
-                    answer(&self.client, &message, self.id, status).await;
+                    answer(&self.client, &message, id, status).await;
                 }
                 Some(Order::Close) | None => return Ok(()),
             }

@@ -1,11 +1,11 @@
-//! The first readings of a site that does not know its step yet.
+//! Estimates a site's step from its first readings.
 
 use sensemble::{
     Time,
     pipeline::time::{Grid, Notation, Stamps},
 };
 
-use super::{SECOND, steps::Timed};
+use super::{SECOND, steps::TimedReading};
 
 /// A channel shows its step once it has been heard at this many times.
 const ENOUGH_TIMES: usize = 5;
@@ -16,8 +16,8 @@ const PATIENCE: i64 = 600 * SECOND;
 const MOST_READINGS: usize = 100_000;
 
 #[derive(Default)]
-pub struct Survey {
-    pub readings: Vec<Timed>,
+pub struct StepEstimator {
+    pub readings: Vec<TimedReading>,
     /// Each channel's rising times.
     times: Vec<Vec<Time>>,
     /// The channels that have shown their step.
@@ -25,8 +25,8 @@ pub struct Survey {
     span: i64,
 }
 
-impl Survey {
-    pub fn add(&mut self, reading: Timed) {
+impl StepEstimator {
+    pub fn add(&mut self, reading: TimedReading) {
         self.times.resize(self.times.len().max(reading.channel + 1), Vec::new());
         let times = &mut self.times[reading.channel];
         if times.last().is_none_or(|&last| last < reading.time) {
