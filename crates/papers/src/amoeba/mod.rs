@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use trials::{Earnings, Exploration};
 
 use crate::Error;
-use pilots::Traveller;
+use pilots::DefaultPilot;
 use sensemble::{Progress, publish};
 use sensemble_core::stats::mean;
 
@@ -75,7 +75,7 @@ fn setting(exploration: Exploration, seed: u64) -> Setting {
         exploration,
         published: exploration.published(),
         stalest_first: trials::earnings::<control::Amoeba>(exploration, seed),
-        default: trials::earnings::<Traveller>(exploration, seed),
+        default: trials::earnings::<DefaultPilot>(exploration, seed),
     }
 }
 
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn nested_contexts_pave_the_arena_with_no_gap() {
-        let paving = trials::pavings::<Traveller>(Exploration::Scripted, 500).remove(1);
+        let paving = trials::pavings::<DefaultPilot>(Exploration::Scripted, 500).remove(1);
         let area = |region: &control::Region| {
             region.ranges.iter().map(|side| side.end() - side.start()).product::<f64>()
         };

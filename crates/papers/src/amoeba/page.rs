@@ -5,7 +5,7 @@ use sensemble_report::{Axis, Cell, Chart, Page, Plan, Section, Series, Table};
 
 use super::arena::{BLOCK_SIDE, PHASE, SIDE};
 use super::contextual::ROUNDS;
-use super::pilots::Traveller;
+use super::pilots::DefaultPilot;
 use super::trials::{self, Paving, STRIDE};
 use super::{Amoeba, Earnings, SEEDS, Setting};
 
@@ -52,12 +52,9 @@ fn utility(results: &Amoeba) -> Section {
             [setting.exploration.label().into(), rule.into()].into_iter().chain(figures).chain(rest).collect()
         };
         let ours = rules(setting).map(|(rule, earned)| {
-            let shares = [earned.exploiting, earned.after_move, earned.recovered];
-            row(
-                rule,
-                [earned.exploring, earned.exploiting],
-                shares.map(|rate| Cell::percent(rate / results.oracle)),
-            )
+            let rates = [earned.exploiting, earned.after_move, earned.recovered];
+            let shares = rates.map(|rate| Cell::percent(rate / results.oracle));
+            row(rule, [earned.exploring, earned.exploiting], shares)
         });
         ours.into_iter().chain([row("Published", setting.published, [f64::NAN; 3].map(Cell::from))])
     });
@@ -119,7 +116,7 @@ fn contexts(results: &Amoeba) -> Section {
     let folds = results.settings.iter().map(|&Setting { exploration, .. }| {
         Section::new(format!("Exploration: {}", exploration.label()))
             .plans(plans("Stalest first", trials::pavings::<control::Amoeba>(exploration, results.seed)))
-            .plans(plans("Default", trials::pavings::<Traveller>(exploration, results.seed)))
+            .plans(plans("Default", trials::pavings::<DefaultPilot>(exploration, results.seed)))
     });
     Section::new("Contexts")
         .text(

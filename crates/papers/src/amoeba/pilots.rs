@@ -70,7 +70,7 @@ impl Pilot for Amoeba {
 
 /// A [`Controller`] with its default options. An action is a place to go to, and its reward is what the trip
 /// ends with. The places passed on the way are observed.
-pub struct Traveller {
+pub struct DefaultPilot {
     controller: Controller,
     trip: Option<(Point, ControlTicket)>,
 }
@@ -79,7 +79,7 @@ fn going_to(place: Point) -> Action {
     Action { choice: 0, settings: place.into() }
 }
 
-impl Pilot for Traveller {
+impl Pilot for DefaultPilot {
     fn new(seed: u64) -> Self {
         let options = ControlOptions { seed, ..ControlOptions::default() };
         let controller = Controller::new(Actions::within([0.0..=SIDE, 0.0..=SIDE]), &options);

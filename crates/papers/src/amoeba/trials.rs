@@ -71,7 +71,7 @@ pub struct Paving {
 }
 
 /// The utility of every step. `look` is called after each phase.
-fn live<P: Pilot>(exploration: Exploration, seed: u64, mut look: impl FnMut(&P, &Arena)) -> Vec<f64> {
+fn play<P: Pilot>(exploration: Exploration, seed: u64, mut look: impl FnMut(&P, &Arena)) -> Vec<f64> {
     let (mut arena, mut pilot) = (Arena::new(), P::new(!seed));
     let mut steps = exploration.explore(&mut arena, seed);
     steps.iter().for_each(|step| pilot.watch(step));
@@ -85,13 +85,13 @@ fn live<P: Pilot>(exploration: Exploration, seed: u64, mut look: impl FnMut(&P, 
 }
 
 pub fn earnings<P: Pilot>(exploration: Exploration, first_seed: u64) -> Earnings {
-    let lives: Vec<_> =
-        seeds(first_seed).par_iter().map(|&seed| live::<P>(exploration, seed, |_, _| {})).collect();
-    let utilities = mean_curve(&lives);
+    let runs: Vec<_> =
+        seeds(first_seed).par_iter().map(|&seed| play::<P>(exploration, seed, |_, _| {})).collect();
+    let utilities = mean_curve(&runs);
     Earnings {
         exploring: mean(utilities[..PHASE].iter().copied()),
         exploiting: mean(utilities[PHASE..2 * PHASE].iter().copied()),
-        by_seed: lives.iter().map(|life| mean(life[PHASE..2 * PHASE].iter().copied())).collect(),
+        by_seed: runs.iter().map(|run| mean(run[PHASE..2 * PHASE].iter().copied())).collect(),
         after_move: mean(utilities[2 * PHASE..].iter().copied()),
         recovered: mean(utilities[2 * PHASE + PHASE / 2..].iter().copied()),
         curve: utilities.chunks(STRIDE).map(|stride| mean(stride.iter().copied())).collect(),
@@ -101,7 +101,7 @@ pub fn earnings<P: Pilot>(exploration: Exploration, first_seed: u64) -> Earnings
 /// The contexts after each phase.
 pub fn pavings<P: Pilot>(exploration: Exploration, seed: u64) -> Vec<Paving> {
     let mut pavings = Vec::new();
-    live(exploration, seed, |pilot: &P, arena| {
+    play(exploration, seed, |pilot: &P, arena| {
         pavings.push(Paving { regions: pilot.paving(), blocks: arena.blocks })
     });
     pavings

@@ -1,4 +1,4 @@
-//! The paper's three regressions, each from one extero datum to its principal one.
+//! The paper's baselines, from one extero datum to its principal one: least squares, random forest, boosting.
 
 use sensemble_core::Random;
 
@@ -27,11 +27,8 @@ pub fn boosted(points: &[Point]) -> impl Fn(f64) -> f64 + use<> {
     let mut left = points.to_vec();
     let grow = |k: usize| {
         // The first tree is a single leaf, the mean.
-        let (tree, rate) = if k == 0 {
-            (RegressionTree::fit(left.clone(), 0), 1.0)
-        } else {
-            (RegressionTree::fit(left.clone(), 2), 0.15)
-        };
+        let (depth, rate) = if k == 0 { (0, 1.0) } else { (2, 0.15) };
+        let tree = RegressionTree::fit(left.clone(), depth);
         left.iter_mut().for_each(|point| point[1] -= rate * tree.at(point[0]));
         (tree, rate)
     };

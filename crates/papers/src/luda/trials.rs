@@ -6,7 +6,7 @@ use sensemble_engine::network::Group;
 use serde::Serialize;
 
 use super::{
-    baselines::{self, Point},
+    baselines::{Point, boosted, forest, linear},
     interpreter::{Interpreter, Rule},
     world::{Noise, PER_GROUP, World},
 };
@@ -130,11 +130,7 @@ pub fn convert(noise: Noise, seed: u64) -> Vec<Curve> {
         for (datum, principal) in (own..data).map(|datum| (datum, world.sensors[datum].quantity)) {
             let points: Vec<Point> =
                 cycles[..known].iter().map(|(_, read)| [read[datum], read[principal]]).collect();
-            let (linear, forest, boosted) = (
-                baselines::linear(&points),
-                baselines::forest(&points, &mut random),
-                baselines::boosted(&points),
-            );
+            let (linear, forest, boosted) = (linear(&points), forest(&points, &mut random), boosted(&points));
             // An interpreter that has not found the link can only answer with the mean.
             let usual = mean(points.iter().map(|point| point[1]));
             for (truth, readings) in &cycles[known..known + EVERY] {

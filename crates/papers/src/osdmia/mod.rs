@@ -10,7 +10,7 @@ use sensemble_core::stats::mean;
 use sensemble_io::results::Folder;
 use sensemble_learn::{
     Random,
-    classes::gaussian::{Kernel, Tuning},
+    classes::gaussian::{GaussianProcess, Kernel, Tuning},
 };
 use sensemble_mesh::{
     Ballot, Config, Energy, Method, Tally, Weighting,
@@ -20,11 +20,12 @@ use serde::Serialize;
 
 use crate::Error;
 use sensemble::{
-    Progress, publish,
+    Progress,
+    events::NodeLearner,
+    publish,
     simulate::{
-        FaultKind, FaultSpec, Figures, History, LearnerKind, PcaGaussian, Scenario, WorldKind, accuracy,
-        play,
-        worlds::{self, Signal, World},
+        FaultKind, FaultSpec, Figures, History, LearnerKind, Scenario, WorldKind, accuracy, play,
+        worlds::{Signal, World},
     },
 };
 
@@ -64,18 +65,6 @@ pub struct Trial {
     pub name: &'static str,
     /// How the mesh did.
     pub figures: Figures,
-}
-
-impl Results {
-    /// A header, then a row for each trial.
-    pub fn table(&self) -> Vec<Vec<String>> {
-        page::table(self)
-    }
-
-    /// The other results beside the paper's, in words.
-    pub fn verdict(&self) -> String {
-        [page::life(self), page::kernels(self), page::committee(self)].join("\n")
-    }
 }
 
 /// Runs the experiments with the labelled recordings of a `catalog`, or else with simulated engines, and writes
@@ -166,13 +155,13 @@ fn kernels(world: &dyn World, seed: u64) -> ([f64; 2], usize) {
         (0..count).filter_map(frame).collect()
     };
     let (taught, tested) = (frames(EXAMPLES * labels, true), frames(EVENTS, false));
-    let models = [Tuning::Fixed(Kernel { variance: 1.0, length: 1.0 }), Tuning::Optimised]
-        .map(|tuning| PcaGaussian::fit(&taught, tuning));
-    let score =
-        |model: &PcaGaussian| {
-            mean(tested.iter().map(|(row, label)| {
-                f64::from(model.predict(row).best().is_some_and(|best| best.0 == *label))
-            }))
-        };
-    (models.each_ref().map(score), models[0].0.variances().len())
+    let [fixed, optimised] =
+        [Tuning::Fixed(Kernel { variance: 1.0, length: 1.0 }), Tuning::Optimised].map(|tuning| {
+            let mut learner = NodeLearner::Gaussian(GaussianProcess::new(tuning));
+            let pca = learner.refit(&taught, true);
+            let best = |row| learner.predict(pca.as_ref(), row).best().map(|best| best.0);
+            let accuracy = mean(tested.iter().map(|(row, label)| f64::from(best(row) == Some(*label))));
+            (accuracy, pca.map_or(0, |pca| pca.variances().len()))
+        });
+    ([fixed.0, optimised.0], fixed.1)
 }

@@ -1,28 +1,20 @@
 //! The experiments' report.
 
-use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, count, number, percent};
+use sensemble_report::{Cell, Page, Section, Table, count, number, percent};
 
 use super::{Results, TABLE_1, Trial};
-use sensemble::simulate::{History, worlds::World};
+use sensemble::simulate::{History, chart, mistakes, worlds::World};
 
 pub fn page(results: &Results, everyone: &History, auction: &History, world: &dyn World) -> Page {
     let vehicles = if results.recorded { "recorded vehicles" } else { "simulated engines" };
     let subtitle = format!("A simulated field of 18 microphones over 250 by 150 m, hearing {vehicles}.");
     let trials = Section::new("Who classifies")
         .text("Each node runs a Gaussian process on one frame of 512 samples. Every row has the same events.")
-        .table(Table::from_text(table(results)));
+        .table(Table::from_text(results.table()));
 
-    let chart = |title: &str, unit: &str, series: &dyn Fn(&str, &History) -> Series| {
-        Chart::new(title, Axis::number("event"), unit)
-            .with(series("auction", auction))
-            .with(series("everyone", everyone))
-    };
-    let batteries = Section::new("On batteries").text(life(results)).charts([
-        chart("Nodes above their reserve", "nodes", &|name, history| {
-            history.series(name, |event| event.able as f64)
-        }),
-        chart("Mistakes so far", "events", &|name, history| history.mistakes(name)),
-    ]);
+    let both = [("auction", auction), ("everyone", everyone)];
+    let able = chart("Nodes above their reserve", "nodes", &both, |event| event.able as f64);
+    let batteries = Section::new("On batteries").text(life(results)).charts([able, mistakes(&both)]);
 
     let member = |(name, decision, accuracy, strength): (&str, f32, f32, f32)| {
         let figures = [decision, accuracy, strength].map(|figure| Cell::from(f64::from(figure)));
@@ -39,20 +31,7 @@ pub fn page(results: &Results, everyone: &History, auction: &History, world: &dy
         .with(worked)
 }
 
-pub fn table(results: &Results) -> Vec<Vec<String>> {
-    let row = |Trial { name, figures }: &Trial| {
-        vec![
-            (*name).into(),
-            percent(figures.accuracy),
-            percent(figures.voter_accuracy),
-            number(figures.bytes.round()),
-        ]
-    };
-    let header = ["Who classifies", "Right", "Average member", "Bytes an event"].map(String::from).into();
-    [header].into_iter().chain(results.trials.iter().map(row)).collect()
-}
-
-pub fn life(results: &Results) -> String {
+fn life(results: &Results) -> String {
     let [everyone, auction] = results.lives.map(|events| count(events as u64));
     let [all, few] = results.accuracy_for_life.map(percent);
     format!(
@@ -62,7 +41,7 @@ pub fn life(results: &Results) -> String {
     )
 }
 
-pub fn kernels(results: &Results) -> String {
+fn kernels(results: &Results) -> String {
     let [fixed, optimised] = results.kernels.map(percent);
     format!(
         "Optimising the kernel took the nearest microphone from {fixed} to {optimised}, on {} principal components. \
@@ -71,6 +50,23 @@ pub fn kernels(results: &Results) -> String {
     )
 }
 
-pub fn committee(results: &Results) -> String {
+fn committee(results: &Results) -> String {
     format!("The committee of Table 1 decides {:.4}. The paper: 0.6293.", results.table_1)
+}
+
+impl Results {
+    /// A header, then a row for each trial.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let row = |Trial { name, figures }: &Trial| {
+            let [right, member] = [figures.accuracy, figures.voter_accuracy].map(percent);
+            vec![(*name).into(), right, member, number(figures.bytes.round())]
+        };
+        let header = ["Who classifies", "Right", "Average member", "Bytes an event"].map(String::from).into();
+        [header].into_iter().chain(self.trials.iter().map(row)).collect()
+    }
+
+    /// The other results beside the paper's, in words.
+    pub fn verdict(&self) -> String {
+        [life(self), kernels(self), committee(self)].join("\n")
+    }
 }

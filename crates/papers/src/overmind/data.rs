@@ -1,6 +1,6 @@
 //! The table that the experiments run on.
 
-use sensemble_io::read::{self};
+use sensemble_io::read;
 use sensemble_learn::{Random, overmind::Rows};
 
 use super::Source;
@@ -35,12 +35,8 @@ pub fn read(source: &Source) -> Result<Data, Error> {
         let (rows, inputs) = (rows.len(), channels.len());
         return Err(Error::SmallTable { target: target.typed.name, needed: FEWEST_ROWS, rows, inputs });
     }
-    Ok(Data {
-        target: target.typed.name,
-        inputs: channels.into_iter().map(|channel| channel.typed.name).collect(),
-        new_input,
-        rows,
-    })
+    let inputs = channels.into_iter().map(|channel| channel.typed.name).collect();
+    Ok(Data { target: target.typed.name, inputs, new_input, rows })
 }
 
 /// Hourly air quality in which fine dust comes from traffic in calm weather, from burning in the cold, and from

@@ -65,21 +65,13 @@ pub fn run(
         ("Well-trained trees", plan.method),
         ("Neural network", Method::Neural),
     ];
-    let (comparisons, default) = trials::compare(&data.rows, &methods, plan)?;
+    let (comparisons, default) = trials::compare(&data.rows, &methods, plan).map_err(Error::Overmind)?;
     progress(Progress { stage: "Transferring an input", done: None });
-    let transfer = trials::transfer(&data, plan)?;
+    let transfer = trials::transfer(&data, plan).map_err(Error::Overmind)?;
     let (regimes, web) = (default.regimes(), default.web());
     let (rows, simulated) = (data.rows.len(), source.is_none());
-    let results = Results {
-        target: data.target,
-        simulated,
-        rows,
-        inputs: data.inputs,
-        comparisons,
-        regimes,
-        web,
-        transfer,
-    };
+    let data::Data { target, inputs, .. } = data;
+    let results = Results { target, simulated, rows, inputs, comparisons, regimes, web, transfer };
     publish(folder, &results, page::page(&results))?;
     Ok(results)
 }

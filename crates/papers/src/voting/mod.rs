@@ -54,18 +54,6 @@ pub struct Trial {
     pub figures: Figures,
 }
 
-impl Results {
-    /// A header, then a row for each trial.
-    pub fn table(&self) -> Vec<Vec<String>> {
-        page::table(self)
-    }
-
-    /// The cost and speed beside the paper's, in words.
-    pub fn verdict(&self) -> String {
-        page::verdict(self)
-    }
-}
-
 /// Runs an experiment, and writes `report.html` and `summary.json` to `out`.
 pub fn run(
     experiment: Experiment,

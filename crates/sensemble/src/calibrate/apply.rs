@@ -9,7 +9,13 @@ use sensemble_io::{
     state::{StateFile, resuming},
 };
 
-use super::{COMPLETENESS, STATE_KIND, Saved, model::Corrections, open_folder, period_name, write_table};
+use super::figures::{COMPLETENESS, period_name};
+use super::{
+    CalibrateError, STATE_KIND, Saved,
+    data::Data,
+    model::{Corrections, Corrector},
+    open_folder, write_calibrated,
+};
 use crate::Error;
 
 /// What [`apply`] did.
@@ -36,9 +42,7 @@ pub fn apply(
     out: &Path,
     format: Format,
 ) -> Result<Applied, Error> {
-    let missing = || {
-        Error::Option(format!("there is no calibration in {}. Make one with --reference", state.display()))
-    };
+    let missing = || CalibrateError::NoCalibration(state.into());
     let saved: Saved = if state.exists() { StateFile::open(state, STATE_KIND)?.load()? } else { None }
         .ok_or_else(missing)?;
     resuming(Some(state), || correct(saved, files, reading, state, out, format))
@@ -66,16 +70,12 @@ fn correct(
         warnings.extend(model.extrapolation(&data));
         found.push((model, data));
     }
-    let calibrated: Vec<&str> = saved.models.iter().map(|model| model.names[0].as_str()).collect();
+    let calibrated: Vec<String> = saved.models.iter().map(|model| model.names[0].clone()).collect();
     if found.is_empty() {
-        let cause = format!(
-            "these files have none of the calibrated sensors: {}. Name each file as it was named then; a date in the name may differ",
-            calibrated.join(", ")
-        );
-        return Err(Error::Option(cause));
+        return Err(CalibrateError::OtherSensors(calibrated).into());
     }
     let is_stranger = |channel: &&sensemble_io::read::ChannelData| {
-        !calibrated.contains(&channel.name.as_str())
+        !calibrated.contains(&channel.name)
             && found.iter().any(|(_, data)| data.sensor.quantity == channel.quantity)
     };
     warnings.extend(
@@ -92,19 +92,14 @@ fn correct(
             period_name(saved.step)
         ));
     }
-    let corrected: Vec<Corrections> = found
-        .par_iter()
-        .map(|(model, data)| {
-            if is_own_step {
-                model.correct(data)
-            } else {
-                Corrections { equation: model.by_equation(data), committee: Vec::new() }
-            }
-        })
-        .collect();
+    let correct = |model: &Corrector, data: &Data| match is_own_step {
+        true => model.correct(data),
+        false => Corrections { equation: model.by_equation(data), committee: Vec::new() },
+    };
+    let corrected = found.par_iter().map(|(model, data)| (data, correct(model, data))).collect();
     // The calibration's own report is not to be replaced by its use.
     let mut folder = open_folder(out, &table, [state.to_owned(), state.with_file_name("report.html")])?;
-    write_table(&mut folder, format, &table, None, found.iter().map(|pair| &pair.1).zip(&corrected))?;
+    write_calibrated(&mut folder, format, &table, None, corrected)?;
     reading.stop.check()?;
     Ok(Applied {
         sensors: found.iter().map(|(_, data)| data.sensor.name.clone()).collect(),

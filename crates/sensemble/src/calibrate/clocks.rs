@@ -3,6 +3,7 @@
 use sensemble_io::read::{ChannelData, ClockOffset, ReadOptions, Readings, Table, clock_offset};
 use serde::Serialize;
 
+use super::choose::Collocation;
 use crate::Error;
 
 /// An offset between two clocks, and what was done about it.
@@ -28,17 +29,13 @@ impl Finding {
 pub(super) fn align(
     readings: &Readings,
     reading: &mut ReadOptions,
-    table: &Table,
-    reference: &ChannelData,
+    Collocation { table, reference }: Collocation,
     sensors: &[&ChannelData],
     keep_clocks: bool,
 ) -> Result<Vec<Finding>, Error> {
-    let mut sources: Vec<Vec<&str>> = Vec::new();
-    for same in
-        sensors.chunk_by(|a, b| a.source == b.source).filter(|same| same[0].source != reference.source)
-    {
-        sources.push(same.iter().map(|sensor| sensor.name.as_str()).collect());
-    }
+    let others =
+        sensors.chunk_by(|a, b| a.source == b.source).filter(|same| same[0].source != reference.source);
+    let sources: Vec<Vec<&str>> = others.map(|same| same.iter().map(|one| &*one.name).collect()).collect();
     let offsets = |table: &Table, of_reference: bool| -> Vec<ClockOffset> {
         let named = |names: &[&str]| {
             table.channels.iter().filter(|channel| names.contains(&channel.name.as_str())).collect::<Vec<_>>()

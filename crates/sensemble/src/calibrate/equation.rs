@@ -1,11 +1,11 @@
-//! A linear correction that a person can copy, with only the terms that earn their place.
+//! Forward stepwise regression: a linear correction that a person can copy.
 
 use std::fmt;
 
 use sensemble_core::linalg::least_squares;
 use serde::{Deserialize, Serialize};
 
-use super::model::{Data, folds};
+use super::data::{Data, folds};
 
 /// A term has to cut the error on unseen time by this share.
 const WORTHWHILE: f64 = 0.05;
@@ -33,11 +33,6 @@ pub struct Term {
 }
 
 impl Equation {
-    /// The sensor alone.
-    pub(super) fn simple(data: &Data, truth: &[f64], rows: &[usize]) -> Self {
-        Self::of(data, &[0], truth, rows)
-    }
-
     /// Adds the sensor's companions one at a time, for as long as each helps on time that it was not fitted to.
     pub(super) fn best(data: &Data, truth: &[f64], rows: &[usize]) -> Self {
         let mut chosen = vec![0];
@@ -56,7 +51,8 @@ impl Equation {
         }
     }
 
-    fn of(data: &Data, chosen: &[usize], truth: &[f64], rows: &[usize]) -> Self {
+    /// Least squares on the `chosen` channels, of which the sensor is number zero.
+    pub(super) fn of(data: &Data, chosen: &[usize], truth: &[f64], rows: &[usize]) -> Self {
         let mean = |values: &[f64]| rows.iter().map(|&row| values[row]).sum::<f64>() / rows.len() as f64;
         let centred =
             |values: &[f64], mean: f64| rows.iter().map(|&row| values[row] - mean).collect::<Vec<f64>>();

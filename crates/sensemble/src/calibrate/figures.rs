@@ -1,9 +1,17 @@
 //! The US EPA's performance metrics, as its `sensortoolkit` defines them.
 
 use sensemble_engine::{Clock, Time};
+use sensemble_pipeline::time::duration_text;
 use serde::Serialize;
 
-use super::COMPLETENESS;
+/// The share of its readings that an average needs, as the US EPA asks.
+pub(super) const COMPLETENESS: f64 = 0.75;
+pub(super) const HOUR: i64 = Clock::DAY / 24;
+
+/// A day is `24h`, as the EPA calls it.
+pub(super) fn period_name(step: i64) -> String {
+    if step == Clock::DAY { "24h".into() } else { duration_text(step) }
+}
 
 /// How a sensor agrees with the reference, over the averages that both have.
 #[derive(Clone, Copy, Debug, Serialize)]

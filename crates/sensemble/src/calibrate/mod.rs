@@ -6,6 +6,7 @@
 mod apply;
 mod choose;
 mod clocks;
+mod data;
 mod equation;
 mod figures;
 mod model;
@@ -16,10 +17,9 @@ mod targets;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use sensemble_engine::Clock;
 use sensemble_io::{
-    read::{ChannelData, Decisions, Notation, ReadOptions, Readings, Table, duration_text, usual_step},
-    results::{Column, Folder, Format, Kind, TableWriter},
+    read::{ChannelData, Decisions, Notation, ReadOptions, Readings, Table, usual_step},
+    results::{Column, Folder, Format},
     state::StateFile,
 };
 use serde::{Deserialize, Serialize};
@@ -31,12 +31,13 @@ pub use figures::{Agreement, Precision};
 pub use summary::{Calibration, Method, Period, Score, SensorSummary};
 pub use targets::Targets;
 
-use self::model::{Corrections, Data, Model};
-use crate::{Error, Progress};
+use self::choose::Collocation;
+use self::data::Data;
+use self::figures::{COMPLETENESS, HOUR};
+use self::model::{Corrections, Corrector, Fit};
+pub use crate::error::{CalibrateError, Incomparable};
+use crate::{Error, Progress, publish::write_table};
 
-/// The share of its readings that an average needs, as the US EPA asks.
-const COMPLETENESS: f64 = 0.75;
-const HOUR: i64 = Clock::DAY / 24;
 const STATE_KIND: &str = "calibrate";
 
 /// What to calibrate, and where the results go.
@@ -67,7 +68,7 @@ pub struct CalibrateOptions {
 pub struct Saved {
     decisions: Decisions,
     step: i64,
-    models: Vec<Model>,
+    models: Vec<Corrector>,
 }
 
 /// Runs the job. On an error, earlier results and the state are as they were.
@@ -77,41 +78,34 @@ pub fn calibrate(
 ) -> Result<Calibration, Error> {
     progress(Progress { stage: "Reading", done: None });
     let (table, mut notes, clock_offsets) = averages(options)?;
-    let reference = choose::reference(&table, &options.reference)?;
-    let sensors = choose::sensors(&table, reference, &options.sensors, &mut notes)?;
-    let inputs = choose::inputs(&table, reference, &options.inputs)?;
+    let collocation = Collocation::new(&table, &options.reference)?;
+    let sensors = collocation.sensors(&options.sensors, &mut notes)?;
+    let inputs = collocation.matching("--inputs", &options.inputs)?;
 
     progress(Progress { stage: "Fitting", done: None });
-    let data = sensors
-        .iter()
-        .map(|sensor| Data::new(sensor, choose::companions(&table, sensor, reference, &inputs)));
-    let data = choose::with_enough_overlap(data.collect(), reference, table.clock.step(), &mut notes)?;
-    let stop = &options.reading.stop;
-    let fit = |data: &Data| {
-        stop.check().map(|()| (Model::fit(data, &reference.values), model::held_out(data, &reference.values)))
-    };
-    let (models, held_out): (Vec<Model>, Vec<Corrections>) =
-        data.par_iter().map(fit).collect::<Result<_, _>>()?;
+    let mut data = sensors.iter().map(|sensor| collocation.companions(sensor, &inputs)).collect();
+    collocation.keep_comparable(&mut data, &mut notes)?;
+    let (stop, reference) = (&options.reading.stop, collocation.reference);
+    let fit = |data| stop.check().map(|()| Fit::new(data, &reference.values));
+    let fits: Vec<Fit> = data.into_par_iter().map(fit).collect::<Result<_, _>>()?;
 
     progress(Progress { stage: "Writing", done: None });
     let state_path = options.state.clone().unwrap_or_else(|| options.out.join("calibration.state"));
-    let mut calibration = Calibration::new(&table, reference, &data, &models, &held_out);
-    notes.extend(calibration.doubts(&data, reference, table.clock.step()));
-    notes.extend(models.iter().zip(&data).filter_map(|(model, data)| model.extrapolation(data)));
+    let mut calibration = Calibration::new(collocation, &fits);
+    notes.extend(calibration.doubts(collocation, &fits));
+    notes.extend(fits.iter().filter_map(|fit| fit.corrector.extrapolation(&fit.data)));
     (calibration.notes, calibration.clock_offsets, calibration.state) = (notes, clock_offsets, state_path);
     let mut folder = open_folder(&options.out, &table, [calibration.state.clone()])?;
     let state = StateFile::open(&calibration.state, STATE_KIND)?;
     // Only an earlier calibration may be replaced.
     state.load::<serde::de::IgnoredAny>()?;
-    let corrected: Vec<Corrections> =
-        models.par_iter().zip(&data).map(|(model, data)| model.correct(data)).collect();
-    write_table(&mut folder, options.format, &table, Some(reference), data.iter().zip(&corrected))?;
-    folder.write("report.html", page::page(&calibration, &table, reference, &data, &held_out).into_html())?;
-    folder.write(
-        "summary.json",
-        serde_json::to_string_pretty(&calibration).expect("every key is a string") + "\n",
-    )?;
+    let corrected = fits.par_iter().map(|fit| (&fit.data, fit.corrector.correct(&fit.data))).collect();
+    write_calibrated(&mut folder, options.format, &table, Some(reference), corrected)?;
+    folder.write("report.html", page::page(&calibration, collocation, &fits).into_html())?;
+    let summary = serde_json::to_string_pretty(&calibration).expect("every key is a string");
+    folder.write("summary.json", summary + "\n")?;
     stop.check()?;
+    let models = fits.into_iter().map(|fit| fit.corrector).collect();
     state.stage(&Saved { decisions: table.decisions.clone(), step: table.clock.step(), models })?;
     calibration.files = folder.commit()?;
     state.commit()?;
@@ -126,13 +120,12 @@ fn averages(options: &CalibrateOptions) -> Result<(Table, Vec<String>, Vec<clock
     let period = reading.step.take();
     let fine = readings.clone().into_table(&reading)?;
     if fine.notation == Notation::Rows {
-        let cause = "calibration compares readings of the same time, and these files have no time. Name it with --time-column";
-        return Err(Error::Option(cause.into()));
+        return Err(CalibrateError::NoTime.into());
     }
-    let reference = choose::reference(&fine, &options.reference)?;
-    let sensors = choose::sensors(&fine, reference, &options.sensors, &mut Vec::new())?;
-    let own_step = usual_step(&fine.times, &reference.values).unwrap_or(HOUR);
-    let findings = clocks::align(&readings, &mut reading, &fine, reference, &sensors, options.keep_clocks)?;
+    let collocation = Collocation::new(&fine, &options.reference)?;
+    let sensors = collocation.sensors(&options.sensors, &mut Vec::new())?;
+    let own_step = usual_step(&fine.times, &collocation.reference.values).unwrap_or(HOUR);
+    let findings = clocks::align(&readings, &mut reading, collocation, &sensors, options.keep_clocks)?;
     reading.step = period.or(Some(own_step.max(HOUR)));
     reading.completeness = Some(COMPLETENESS);
     let table = readings.into_table(&reading)?;
@@ -151,37 +144,22 @@ fn open_folder(
 }
 
 /// `calibrated`: each sensor as read, through its equation, and through its committee.
-fn write_table<'a>(
+fn write_calibrated(
     folder: &mut Folder,
     format: Format,
     table: &Table,
-    reference: Option<&'a ChannelData>,
-    sensors: impl Iterator<Item = (&'a Data<'a>, &'a Corrections)>,
+    reference: Option<&ChannelData>,
+    sensors: Vec<(&Data, Corrections)>,
 ) -> Result<(), Error> {
-    let mut columns: Vec<(String, &[f64])> =
-        reference.iter().map(|channel| (channel.name.clone(), &channel.values[..])).collect();
-    for (Data { sensor, .. }, corrections) in sensors {
-        columns.push((sensor.name.clone(), &sensor.values));
-        columns.push((format!("{}.equation", sensor.name), &corrections.equation));
-        columns.push((format!("{}.committee", sensor.name), &corrections.committee));
+    let mut columns = Vec::from_iter(reference.map(|channel| (channel.name.clone(), channel.values.clone())));
+    for (Data { sensor, .. }, Corrections { equation, committee }) in sensors {
+        let names = ["", ".equation", ".committee"].map(|suffix| sensor.name.clone() + suffix);
+        columns.extend(names.into_iter().zip([sensor.values.clone(), equation, committee]));
     }
-    columns.retain(|column| !column.1.is_empty());
-    let fields = [("time", Kind::Time)]
-        .into_iter()
-        .chain(columns.iter().map(|column| (column.0.as_str(), Kind::Number)));
-    let mut writer = TableWriter::create(folder, "calibrated", format, table.notation, fields)?;
-    writer.write(table.times.len(), |column: usize, rows: std::ops::Range<usize>| {
-        match column.checked_sub(1) {
-            None => Column::of_times(&table.times[rows]),
-            Some(column) => Column::Number(
-                columns[column].1[rows].iter().map(|&value| equation::significant(value, 7)).collect(),
-            ),
-        }
-    })?;
-    Ok(writer.finish()?)
-}
-
-/// A day is `24h`, as the EPA calls it.
-fn period_name(step: i64) -> String {
-    if step == Clock::DAY { "24h".into() } else { duration_text(step) }
+    let mut rounded = vec![("time".into(), Column::of_times(&table.times))];
+    for (name, mut values) in columns.into_iter().filter(|column| !column.1.is_empty()) {
+        values.par_iter_mut().for_each(|value| *value = equation::significant(*value, 7));
+        rounded.push((name, Column::Number(values)));
+    }
+    Ok(write_table(folder, "calibrated", format, table.notation, table.times.len(), &rounded)?)
 }

@@ -1,52 +1,13 @@
 //! One sensor's corrections, and how they fare on time that they were not fitted to.
 
 use rayon::prelude::*;
-use sensemble_io::read::{ChannelData, Table};
+use sensemble_io::read::Table;
 use sensemble_learn::Regressor;
 use sensemble_report::{number, percent};
 use serde::{Deserialize, Serialize};
 
+use super::data::{Data, folds};
 use super::equation::Equation;
-
-/// Neighbouring hours resemble each other, so time is held out in this many unbroken stretches.
-pub(super) const FOLDS: usize = 5;
-
-/// A sensor and its companions, on one time axis.
-pub(super) struct Data<'a> {
-    pub sensor: &'a ChannelData,
-    /// The sensor's first.
-    pub names: Vec<String>,
-    /// One for each name; a later export may lack a companion.
-    pub channels: Vec<Option<&'a ChannelData>>,
-}
-
-impl<'a> Data<'a> {
-    pub fn new(sensor: &'a ChannelData, companions: Vec<&'a ChannelData>) -> Self {
-        let all = || [sensor].into_iter().chain(companions.iter().copied());
-        Self {
-            sensor,
-            names: all().map(|channel| channel.name.clone()).collect(),
-            channels: all().map(Some).collect(),
-        }
-    }
-
-    pub fn values(&self, at: usize) -> &'a [f64] {
-        self.channels[at].map_or(&[], |channel| &channel.values)
-    }
-
-    pub fn values_of(&self, name: &str) -> &'a [f64] {
-        self.names.iter().position(|own| own == name).map_or(&[], |at| self.values(at))
-    }
-
-    fn row(&self, row: usize) -> Vec<f64> {
-        (0..self.channels.len()).map(|at| self.values(at).get(row).copied().unwrap_or(f64::NAN)).collect()
-    }
-
-    /// The rows where both the sensor and the reference have an average.
-    pub fn paired(&self, truth: &[f64]) -> Vec<usize> {
-        (0..truth.len()).filter(|&row| !(truth[row] + self.sensor.values[row]).is_nan()).collect()
-    }
-}
 
 /// A corrected value for each row, NaN where the sensor has none.
 pub(super) struct Corrections {
@@ -55,7 +16,7 @@ pub(super) struct Corrections {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Model {
+pub(super) struct Corrector {
     /// The sensor, then its companions.
     pub names: Vec<String>,
     pub equation: Equation,
@@ -66,12 +27,9 @@ pub(super) struct Model {
     range: [f64; 2],
 }
 
-impl Model {
-    pub fn fit(data: &Data, truth: &[f64]) -> Self {
-        Self::fit_to(data, truth, &data.paired(truth))
-    }
-
-    fn fit_to(data: &Data, truth: &[f64], rows: &[usize]) -> Self {
+impl Corrector {
+    /// Fits the `rows` where both the sensor and the reference have an average.
+    fn fit(data: &Data, truth: &[f64], rows: &[usize]) -> Self {
         let mut committee = Regressor::default();
         let span = rows.first().map_or(0..0, |&first| first..rows[rows.len() - 1] + 1);
         for row in span.clone() {
@@ -85,7 +43,7 @@ impl Model {
         Self {
             names: data.names.clone(),
             equation: Equation::best(data, truth, rows),
-            simple: Equation::simple(data, truth, rows),
+            simple: Equation::of(data, &[0], truth, rows),
             committee,
             range: [f64::min, f64::max]
                 .map(|pick| rows.iter().map(|&row| data.sensor.values[row]).fold(f64::NAN, pick)),
@@ -142,26 +100,30 @@ impl Model {
     }
 }
 
-/// Each stretch of `rows`, after the rows outside it.
-pub(super) fn folds(rows: &[usize]) -> impl Iterator<Item = (Vec<usize>, &[usize])> {
-    (0..FOLDS).map(|fold| {
-        let (start, end) = (rows.len() * fold / FOLDS, rows.len() * (fold + 1) / FOLDS);
-        ([&rows[..start], &rows[end..]].concat(), &rows[start..end])
-    })
+/// One sensor's corrector, and how its like fare on time that they were not fitted to.
+pub(super) struct Fit<'a> {
+    pub data: Data<'a>,
+    pub corrector: Corrector,
+    /// Each stretch of the shared time, corrected by what was fitted to the others.
+    pub held_out: Corrections,
 }
 
-/// Corrects each stretch of the shared time with a model that was fitted to the others.
-pub(super) fn held_out(data: &Data, truth: &[f64]) -> Corrections {
-    let rows = data.paired(truth);
-    let folds: Vec<_> = folds(&rows).collect();
-    let corrected: Vec<Corrections> =
-        folds.par_iter().map(|(fitted, _)| Model::fit_to(data, truth, fitted).correct(data)).collect();
-    let mut all =
-        Corrections { equation: vec![f64::NAN; truth.len()], committee: vec![f64::NAN; truth.len()] };
-    for ((_, unseen), corrected) in folds.iter().zip(corrected) {
-        for &row in *unseen {
-            (all.equation[row], all.committee[row]) = (corrected.equation[row], corrected.committee[row]);
+impl<'a> Fit<'a> {
+    pub fn new(data: Data<'a>, truth: &[f64]) -> Self {
+        let rows = data.paired(truth);
+        let folds: Vec<_> = folds(&rows).collect();
+        let corrected: Vec<Corrections> =
+            folds.par_iter().map(|(fitted, _)| Corrector::fit(&data, truth, fitted).correct(&data)).collect();
+        let [mut equation, mut committee] = [(); 2].map(|()| vec![f64::NAN; truth.len()]);
+        for ((_, unseen), corrected) in folds.iter().zip(corrected) {
+            for &row in *unseen {
+                (equation[row], committee[row]) = (corrected.equation[row], corrected.committee[row]);
+            }
+        }
+        Self {
+            corrector: Corrector::fit(&data, truth, &rows),
+            held_out: Corrections { equation, committee },
+            data,
         }
     }
-    all
 }

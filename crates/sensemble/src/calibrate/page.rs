@@ -5,55 +5,39 @@ use sensemble_report::{Axis, Cell, Chart, Page, Section, Series, Table, Tile, To
 
 use super::{
     Agreement, Calibration, Method, Period, Precision, Score,
-    model::{Corrections, Data, FOLDS},
+    choose::Collocation,
+    data::{Data, FOLDS},
+    model::Fit,
     targets::Targets,
 };
 use crate::run::page::{axis, readable, reading};
 
-pub(super) fn page(
-    calibration: &Calibration,
-    table: &Readings,
-    reference: &ChannelData,
-    data: &[Data],
-    held_out: &[Corrections],
-) -> Page {
-    let is_shared = |&row: &usize| held_out.iter().any(|held| !held.equation[row].is_nan());
-    let (first, last) = (
-        (0..table.times.len()).find(is_shared).unwrap_or(0),
-        (0..table.times.len()).rfind(is_shared).unwrap_or(0),
-    );
+pub(super) fn page(calibration: &Calibration, collocation: Collocation, fits: &[Fit]) -> Page {
+    let Collocation { table, reference } = collocation;
+    let is_shared = |&row: &usize| fits.iter().any(|fit| !fit.held_out.equation[row].is_nan());
+    let mut shared = (0..table.times.len()).filter(is_shared);
+    let first = shared.next().unwrap_or(0);
+    let last = shared.next_back().unwrap_or(first);
     let plots =
         Plots { table, reference, rows: first..last + 1, unit: calibration.unit.clone().unwrap_or_default() };
     let [start, end] = [first, last].map(|row| readable(&table.notation.text(table.times[row])));
-    let subtitle = format!(
-        "{} on {} averages, from {start} to {end}",
-        plural(data.len() as u64, "sensor"),
-        calibration.periods[0].period
-    );
-    let sensors = calibration.sensors.iter().zip(data).zip(held_out).map(|((summary, data), held)| {
+    let (count, period) = (plural(fits.len() as u64, "sensor"), &calibration.periods[0].period);
+    let subtitle = format!("{count} on {period} averages, from {start} to {end}");
+    let sensors = calibration.sensors.iter().zip(fits).map(|(summary, fit)| {
         let section = Section::new(&summary.channel)
             .note(Tone::Plain, format!("corrected = {}", summary.equation_text));
-        let section = match &summary.fallback_text {
-            Some(fallback) => {
-                section.text(format!("Where one of the other channels is missing: corrected = {fallback}"))
-            }
-            None => section,
-        };
-        let scatters = Method::ALL.map(|method| plots.scatter(method, method.values(data, held)));
-        section.charts(scatters.into_iter().chain(plots.dependence(data))).charts([plots.course(data, held)])
+        let fallback = |text| format!("Where one of the other channels is missing: corrected = {text}");
+        let section = summary.fallback_text.iter().map(fallback).fold(section, Section::text);
+        let scatters = Method::ALL.map(|method| plots.scatter(method, method.values(fit)));
+        section.charts(scatters.into_iter().chain(plots.dependence(&fit.data))).charts([plots.course(fit)])
     });
+    let performance = (calibration.periods.iter())
+        .fold(performance(calibration), |section, period| tables(section, period, calibration.targets));
+    let unseen = "Corrected values are drawn from the models that had not seen them.";
     Page::new(format!("Calibration against {}", calibration.reference), subtitle)
         .with(overview(calibration))
-        .with(
-            calibration.periods.iter().fold(performance(calibration), |section, period| {
-                tables(section, period, calibration.targets)
-            }),
-        )
-        .with(
-            Section::new("Sensors")
-                .text("Corrected values are drawn from the models that had not seen them.")
-                .folds(sensors),
-        )
+        .with(performance)
+        .with(Section::new("Sensors").text(unseen).folds(sensors))
         .with(reading(&calibration.reading))
 }
 
@@ -141,16 +125,10 @@ fn tables(section: Section, period: &Period, targets: Option<Targets>) -> Sectio
             .chain([verdict(*meets_targets, missed.join(", "))])
             .collect()
     };
-    let precision =
-        |Score { method, figures: Precision { count, sd, cv }, meets_targets, .. }: &Score<Precision>| {
-            vec![
-                method.name().into(),
-                (*count as u64).into(),
-                (*sd).into(),
-                (*cv).into(),
-                verdict(*meets_targets, "precision".into()),
-            ]
-        };
+    let precision = |&Score { method, figures, meets_targets, .. }: &Score<Precision>| {
+        let (Precision { count, sd, cv }, verdict) = (figures, verdict(meets_targets, "precision".into()));
+        vec![method.name().into(), count.into(), sd.into(), cv.into(), verdict]
+    };
     let header = ["Sensor", "Readings", "Averages", "Slope", "Intercept", "R²", "RMSE", "NRMSE %", "Targets"];
     let section = section
         .heading(format!("{} averages", period.period))
@@ -201,7 +179,7 @@ impl Plots<'_> {
         Some(chart.with(Series::dots("averages", points.filter(|(x, y)| !(x + y).is_nan()))))
     }
 
-    fn course(&self, data: &Data, held_out: &Corrections) -> Chart {
+    fn course(&self, fit: &Fit) -> Chart {
         let line = |name, values: &[f64]| {
             Series::line(name, self.rows.clone().map(|row| (self.table.times[row] as f64, values[row])))
         };
@@ -209,6 +187,6 @@ impl Plots<'_> {
             .with(line("reference", &self.reference.values));
         Method::ALL
             .into_iter()
-            .fold(chart, |chart, method| chart.with(line(method.name(), method.values(data, held_out))))
+            .fold(chart, |chart, method| chart.with(line(method.name(), method.values(fit))))
     }
 }

@@ -3,17 +3,14 @@
 use std::path::PathBuf;
 
 use sensemble_engine::Clock;
-use sensemble_io::read::{Account, ChannelData, Table};
+use sensemble_io::read::Account;
 use serde::Serialize;
 
-use super::{
-    Agreement, Equation, Precision,
-    clocks::Finding,
-    figures::daily,
-    model::{Corrections, Data, Model},
-    period_name,
-    targets::Targets,
-};
+use super::figures::{Agreement, HOUR, Precision, daily, period_name};
+use super::{choose::Collocation, clocks::Finding, equation::Equation, model::Fit, targets::Targets};
+
+/// A more complex method wins only if its RMSE is below this share of a simpler one's.
+const NEAR_TIE: f64 = 0.97;
 
 /// The findings of [`calibrate`](super::calibrate).
 #[derive(Clone, Debug, Serialize)]
@@ -78,8 +75,8 @@ impl Method {
         ["uncorrected", "equation", "committee"][self as usize]
     }
 
-    pub(super) fn values<'a>(self, data: &'a Data, corrections: &'a Corrections) -> &'a [f64] {
-        [&data.sensor.values, &corrections.equation, &corrections.committee][self as usize]
+    pub(super) fn values<'a>(self, Fit { data, held_out, .. }: &'a Fit) -> &'a [f64] {
+        [&data.sensor.values, &held_out.equation, &held_out.committee][self as usize]
     }
 }
 
@@ -110,43 +107,29 @@ pub struct Score<Figures> {
 }
 
 impl Calibration {
-    pub(super) fn new(
-        table: &Table,
-        reference: &ChannelData,
-        data: &[Data],
-        models: &[Model],
-        held_out: &[Corrections],
-    ) -> Self {
+    pub(super) fn new(Collocation { table, reference }: Collocation, fits: &[Fit]) -> Self {
         let (targets, step) = (Targets::of(reference), table.clock.step());
         let period = |length: i64, average: &dyn Fn(&[f64]) -> Vec<f64>| {
             let truth = average(&reference.values);
-            let by_method = Method::ALL.map(|method| {
-                data.iter()
-                    .zip(held_out)
-                    .map(|(data, held)| average(method.values(data, held)))
-                    .collect::<Vec<_>>()
-            });
-            let agreement =
-                (0..data.len()).flat_map(|at| Method::ALL.map(|method| (at, method))).map(|(at, method)| {
-                    let figures = Agreement::of(&by_method[method as usize][at], &truth);
-                    let meets_targets = targets
-                        .filter(|_| !figures.slope.is_nan())
-                        .map(|targets| !targets.judge(&figures).contains(&false));
-                    Score { sensor: Some(data[at].sensor.name.clone()), method, figures, meets_targets }
-                });
-            let precision = Method::ALL.into_iter().filter_map(|method| {
+            let by_method =
+                Method::ALL.map(|method| Vec::from_iter(fits.iter().map(|fit| average(method.values(fit)))));
+            let score = |at: usize, method: Method| {
+                let figures = Agreement::of(&by_method[method as usize][at], &truth);
+                let targets = targets.filter(|_| !figures.slope.is_nan());
+                let meets_targets = targets.map(|targets| !targets.judge(&figures).contains(&false));
+                Score { sensor: Some(fits[at].data.sensor.name.clone()), method, figures, meets_targets }
+            };
+            let precision = |method: Method| {
                 let figures = Precision::of(&by_method[method as usize])?;
-                Some(Score {
-                    sensor: None,
-                    method,
-                    figures,
-                    meets_targets: targets.map(|targets| targets.judge_precision(&figures)),
-                })
-            });
+                let meets_targets = targets.map(|targets| targets.judge_precision(&figures));
+                Some(Score { sensor: None, method, figures, meets_targets })
+            };
             Period {
                 period: period_name(length),
-                agreement: agreement.collect(),
-                precision: precision.collect(),
+                agreement: (0..fits.len())
+                    .flat_map(|at| Method::ALL.map(|method| score(at, method)))
+                    .collect(),
+                precision: Method::ALL.into_iter().filter_map(precision).collect(),
             }
         };
         let mut periods = vec![period(step, &<[f64]>::to_vec)];
@@ -155,21 +138,20 @@ impl Calibration {
             let days = period(Clock::DAY, &|values| daily(&table.times, values, step, offset));
             periods.extend(days.agreement.iter().any(|score| score.figures.count > 2).then_some(days));
         }
-        let sensors =
-            models.iter().zip(periods[0].agreement.chunks(Method::ALL.len())).map(|(model, scores)| {
-                SensorSummary {
-                    channel: model.names[0].clone(),
-                    equation: model.equation.clone(),
-                    equation_text: model.equation.to_string(),
-                    fallback_text: (model.equation.terms.len() > 1).then(|| model.simple.to_string()),
-                    best: scores
-                        .iter()
-                        .fold(&scores[0], |best, next| {
-                            if next.figures.rmse < 0.97 * best.figures.rmse { next } else { best }
-                        })
-                        .method,
-                }
-            });
+        let summary = |(Fit { corrector, .. }, scores): (&Fit, &[Score<Agreement>])| {
+            let beats = |next: &Agreement, best: &Agreement| next.rmse < NEAR_TIE * best.rmse;
+            let best = scores
+                .iter()
+                .reduce(|best, next| if beats(&next.figures, &best.figures) { next } else { best });
+            SensorSummary {
+                channel: corrector.names[0].clone(),
+                equation: corrector.equation.clone(),
+                equation_text: corrector.equation.to_string(),
+                fallback_text: (corrector.equation.terms.len() > 1).then(|| corrector.simple.to_string()),
+                best: best.map_or(Method::Uncorrected, |best| best.method),
+            }
+        };
+        let sensors = fits.iter().zip(periods[0].agreement.chunks(Method::ALL.len())).map(summary);
         Self {
             reference: reference.name.clone(),
             unit: reference.unit.clone(),
@@ -190,23 +172,19 @@ impl Calibration {
     }
 
     /// Reasons not to trust the corrections.
-    pub(super) fn doubts(&self, data: &[Data], reference: &ChannelData, step: i64) -> Vec<String> {
+    pub(super) fn doubts(&self, Collocation { table, reference }: Collocation, fits: &[Fit]) -> Vec<String> {
         let most = self.periods[0].agreement.iter().map(|score| score.figures.count).max().unwrap_or(0);
-        let hours = most as i64 * step / super::HOUR;
+        let hours = most as i64 * table.clock.step() / HOUR;
         let brief = (hours < 7 * 24).then(|| format!("The sensors share only {hours} hours with the reference, so these corrections may not hold in other weather or at other levels"));
-        let useless = self.by_sensor().zip(data).filter(|((sensor, scores), data)| {
+        let useless = self.by_sensor().zip(fits).filter(|((sensor, scores), Fit { data, .. })| {
             let shared: Vec<f64> =
                 data.paired(&reference.values).into_iter().map(|row| reference.values[row]).collect();
             let mean = shared.iter().sum::<f64>() / shared.len() as f64;
             scores[sensor.best as usize].figures.rmse
                 > 0.85 * Agreement::of(&vec![mean; shared.len()], &shared).rmse
         });
-        let useless = useless.map(|((sensor, _), _)| {
-            format!(
-                "{} hardly follows the reference: even corrected, it does little better than a constant",
-                sensor.channel
-            )
-        });
+        let doubt = "hardly follows the reference: even corrected, it does little better than a constant";
+        let useless = useless.map(|((sensor, _), _)| format!("{} {doubt}", sensor.channel));
         brief.into_iter().chain(useless).collect()
     }
 }

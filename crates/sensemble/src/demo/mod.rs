@@ -4,12 +4,12 @@ mod faults;
 mod network;
 mod weather;
 
-use std::{ops::Range, path::Path};
+use std::path::Path;
 
 use sensemble_engine::network::Episode;
 use sensemble_io::{
     read::Notation,
-    results::{Column, Folder, Format, Kind, TableWriter},
+    results::{Column, Folder, Format},
 };
 use sensemble_report::{Cell, Section, Table, Tone};
 
@@ -20,6 +20,7 @@ use self::{
 };
 use crate::{
     Error, Progress, RunOptions, Summary,
+    publish::write_table,
     run::{Delay, Listed, run_with},
 };
 
@@ -70,16 +71,10 @@ pub fn prepare(out: &Path, seed: u64) -> Result<RunOptions, Error> {
 }
 
 fn write_readings(folder: &Path, seed: u64) -> Result<(), Error> {
-    let channels = network::simulate(seed);
+    let mut columns = vec![("time".into(), Column::Time((0..STEPS).map(time_of).map(Some).collect()))];
+    columns.extend(network::simulate(seed).into_iter().map(|(name, values)| (name, Column::Number(values))));
     let mut folder = Folder::open(folder, &[])?;
-    let names = channels.iter().map(|channel| (channel.name.as_str(), Kind::Number));
-    let fields = [("time", Kind::Time)].into_iter().chain(names);
-    let mut table = TableWriter::create(&mut folder, "network", Format::Csv, Notation::Local, fields)?;
-    table.write(STEPS, |column: usize, rows: Range<usize>| match column.checked_sub(1) {
-        None => Column::Time(rows.map(|row| Some(time_of(row))).collect()),
-        Some(channel) => Column::Number(channels[channel].values[rows].to_vec()),
-    })?;
-    table.finish()?;
+    write_table(&mut folder, "network", Format::Csv, Notation::Local, STEPS, &columns)?;
     folder.commit()?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use sensemble_learn::Random;
 
 use super::{
     faults::{OUTAGES, PLANTED, steps_of},
-    weather::{self, Air, PER_DAY, Wander},
+    weather::{self, Air, PER_DAY, RedNoise},
 };
 
 pub const LAB: &str = "lab.benzene (µg/m³)";
@@ -14,10 +14,8 @@ const STATIONS: [&str; 6] = ["centre", "harbour", "airport", "school", "park", "
 /// The share of readings that are lost one at a time.
 const DROPOUTS: f64 = 0.005;
 
-pub struct Channel {
-    pub name: String,
-    pub values: Vec<f64>,
-}
+/// A name, and a reading for each step.
+type Channel = (String, Vec<f64>);
 
 struct Quantity {
     name: &'static str,
@@ -51,21 +49,20 @@ pub fn simulate(seed: u64) -> Vec<Channel> {
     for (turn, station) in STATIONS.into_iter().enumerate() {
         channels.extend(QUANTITIES.iter().map(|quantity| sensor(station, turn, quantity, &air, &mut random)));
     }
-    let in_fahrenheit =
-        channels[0].values.iter().map(|celsius| rounded(1.8 * celsius + 32.0, 1000.0)).collect();
-    channels.push(Channel { name: "centre.display (°F)".into(), values: in_fahrenheit });
+    let in_fahrenheit = channels[0].1.iter().map(|celsius| rounded(1.8 * celsius + 32.0, 1000.0)).collect();
+    channels.push(("centre.display (°F)".into(), in_fahrenheit));
     let sample = |(step, air): (usize, &Air)| match step % STEPS_PER_LAB_SAMPLE {
         0 => rounded(air.benzene * (1.0 + 0.03 * random.normal()), 100.0),
         _ => f64::NAN,
     };
-    channels.push(Channel { name: LAB.into(), values: air.iter().enumerate().map(sample).collect() });
+    channels.push((LAB.into(), air.iter().enumerate().map(sample).collect()));
     channels
 }
 
 fn sensor(station: &str, turn: usize, quantity: &Quantity, air: &[Air], random: &mut Random) -> Channel {
     let (unit, gain, offset) = quantity.units[turn % quantity.units.len()];
     let name = format!("{station}.{} ({unit})", quantity.name);
-    let (mut local, noise) = (Wander::new(random, 2.0), quantity.noise * (0.6 + 0.8 * random.uniform()));
+    let (mut local, noise) = (RedNoise::new(random, 2.0), quantity.noise * (0.6 + 0.8 * random.uniform()));
     let sense = |air: &Air| {
         let sensed = (quantity.truth)(air) + quantity.local * local.advance() + noise * random.normal();
         if random.uniform() < DROPOUTS { f64::NAN } else { gain * sensed + offset }
@@ -77,7 +74,7 @@ fn sensor(station: &str, turn: usize, quantity: &Quantity, air: &[Air], random: 
     }
     // A logger keeps a digit or so beyond its sensor's noise.
     let scale = 10f64.powf((3.0 / (gain * quantity.noise)).log10().ceil());
-    Channel { name, values: values.into_iter().map(|value| rounded(value, scale)).collect() }
+    (name, values.into_iter().map(|value| rounded(value, scale)).collect())
 }
 
 fn rounded(value: f64, scale: f64) -> f64 {

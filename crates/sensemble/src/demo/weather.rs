@@ -16,15 +16,15 @@ pub fn time_of(step: usize) -> Time {
     FIRST_DAY * Clock::DAY + step as i64 * (Clock::DAY / PER_DAY as i64)
 }
 
-/// A value that wanders smoothly about zero, with a standard deviation of about one.
-pub struct Wander {
+/// A smoothed Ornstein-Uhlenbeck process about zero, with a standard deviation of about one.
+pub struct RedNoise {
     random: Random,
     pull: f64,
     rough: f64,
     smooth: f64,
 }
 
-impl Wander {
+impl RedNoise {
     /// It forgets where it was in about `hours`.
     pub fn new(random: &mut Random, hours: f64) -> Self {
         let pull = (24.0 / PER_DAY as f64 / hours).min(0.3);
@@ -51,9 +51,10 @@ pub struct Air {
 }
 
 pub fn simulate(random: &mut Random) -> Vec<Air> {
-    let mut causes = [30.0, 14.0, 50.0, 6.0, 10.0, 12.0, 3.0].map(|hours| Wander::new(random, hours));
+    let mut causes = [30.0, 14.0, 50.0, 6.0, 10.0, 12.0, 3.0].map(|hours| RedNoise::new(random, hours));
     let air = |step: usize| {
-        let [warmth, moisture, front, gusts, haze, oxidants, fumes] = causes.each_mut().map(Wander::advance);
+        let [warmth, moisture, front, gusts, haze, oxidants, fumes] =
+            causes.each_mut().map(RedNoise::advance);
         let day = step as f64 / PER_DAY as f64;
         let sun = (TAU * (day - 0.375)).sin();
         let traffic = (2.0 * TAU * (day - 0.33)).cos().max(0.0);

@@ -10,7 +10,7 @@ use sensemble_mesh::{Config, Expert, NodeId, Topology};
 use super::network::{Lesson, check, checksum, wakened};
 use super::spelling::Spellings;
 use super::{Network, Recognition, Recording, batches, design::choose};
-use crate::Error;
+use crate::error::{Error, EventsError};
 
 /// A recording that is this many times as long as the longest example is taken to be continuous.
 const CONTINUOUS: f64 = 2.0;
@@ -37,9 +37,9 @@ pub enum Search {
 }
 
 impl FromStr for Search {
-    type Err = Error;
+    type Err = EventsError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, EventsError> {
         choose(text, &[Self::Auto, Self::Always, Self::Never])
     }
 }
@@ -62,11 +62,9 @@ impl Network {
         deciding: &Deciding,
     ) -> Result<Vec<Recognition>, Error> {
         if self.known.is_empty() {
-            return Err(Error::Option(
-                "the network knows no event yet. Teach it with `events learn` first".into(),
-            ));
+            return Err(EventsError::Untaught.into());
         }
-        deciding.mesh.check(self.members.len()).map_err(|error| Error::Option(error.to_string()))?;
+        deciding.mesh.check(self.members.len())?;
         let (topology, mut spellings, mut found) =
             (self.topology(), Spellings::of(&self.members), Vec::new());
         for batch in batches(recordings) {
@@ -95,17 +93,14 @@ impl Network {
         Ok(found)
     }
 
-    fn recognises_nodes(&self, name: &str, recording: &Recording) -> Result<(), Error> {
+    fn recognises_nodes(&self, name: &str, recording: &Recording) -> Result<(), EventsError> {
         check(recording)?;
         let is_known = |node: &str| self.members.iter().any(|member| member.name() == node);
         if recording.traces.iter().any(|trace| is_known(&trace.node)) {
             return Ok(());
         }
         let (has, knows) = (recording.traces.first().map_or("", |trace| &trace.node), self.members[0].name());
-        Err(Error::Option(format!(
-            "the event `{name}` has none of the network's nodes: it has such as `{has}`, and they are such as \
-             `{knows}`. Name its stations, columns or WAV files as in the examples"
-        )))
+        Err(EventsError::OtherNodes { event: name.into(), has: has.into(), knows: knows.into() })
     }
 
     fn events<'a>(&self, name: &str, recording: &'a Recording, search: Search) -> Vec<Event<'a>> {

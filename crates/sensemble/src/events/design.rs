@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::EventsError;
 
 /// The model on every node of a network.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,24 +64,26 @@ fn name(choice: &impl fmt::Debug) -> String {
 }
 
 /// The one of `choices` that `text` names.
-pub(super) fn choose<T: fmt::Debug + Copy>(text: &str, choices: &[T]) -> Result<T, Error> {
+pub(super) fn choose<T: fmt::Debug + Copy>(text: &str, choices: &[T]) -> Result<T, EventsError> {
     let found = choices.iter().find(|choice| name(choice).eq_ignore_ascii_case(text));
-    let names = || choices.iter().map(name).collect::<Vec<_>>().join(", ");
-    found.copied().ok_or_else(|| Error::Option(format!("`{text}` is none of {}", names())))
+    found.copied().ok_or_else(|| EventsError::UnknownChoice {
+        given: text.into(),
+        choices: choices.iter().map(name).collect(),
+    })
 }
 
 impl FromStr for Features {
-    type Err = Error;
+    type Err = EventsError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, EventsError> {
         choose(text, &[Self::Code, Self::Bands])
     }
 }
 
 impl FromStr for Learner {
-    type Err = Error;
+    type Err = EventsError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, EventsError> {
         choose(text, &[Self::I2nn, Self::Inn, Self::Id3, Self::C45, Self::Gp])
     }
 }

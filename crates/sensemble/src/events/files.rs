@@ -9,9 +9,10 @@ use sensemble_io::read::{ReadError, ReadOptions};
 use sensemble_io::results::{Folder, Format};
 use sensemble_io::state::{Problem, StateError, StateFile, decode, resuming};
 
-use super::results::{Classified, listed, publish};
+use super::network::listed;
+use super::results::{Classified, publish};
 use super::{BATCH, Deciding, Design, Learned, Network, Recognition, Recording};
-use crate::{Error, Progress};
+use crate::{Error, Progress, error::EventsError};
 
 /// Recordings are read ahead only while their files are smaller than this together.
 const AHEAD_BYTES: u64 = 64 << 20;
@@ -62,19 +63,14 @@ fn learn_catalog(
 ) -> Result<(Learned, Network), Error> {
     let entries = read_catalog(&options.catalog)?;
     if let Some(Entry { event, .. }) = entries.iter().find(|entry| entry.label.is_none()) {
-        let catalog = options.catalog.display();
-        return Err(Error::Option(format!(
-            "{catalog}: the event `{event}` has no label. Give each one in a column `label`"
-        )));
+        return Err(EventsError::Unlabelled { catalog: options.catalog.clone(), event: event.clone() }.into());
     }
     let state = StateFile::open(&options.state, Network::KIND)?;
     let mut network: Network =
         state.load()?.unwrap_or_else(|| Network::new(options.design.unwrap_or_default()));
     if let Some(design) = options.design.filter(|&design| design != network.design) {
-        return Err(Error::Option(format!(
-            "the state's nodes use {}, not {design}. Leave out --features and --learner, or name a new state",
-            network.design
-        )));
+        let [saved, given] = [network.design, design].map(|design| design.to_string());
+        return Err(EventsError::OtherDesign { saved, given }.into());
     }
     if let Some(layout) = &options.layout {
         network.place(read_layout(layout)?);
@@ -86,9 +82,7 @@ fn learn_catalog(
     let learned = network.learn(examples)?;
     fault.map_or(Ok(()), Err)?;
     if network.known.is_empty() {
-        return Err(Error::Option(
-            "no sensor moves in any of these recordings. Give waveforms of four samples or more".into(),
-        ));
+        return Err(EventsError::NoMovement.into());
     }
     state.stage(&network)?;
     state.commit()?;
@@ -130,10 +124,7 @@ fn classify_catalog(
 /// What [`learn`] saved, and a checksum that tells this file from others. It takes no lock.
 pub fn read_state(path: &Path) -> Result<(Network, u32), Error> {
     if !path.exists() {
-        return Err(Error::Option(format!(
-            "there is no state file {}. Make it with `events learn`",
-            path.display()
-        )));
+        return Err(EventsError::NoState(path.into()).into());
     }
     let read = |bytes: Vec<u8>| Ok((decode(&bytes[..], Network::KIND)?, crc32fast::hash(&bytes)));
     let loaded = std::fs::read(path).map_err(Problem::Io).and_then(read);
@@ -150,9 +141,7 @@ fn batches<'a>(
     progress: &'a mut dyn FnMut(Progress),
 ) -> Result<impl Iterator<Item = Batch<'a>>, Error> {
     if reading.step.is_some() || !reading.shifts.is_empty() || reading.on_change {
-        return Err(Error::Option(
-            "a waveform keeps its own sampling. Leave out --step, --shift and --on-change".into(),
-        ));
+        return Err(EventsError::Resampling.into());
     }
     let size = |path: &Path| {
         if path.is_dir() { AHEAD_BYTES / 2 } else { path.metadata().map_or(0, |file| file.len()) }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::network::{Lesson, check, checksum, wakened};
 use super::spelling::Spellings;
 use super::{Design, Member, Network, Recording, batches};
-use crate::Error;
+use crate::error::{Error, EventsError};
 
 /// What came of some examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -79,11 +79,8 @@ impl Network {
                 }
                 Some(_) if self.design == Design::Views => learned.corrected += 1,
                 Some(earlier) => {
-                    let [earlier, label] = [earlier, label].map(|label| &self.labels[label as usize]);
-                    return Err(Error::Option(format!(
-                        "a recording that was learned as `{earlier}` is now labelled `{label}`, and the papers' \
-                         learners cannot unlearn. Correct the label, or start a new state"
-                    )));
+                    let [earlier, label] = [earlier, label].map(|label| self.labels[label as usize].clone());
+                    return Err(EventsError::Relabelled { earlier, label }.into());
                 }
             }
             self.known.insert(checksum, label);

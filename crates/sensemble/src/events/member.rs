@@ -20,13 +20,13 @@ const STALE: f32 = 0.125;
 pub struct Member {
     name: String,
     channels: Vec<(String, Sampling)>,
-    model: Model,
+    model: Recogniser,
     /// The labels of the whole network, some of which it may have missed.
     pub(super) labels: Vec<Label>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Model {
+enum Recogniser {
     Views(Box<Matcher>),
     Paper(Box<Paper>),
 }
@@ -44,8 +44,8 @@ enum Kind {
 impl Member {
     pub(super) fn new(name: String, design: Design) -> Self {
         let model = match design {
-            Design::Views => Model::Views(Box::default()),
-            Design::Paper(features, learner) => Model::Paper(Box::new(Paper::new(features, learner))),
+            Design::Views => Recogniser::Views(Box::default()),
+            Design::Paper(features, learner) => Recogniser::Paper(Box::new(Paper::new(features, learner))),
         };
         Self { name, channels: Vec::new(), model, labels: Vec::new() }
     }
@@ -65,11 +65,11 @@ impl Member {
         let clips: Vec<_> = self.channels.iter().map(clip).collect();
         clips.iter().flatten().next()?;
         Some(match &self.model {
-            Model::Views(matcher) => {
-                let impression = EventFeatures::of(&clips);
-                Sample { strength: matcher.stimulus(&impression), features: Sensed(Kind::Views(impression)) }
+            Recogniser::Views(matcher) => {
+                let features = EventFeatures::of(&clips);
+                Sample { strength: matcher.stimulus(&features), features: Sensed(Kind::Views(features)) }
             }
-            Model::Paper(paper) => {
+            Recogniser::Paper(paper) => {
                 let (extract, strength) = paper.extract(&clips);
                 Sample { strength, features: Sensed(Kind::Paper(extract)) }
             }
@@ -79,10 +79,10 @@ impl Member {
     /// How it fared on examples that it had not learned, which is what it bids with.
     pub fn record(&self) -> Record {
         match &self.model {
-            Model::Views(matcher) => {
+            Recogniser::Views(matcher) => {
                 Record { hits: matcher.record()[0] as f32, trials: matcher.record()[1] as f32 }
             }
-            Model::Paper(paper) => paper.record,
+            Recogniser::Paper(paper) => paper.record,
         }
     }
 
@@ -92,7 +92,7 @@ impl Member {
     }
 
     pub(super) fn matcher(&self) -> Option<&Matcher> {
-        if let Model::Views(matcher) = &self.model { Some(matcher) } else { None }
+        if let Recogniser::Views(matcher) = &self.model { Some(matcher) } else { None }
     }
 
     pub(super) fn add_channel(&mut self, name: &str, sampling: Sampling) {
@@ -104,14 +104,16 @@ impl Member {
     /// Learns one of many events, after the last of which it must [`settle`](Self::settle).
     pub(super) fn absorb(&mut self, own: Sensed, around: &[Finding], label: Label) {
         match (&mut self.model, own.0) {
-            (Model::Views(matcher), Kind::Views(own)) => matcher.learn(own, &digests(around), label as usize),
-            (Model::Paper(paper), Kind::Paper(own)) => paper.learn(&own, around, label as usize),
+            (Recogniser::Views(matcher), Kind::Views(own)) => {
+                matcher.learn(own, &digests(around), label as usize)
+            }
+            (Recogniser::Paper(paper), Kind::Paper(own)) => paper.learn(&own, around, label as usize),
             _ => {}
         }
     }
 
     pub(super) fn unlearn(&mut self, own: &Sensed, label: Label) {
-        if let (Model::Views(matcher), Kind::Views(own)) = (&mut self.model, &own.0) {
+        if let (Recogniser::Views(matcher), Kind::Views(own)) = (&mut self.model, &own.0) {
             matcher.unlearn(own, label as usize);
         }
     }
@@ -119,8 +121,8 @@ impl Member {
     /// Refits, if more than this share of its examples is new.
     pub(super) fn settle(&mut self, stale: f32) {
         match &mut self.model {
-            Model::Views(matcher) if matcher.unfitted_share() > stale => matcher.refit(),
-            Model::Paper(paper) if stale == 0.0 => paper.refit(),
+            Recogniser::Views(matcher) if matcher.unfitted_share() > stale => matcher.refit(),
+            Recogniser::Paper(paper) if stale == 0.0 => paper.refit(),
             _ => {}
         }
     }
@@ -143,7 +145,7 @@ impl Expert for Member {
 
     fn judge(&self, own: &Sensed, around: &[Finding]) -> Option<Ballot> {
         let (probabilities, depth, novelty) = match (&self.model, &own.0) {
-            (Model::Views(matcher), Kind::Views(own)) => {
+            (Recogniser::Views(matcher), Kind::Views(own)) => {
                 let mut found = matcher.classify(own, &digests(around))?;
                 // It has no evidence either way on a label whose events it missed.
                 let is_missed =
@@ -154,7 +156,7 @@ impl Expert for Member {
                 found.probabilities.extend(missed.into_iter().map(|label| (label, even)));
                 (found.probabilities, DEPTH, found.novelty)
             }
-            (Model::Paper(paper), Kind::Paper(own)) => {
+            (Recogniser::Paper(paper), Kind::Paper(own)) => {
                 let opinion = paper.judge(own, around);
                 let probabilities = opinion.probabilities.iter().map(|&probability| probability as f32);
                 (probabilities.enumerate().collect(), PAPER_DEPTH, opinion.novel.into())

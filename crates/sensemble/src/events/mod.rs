@@ -20,6 +20,7 @@
 mod deciding;
 mod design;
 mod files;
+mod learner;
 mod learning;
 mod member;
 mod network;
@@ -32,6 +33,7 @@ mod spelling;
 pub use deciding::{Deciding, Search};
 pub use design::{Design, Features, Learner};
 pub use files::{ClassifyOptions, LearnOptions, classify, learn, read_state};
+pub use learner::NodeLearner;
 pub use learning::Learned;
 pub use member::{Member, Sensed};
 pub use network::Network;
@@ -40,6 +42,8 @@ pub use results::{Classified, publish};
 pub use sensemble_io::read::waves::Layout;
 pub use sensemble_learn::signal::{Recording, Trace};
 pub use spelling::Spellings;
+
+pub use crate::error::EventsError;
 
 /// The recordings that are worked on at once. The first so many examples set the network's scales.
 const BATCH: usize = 16;

@@ -7,10 +7,11 @@ use sensemble_learn::signal::View;
 use sensemble_mesh::{
     Ballot, Config, Expert, Finding, Label, NodeId, Run, Sample, Simulator, Tally, Topology, Verdict,
 };
+use sensemble_pipeline::some_of;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Layout, Member, Recording, Sensed, Trace};
-use crate::Error;
+use crate::error::EventsError;
 
 /// Nodes, their places, and what each has learned. It is saved with `serde`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -102,8 +103,7 @@ impl Network {
     pub fn doubts(&self) -> Option<String> {
         let unplaced = self.members.iter().zip(self.positions()).filter(|node| node.1.is_none());
         let sentence = "These nodes are not in the layout, and vote without a place";
-        super::results::listed(sentence, unplaced.map(|node| node.0.name()))
-            .filter(|_| !self.layout.places.is_empty())
+        listed(sentence, unplaced.map(|node| node.0.name())).filter(|_| !self.layout.places.is_empty())
     }
 
     /// What each node that has data makes of a recording.
@@ -125,8 +125,8 @@ impl Network {
         samples: Samples,
         label: Option<Label>,
     ) -> (Run, Vec<Option<Lesson>>) {
-        let visits = self.members.iter().map(|member| Visit { member, lesson: None });
-        let mut mesh = Simulator::new(topology.clone(), config.clone(), visits, 0);
+        let members = self.members.iter().map(|member| LentMember { member, lesson: None });
+        let mut mesh = Simulator::new(topology.clone(), config.clone(), members, 0);
         for (node, member) in mesh.nodes_mut().iter_mut().zip(&self.members) {
             node.beliefs.record = member.record();
         }
@@ -134,17 +134,17 @@ impl Network {
             Some(label) => mesh.learn(label, samples),
             None => mesh.classify(samples),
         };
-        (run, mesh.into_experts().into_iter().map(|visit| visit.lesson).collect())
+        (run, mesh.into_experts().into_iter().map(|lent| lent.lesson).collect())
     }
 }
 
 /// A member that is lent to a mesh.
-struct Visit<'a> {
+struct LentMember<'a> {
     member: &'a Member,
     lesson: Option<Lesson>,
 }
 
-impl Expert for Visit<'_> {
+impl Expert for LentMember<'_> {
     type Features = Sensed;
 
     fn digest(&self, own: &Sensed) -> Vec<u8> {
@@ -185,13 +185,18 @@ pub(super) fn checksum(recording: &Recording) -> u64 {
 }
 
 /// Recordings in memory have passed through no reader.
-pub(super) fn check(recording: &Recording) -> Result<(), Error> {
+pub(super) fn check(recording: &Recording) -> Result<(), EventsError> {
     let is_sound = |trace: &&Trace| (1e-9..=1e12).contains(&trace.rate) && trace.start.abs() < 1e15;
-    recording.traces.iter().find(|trace| !is_sound(trace)).map_or(
-        Ok(()),
-        |Trace { node, rate, start, .. }| {
-            let cause = format!("the node `{node}` has the rate {rate} and the start {start}");
-            Err(Error::Option(format!("{cause}. Give samples a second, above zero, and a start in seconds")))
-        },
-    )
+    match recording.traces.iter().find(|trace| !is_sound(trace)) {
+        Some(&Trace { ref node, rate, start, .. }) => {
+            Err(EventsError::BadTrace { node: node.clone(), rate, start })
+        }
+        None => Ok(()),
+    }
+}
+
+/// A sentence with the first few of `names`, if there are any.
+pub(super) fn listed<'a>(sentence: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names = some_of(names, 8);
+    (!names.is_empty()).then(|| format!("{sentence}: {names}"))
 }

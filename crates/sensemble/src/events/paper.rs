@@ -2,18 +2,15 @@
 
 use sensemble_learn::classes::gaussian::{GaussianProcess, Tuning};
 use sensemble_learn::classes::tree::{DecisionTree, Growth, IncrementalTree, Rule};
-use sensemble_learn::classes::{Batch, Samples};
 use sensemble_learn::signal::{BANDS, Clip, MOST_EXAMPLES, Trigger, band_powers, code_levels, envelope_code};
 use sensemble_learn::{Learner as _, Opinion, Pca};
 use sensemble_mesh::{Finding, NodeId, Record};
 use serde::{Deserialize, Serialize};
 
-use super::{Features, Learner};
+use super::{Features, Learner, NodeLearner};
 
 /// The symbols that are kept of a code, which is half a minute.
 const SYMBOLS: usize = 48;
-const VARIANCE_KEPT: f64 = 0.98;
-const TREE_BYTES: usize = 4 << 20;
 
 /// The numbers of each channel, and the code that neighbours get.
 #[derive(Clone, Debug)]
@@ -27,7 +24,7 @@ pub struct Paper {
     features: Features,
     /// What each stretch of a row holds. New channels and neighbours are added at the end.
     parts: Vec<Part>,
-    model: Model,
+    model: NodeLearner,
     /// The rows of a learner that is fitted to all at once, and how many of them it has yet to see.
     rows: Vec<(Vec<f64>, usize)>,
     unfitted: usize,
@@ -41,31 +38,19 @@ enum Part {
     Neighbour(NodeId),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Model {
-    Incremental(IncrementalTree),
-    Tree(DecisionTree),
-    Gaussian(GaussianProcess),
-}
-
 impl Paper {
     pub fn new(features: Features, learner: Learner) -> Self {
         let model = match learner {
-            Learner::I2nn => Model::Incremental(IncrementalTree::new(Growth::Default, TREE_BYTES)),
-            Learner::Inn => Model::Tree(DecisionTree::new(Rule::Inn)),
-            Learner::Id3 => Model::Tree(DecisionTree::new(Rule::Id3)),
-            Learner::C45 => Model::Tree(DecisionTree::new(Rule::C45)),
-            Learner::Gp => Model::Gaussian(GaussianProcess::new(Tuning::Optimised)),
+            Learner::I2nn => {
+                NodeLearner::Incremental(IncrementalTree::new(Growth::Default, NodeLearner::MEMORY))
+            }
+            Learner::Inn => NodeLearner::Tree(DecisionTree::new(Rule::Inn)),
+            Learner::Id3 => NodeLearner::Tree(DecisionTree::new(Rule::Id3)),
+            Learner::C45 => NodeLearner::Tree(DecisionTree::new(Rule::C45)),
+            Learner::Gp => NodeLearner::Gaussian(GaussianProcess::new(Tuning::Optimised)),
         };
-        Self {
-            features,
-            parts: Vec::new(),
-            model,
-            rows: Vec::new(),
-            unfitted: 0,
-            pca: None,
-            record: Record::default(),
-        }
+        let (parts, rows, unfitted, pca, record) = Default::default();
+        Self { features, parts, model, rows, unfitted, pca, record }
     }
 
     /// The features of an event, and its strength in units of the trigger.
@@ -104,7 +89,7 @@ impl Paper {
             }
         }
         let row = self.row(own, around);
-        if let Model::Incremental(tree) = &mut self.model {
+        if let NodeLearner::Incremental(tree) = &mut self.model {
             return tree.learn(&row, class);
         }
         self.rows.push((row, class));
@@ -117,30 +102,13 @@ impl Paper {
     }
 
     pub fn refit(&mut self) {
-        if std::mem::take(&mut self.unfitted) == 0 {
-            return;
-        }
-        let rows: Vec<&Vec<f64>> = self.rows.iter().map(|row| &row.0).collect();
-        self.pca = (self.features == Features::Bands).then(|| Pca::fit(&rows, VARIANCE_KEPT));
-        let samples: Samples = self.rows.iter().map(|(row, class)| (self.reduced(row), *class)).collect();
-        match &mut self.model {
-            Model::Incremental(_) => {}
-            Model::Tree(tree) => tree.refit(&samples, usize::MAX),
-            Model::Gaussian(process) => process.refit(&samples, usize::MAX),
+        if std::mem::take(&mut self.unfitted) > 0 {
+            self.pca = self.model.refit(&self.rows, self.features == Features::Bands);
         }
     }
 
     pub fn judge(&self, own: &Extract, around: &[Finding]) -> Opinion {
-        let row = self.reduced(&self.row(own, around));
-        match &self.model {
-            Model::Incremental(tree) => tree.predict(&row),
-            Model::Tree(tree) => Batch::predict(tree, &row),
-            Model::Gaussian(process) => Batch::predict(process, &row),
-        }
-    }
-
-    fn reduced(&self, row: &[f64]) -> Vec<f64> {
-        self.pca.as_ref().map_or_else(|| row.to_vec(), |pca| pca.project(row))
+        self.model.predict(self.pca.as_ref(), &self.row(own, around))
     }
 
     fn row(&self, own: &Extract, around: &[Finding]) -> Vec<f64> {

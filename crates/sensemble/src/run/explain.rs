@@ -8,7 +8,7 @@ use sensemble_io::read::Notation;
 use sensemble_learn::Explanation;
 use serde::Serialize;
 
-use super::error::RunError;
+use super::RunError;
 
 /// One prediction, and what it came from.
 #[derive(Clone, Debug, Serialize)]

@@ -5,7 +5,6 @@
 
 mod course;
 mod destination;
-mod error;
 mod explain;
 mod faults;
 mod findings;
@@ -31,7 +30,6 @@ use sensemble_io::{
 };
 use sensemble_report::Section;
 
-pub use error::RunError;
 pub use explain::Explained;
 pub(crate) use faults::Listed;
 pub use options::RunOptions;
@@ -44,6 +42,7 @@ pub use summary::{
 };
 
 use self::{page::page, pass::Pass, record::Record, source::Source, summarise::summarise, wiring::Wiring};
+pub use crate::error::RunError;
 use crate::{Error, Progress};
 
 /// Runs the job. On an error, earlier results and the state are as they were.

@@ -5,7 +5,7 @@ use sensemble_io::read::{ChannelData, Table, duration_text};
 use sensemble_learn::{MOST_CLASSES, Task};
 use sensemble_pipeline::{Learning, Pipeline, some_of};
 
-use super::{error::RunError, findings::NAMES_SHOWN};
+use super::{RunError, findings::NAMES_SHOWN};
 use crate::Error;
 
 /// A source this many times slower than the table is a laboratory's, or like one.

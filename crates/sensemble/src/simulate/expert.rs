@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use sensemble_learn::{
-    Learner, Opinion, Pca,
+    Learner, Pca,
     classes::{
-        Batch, Samples,
+        Batch,
         gaussian::{GaussianProcess, Tuning},
         tree::{DecisionTree, Growth, IncrementalTree, Rule},
     },
@@ -13,11 +13,8 @@ use sensemble_learn::{
 use sensemble_mesh::{Ballot, Expert, Finding, Label, NodeId};
 
 use super::{scenario::LearnerKind, worlds::Signal};
+use crate::events::NodeLearner;
 
-/// The memory of an incremental tree.
-const MEMORY: usize = 4 << 20;
-/// The share of the variance that principal components keep.
-const KEPT: f64 = 0.98;
 /// A Gaussian process is refitted when its examples have grown by one part in this many.
 const REFIT: usize = 4;
 
@@ -28,50 +25,31 @@ pub struct NodeExpert {
     witnesses: Vec<NodeId>,
     /// Whether it votes for one label, as in the paper, and not with probabilities.
     hard_votes: bool,
-    classifier: Classifier,
-}
-
-enum Classifier {
-    Rebuilt(DecisionTree, Samples),
-    Incremental(Box<IncrementalTree>),
-    Gaussian { examples: Vec<(Vec<f64>, usize)>, due: usize, fitted: Option<Box<PcaGaussian>> },
-}
-
-/// A Gaussian process on the principal components of its rows.
-pub struct PcaGaussian(pub Pca, pub GaussianProcess);
-
-impl PcaGaussian {
-    /// Fits rows and their classes.
-    pub fn fit(examples: &[(Vec<f64>, usize)], tuning: Tuning) -> Self {
-        let pca = Pca::fit(&examples.iter().map(|example| &example.0).collect::<Vec<_>>(), KEPT);
-        let samples = examples.iter().map(|(row, class)| (pca.project(row), *class)).collect();
-        Self(pca, GaussianProcess::new(tuning).fit(&samples))
-    }
-
-    /// The probability of each class.
-    pub fn predict(&self, row: &[f64]) -> Opinion {
-        self.1.predict(&self.0.project(row))
-    }
+    learner: NodeLearner,
+    pca: Option<Pca>,
+    /// The rows of a learner that is fitted to all at once, and how many more come before it next is.
+    examples: Vec<(Vec<f64>, usize)>,
+    due: usize,
 }
 
 impl NodeExpert {
     /// Only the published trees need to be told the noise `margin`. Ours estimate it.
     pub fn new(kind: LearnerKind, margin: f64) -> Self {
-        let incremental = |growth| IncrementalTree::new(growth, MEMORY);
-        let classifier = match kind {
-            LearnerKind::Inn => Classifier::Rebuilt(DecisionTree::new(Rule::Inn), Samples::default()),
-            LearnerKind::PaperInn => Classifier::Rebuilt(
-                DecisionTree::new(Rule::PaperInn).with_margins(&[margin]),
-                Samples::default(),
-            ),
-            LearnerKind::I2nn => Classifier::Incremental(incremental(Growth::Default).into()),
-            LearnerKind::PaperI2nn => {
-                Classifier::Incremental(incremental(Growth::Paper).with_margins(&[margin]).into())
+        let incremental = |growth| IncrementalTree::new(growth, NodeLearner::MEMORY);
+        let learner = match kind {
+            LearnerKind::Inn => NodeLearner::Tree(DecisionTree::new(Rule::Inn)),
+            LearnerKind::PaperInn => {
+                NodeLearner::Tree(DecisionTree::new(Rule::PaperInn).with_margins(&[margin]))
             }
-            LearnerKind::Gaussian => Classifier::Gaussian { examples: Vec::new(), due: 0, fitted: None },
+            LearnerKind::I2nn => NodeLearner::Incremental(incremental(Growth::Default)),
+            LearnerKind::PaperI2nn => {
+                NodeLearner::Incremental(incremental(Growth::Paper).with_margins(&[margin]))
+            }
+            LearnerKind::Gaussian => NodeLearner::Gaussian(GaussianProcess::new(Tuning::Optimised)),
         };
         let hard_votes = matches!(kind, LearnerKind::PaperInn | LearnerKind::PaperI2nn);
-        Self { busy: Duration::ZERO, witnesses: Vec::new(), hard_votes, classifier }
+        let (busy, witnesses, pca, examples, due) = Default::default();
+        Self { busy, witnesses, hard_votes, learner, pca, examples, due }
     }
 
     /// Its own features, then each witness's. One that did not answer is missing.
@@ -107,21 +85,24 @@ impl Expert for NodeExpert {
             }
         }
         let (row, class, start) = (self.row(own, around), label as usize, Instant::now());
-        match &mut self.classifier {
-            Classifier::Rebuilt(tree, samples) => {
-                samples.push(&row, class);
-                tree.refit(samples, usize::MAX);
+        match &mut self.learner {
+            NodeLearner::Incremental(tree) => tree.learn(&row, class),
+            NodeLearner::Tree(_) => {
+                self.examples.push((row, class));
+                self.learner.refit(&self.examples, false);
             }
-            Classifier::Incremental(tree) => tree.learn(&row, class),
-            Classifier::Gaussian { examples, due, fitted } => {
-                if examples.len() >= GaussianProcess::capacity(MEMORY, row.len(), class + 1) {
-                    examples.remove(0);
+            NodeLearner::Gaussian(process) => {
+                if self.examples.len() >= GaussianProcess::capacity(NodeLearner::MEMORY, row.len(), class + 1)
+                {
+                    self.examples.remove(0);
                 }
-                examples.push((row, class));
-                *due = due.saturating_sub(1);
-                if *due == 0 {
-                    *fitted = Some(PcaGaussian::fit(examples, Tuning::Optimised).into());
-                    *due = examples.len() / REFIT;
+                self.examples.push((row, class));
+                self.due = self.due.saturating_sub(1);
+                if self.due == 0 {
+                    // The components change, so the last kernel is no start for the next.
+                    *process = GaussianProcess::new(Tuning::Optimised);
+                    self.pca = self.learner.refit(&self.examples, true);
+                    self.due = self.examples.len() / REFIT;
                 }
             }
         }
@@ -129,12 +110,7 @@ impl Expert for NodeExpert {
     }
 
     fn judge(&self, own: &Signal, around: &[Finding]) -> Option<Ballot> {
-        let row = self.row(own, around);
-        let opinion = match &self.classifier {
-            Classifier::Rebuilt(tree, _) => tree.predict(&row),
-            Classifier::Incremental(tree) => tree.predict(&row),
-            Classifier::Gaussian { fitted, .. } => fitted.as_ref()?.predict(&row),
-        };
+        let opinion = self.learner.predict(self.pca.as_ref(), &self.row(own, around));
         let scores = match opinion.best()? {
             (best, _) if self.hard_votes => vec![(best as Label, 1.0)],
             _ => (0..).zip(opinion.probabilities.iter().map(|&chance| chance as f32)).collect(),

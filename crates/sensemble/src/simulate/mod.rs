@@ -3,7 +3,6 @@
 //! [`simulate`] is the whole job. To compare protocols on the same events, make one world with [`worlds::make`] and
 //! [`play`] each scenario in it.
 
-mod error;
 mod expert;
 mod figures;
 mod injector;
@@ -17,18 +16,19 @@ use std::path::{Path, PathBuf};
 
 use sensemble_io::{
     read::Notation,
-    results::{Column, Folder, Format, Kind, TableWriter},
+    results::{Column, Folder, Format},
 };
 use sensemble_mesh::Label;
 
 pub use self::{
-    error::ScenarioError,
-    expert::PcaGaussian,
     figures::{Figures, Simulation, accuracy},
+    page::{chart, mistakes},
     play::{Event, History, Replay, play},
     scenario::{EXAMPLES, FaultKind, FaultSpec, LearnerKind, Scenario, WorldKind},
 };
-use crate::{Error, Progress, publish};
+pub use crate::error::ScenarioError;
+use crate::publish::{publish, write_table};
+use crate::{Error, Progress};
 
 /// Plays `scenario`, and writes `report.html`, `summary.json`, `events.csv` and `trace.acl` to `out`. The
 /// `protected` files are not overwritten.
@@ -56,25 +56,19 @@ pub fn simulate(
 }
 
 fn write_events(folder: &mut Folder, history: &History, labels: &[String]) -> Result<(), Error> {
-    let names = ["event", "truth", "label", "confidence", "voters", "milliseconds", "messages", "bytes"];
-    let fields =
-        names.map(|name| (name, if ["truth", "label"].contains(&name) { Kind::Text } else { Kind::Number }));
-    let mut table = TableWriter::create(folder, "events", Format::Csv, Notation::Local, fields)?;
-    table.write(history.events.len(), |column, rows: std::ops::Range<usize>| {
-        let events = || history.events[rows.clone()].iter();
-        let name =
-            |label: Option<Label>| label.map_or_else(String::new, |label| labels[label as usize].clone());
-        let numbers = |figure: fn(&Event) -> f64| Column::Number(events().map(figure).collect());
-        match column {
-            0 => Column::Number(rows.clone().map(|row| row as f64 + 1.0).collect()),
-            1 => Column::Text(events().map(|event| name(event.truth)).collect()),
-            2 => Column::Text(events().map(|event| name(event.label)).collect()),
-            3 => numbers(|event| (event.confidence * 1e4).round() / 1e4),
-            4 => numbers(|event| event.voters as f64),
-            5 => numbers(|event| event.delay),
-            6 => numbers(|event| event.messages as f64),
-            _ => numbers(|event| event.bytes as f64),
-        }
-    })?;
-    Ok(table.finish()?)
+    let events = &history.events;
+    let name = |label: Option<Label>| label.map_or_else(String::new, |label| labels[label as usize].clone());
+    let names = |of: fn(&Event) -> Option<Label>| Column::Text(events.iter().map(of).map(name).collect());
+    let numbers = |of: fn(&Event) -> f64| Column::Number(events.iter().map(of).collect());
+    let columns = [
+        ("event", Column::Number((1..=events.len()).map(|number| number as f64).collect())),
+        ("truth", names(|event| event.truth)),
+        ("label", names(|event| event.label)),
+        ("confidence", numbers(|event| (event.confidence * 1e4).round() / 1e4)),
+        ("voters", numbers(|event| event.voters as f64)),
+        ("milliseconds", numbers(|event| event.delay)),
+        ("messages", numbers(|event| event.messages as f64)),
+        ("bytes", numbers(|event| event.bytes as f64)),
+    ];
+    Ok(write_table(folder, "events", Format::Csv, Notation::Local, events.len(), &columns)?)
 }

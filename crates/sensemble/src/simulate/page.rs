@@ -50,36 +50,41 @@ impl History {
             .text("Each node has the colour of its vote, paler when it is less sure. Play an event to watch its agents.")
             .map(replay::map(self, world))
     }
+}
 
-    /// A series of the wrong labels, missed events and false alarms so far.
-    pub fn mistakes(&self, name: &str) -> Series {
-        let mut wrong = 0.0;
-        self.series(name, |event| {
-            wrong += f64::from(event.label != event.truth);
-            wrong
-        })
-    }
-
-    /// A series of one figure of each real event.
-    pub fn series(&self, name: &str, mut figure: impl FnMut(&Event) -> f64) -> Series {
+/// One `figure` of each real event, with a line for each of the named `histories`.
+pub fn chart(
+    title: &str,
+    unit: &str,
+    histories: &[(&str, &History)],
+    figure: impl FnMut(&Event) -> f64 + Copy,
+) -> Chart {
+    let line = |&(name, history): &(&str, &History)| {
+        let mut figure = figure;
         let points =
-            (1..).zip(&self.events).map(|(number, event)| (event.truth, (f64::from(number), figure(event))));
+            (1..).zip(&history.events).map(|(at, event)| (event.truth, (f64::from(at), figure(event))));
         Series::line(name, points.filter_map(|(truth, point)| truth.and(Some(point))))
-    }
+    };
+    histories.iter().map(line).fold(Chart::new(title, Axis::number("event"), unit), Chart::with)
+}
+
+/// The same for the wrong labels, missed events and false alarms so far.
+pub fn mistakes(histories: &[(&str, &History)]) -> Chart {
+    let mut wrong = 0.0;
+    chart("Mistakes so far", "events", histories, move |event| {
+        wrong += f64::from(event.label != event.truth);
+        wrong
+    })
 }
 
 fn course(history: &History, sound: Option<&History>) -> Section {
-    let chart = |title: &str, unit: &str, series: &dyn Fn(&str, &History) -> Series| {
-        let chart = Chart::new(title, Axis::number("event"), unit).with(series("this scenario", history));
-        sound.into_iter().fold(chart, |chart, sound| chart.with(series("no faults", sound)))
-    };
+    let both =
+        Vec::from_iter(["this scenario", "no faults"].into_iter().zip([history].into_iter().chain(sound)));
     Section::new("Event by event").charts([
-        chart("Mistakes so far", "events", &|name, history| history.mistakes(name)),
-        chart("Votes counted", "votes", &|name, history| history.series(name, |event| event.voters as f64)),
-        chart("Traffic", "kB", &|name, history| history.series(name, |event| event.bytes as f64 / 1000.0)),
-        chart("Nodes able to work", "nodes", &|name, history| {
-            history.series(name, |event| event.able as f64)
-        }),
+        mistakes(&both),
+        chart("Votes counted", "votes", &both, |event| event.voters as f64),
+        chart("Traffic", "kB", &both, |event| event.bytes as f64 / 1000.0),
+        chart("Nodes able to work", "nodes", &both, |event| event.able as f64),
     ])
 }
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use sensemble_mesh::{Config, ConfigError, Energy, Millis, NodeId, Radio, Tier};
 use serde::{Deserialize, Serialize};
 
-use super::error::ScenarioError;
-use crate::Error;
+use crate::error::{Error, ScenarioError};
 
 macro_rules! examples {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*] };

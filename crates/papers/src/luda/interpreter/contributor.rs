@@ -3,13 +3,15 @@
 use sensemble_engine::network::Member;
 
 /// The paper's steps: for a datum nearer the ideal than its group, one that would pull the group towards it, and any other.
-const STEPS: [f64; 3] = [0.1, 0.05, -1.0 / 30.0];
+const NEARER_STEP: f64 = 0.1;
+const OPPOSING_STEP: f64 = 0.05;
+const OTHER_STEP: f64 = -1.0 / 30.0;
 /// How many cycles of feedback the group's own estimate of a member's noise is worth.
 const PRIOR: f64 = 8.0;
 /// How many cycles of feedback are remembered.
 const MEMORY: f64 = 256.0;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Contributor {
     pub datum: usize,
     /// The conversion to the group's first member, constant first, and the gain and offset from there to the principal datum.
@@ -28,16 +30,7 @@ pub struct Contributor {
 impl Contributor {
     pub fn new(datum: usize) -> Self {
         let (to_first, to_principal) = ([0.0, 1.0, 0.0, 0.0], [1.0, 0.0]);
-        Self {
-            datum,
-            to_first,
-            to_principal,
-            noise: f64::MAX.sqrt(),
-            stepped: 1.0,
-            feedback: 0.0,
-            bias: 0.0,
-            variance: 0.0,
-        }
+        Self { datum, to_first, to_principal, noise: f64::MAX.sqrt(), stepped: 1.0, ..Self::default() }
     }
 
     /// The same contributor with the conversion from `member` to `principal`, both of one group.
@@ -63,10 +56,8 @@ impl Contributor {
             return (value, self.stepped);
         }
         let share = self.feedback / (self.feedback + PRIOR);
-        (
-            value - share * self.bias,
-            (share * self.variance + (1.0 - share) * self.noise).max(f64::MIN_POSITIVE.sqrt()).recip(),
-        )
+        let variance = share * self.variance + (1.0 - share) * self.noise;
+        (value - share * self.bias, variance.max(f64::MIN_POSITIVE.sqrt()).recip())
     }
 
     /// Learns from the group's `value` and the `ideal` one, which may be NaN.
@@ -76,14 +67,12 @@ impl Contributor {
             return;
         }
         let missed = value - ideal;
-        let step = if error.abs() < missed.abs() {
-            0
-        } else if error * missed < 0.0 {
-            1
-        } else {
-            2
+        let step = match () {
+            () if error.abs() < missed.abs() => NEARER_STEP,
+            () if error * missed < 0.0 => OPPOSING_STEP,
+            () => OTHER_STEP,
         };
-        self.stepped = (self.stepped + STEPS[step]).max(0.01);
+        self.stepped = (self.stepped + step).max(0.01);
 
         let limit = 4.0 * self.noise.max(self.variance).sqrt();
         let surprise = if self.feedback < PRIOR {

@@ -129,13 +129,8 @@ impl Interpreter {
 
     /// The value of a `principal` datum as one other `datum` in its group would have it.
     pub fn translate(&self, datum: usize, value: f64, principal: usize) -> Option<f64> {
-        Some(
-            self.contributors
-                .get(principal)?
-                .iter()
-                .find(|contributor| contributor.datum == datum)?
-                .convert(value),
-        )
+        let group = self.contributors.get(principal)?;
+        Some(group.iter().find(|contributor| contributor.datum == datum)?.convert(value))
     }
 
     fn learn(&mut self, data: &[f64]) {
@@ -163,11 +158,8 @@ impl Interpreter {
             self.contributors.iter_mut().enumerate().zip(memberships)
         {
             let known = |datum: usize| {
-                contributors
-                    .iter()
-                    .find(|contributor| contributor.datum == datum)
-                    .cloned()
-                    .unwrap_or(Contributor::new(datum))
+                let found = contributors.iter().find(|contributor| contributor.datum == datum);
+                found.cloned().unwrap_or(Contributor::new(datum))
             };
             *contributors = match membership {
                 Some((group, own)) => {

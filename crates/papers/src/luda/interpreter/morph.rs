@@ -1,4 +1,4 @@
-//! The paper's morph agent: a line fitted to the three observations that it fits worst.
+//! The paper's morph agent: a minimax line, by the exchange of the three observations that it fits worst.
 
 /// How far each cycle moves the line towards the best one. The paper allows 0.1 to 0.9.
 const OMEGA: f64 = 0.5;

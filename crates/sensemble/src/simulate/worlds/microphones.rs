@@ -13,7 +13,7 @@ use sensemble_learn::{
 use sensemble_mesh::Sample;
 
 use super::world::{Samples, Signal, World, lattice};
-use crate::{Error, simulate::error::ScenarioError};
+use crate::error::{Error, ScenarioError};
 
 /// Metres.
 const FIELD: [f64; 2] = [250.0, 150.0];

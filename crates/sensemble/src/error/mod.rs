@@ -1,8 +1,16 @@
 //! Why a job stopped.
 
+mod calibrate;
+mod events;
+mod run;
+mod scenario;
+
 use sensemble_io::{read::ReadError, results::WriteError, state::StateError};
 
-use crate::simulate::ScenarioError;
+pub use calibrate::{CalibrateError, Incomparable};
+pub use events::EventsError;
+pub use run::RunError;
+pub use scenario::ScenarioError;
 
 /// Why a job stopped. Each message names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +29,7 @@ pub enum Error {
     Pipeline(#[from] sensemble_pipeline::PipelineError),
     /// The table does not suit the run's options or its state.
     #[error(transparent)]
-    Run(#[from] crate::run::RunError),
+    Run(#[from] RunError),
     /// The engine refused its settings or its readings.
     #[error(transparent)]
     Engine(#[from] sensemble_engine::EngineError),
@@ -31,7 +39,10 @@ pub enum Error {
     /// A scenario cannot be played.
     #[error(transparent)]
     Scenario(#[from] ScenarioError),
-    /// An option does not suit the data, the state or another option.
-    #[error("{0}")]
-    Option(String),
+    /// The files do not suit the calibration's options.
+    #[error(transparent)]
+    Calibrate(#[from] CalibrateError),
+    /// The recordings do not suit the options or the network.
+    #[error(transparent)]
+    Events(#[from] EventsError),
 }

@@ -1,10 +1,10 @@
-//! Why a scenario cannot be history.
+//! Why a scenario cannot be played.
 
 use std::path::PathBuf;
 
 use sensemble_mesh::Millis;
 
-/// Why a scenario cannot be history. Each message names the cause and the fix.
+/// Why a scenario cannot be played. Each message names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum ScenarioError {
