@@ -25,7 +25,9 @@ class Calibration:
         with results_folder(None) as folder:
             (folder / STATE).write_bytes(self._state)
             warn(
-                _native.apply((given.files, given.frames, words(given.options, Reading)), folder / STATE, folder / "out")
+                _native.apply(
+                    (given.files, given.frames, words(given.options, Reading)), folder / STATE, folder / "out"
+                )
             )
             return given.style.frame(_native.load_table(folder / "out/calibrated.parquet"), channels=True)
 

@@ -42,7 +42,7 @@ class Engine:
     """Checks, completes and predicts channels step by step, as `run(causal=True)` does. Channels may come and go.
 
     Args:
-        step: The time between steps, to the nearest of which each row is moved. Without it, steps are numbered rows.
+        step: The time between steps, on which rows are put as `run` puts them. Without it, steps are numbered rows.
         options: Those of `sensemble run` that say what to learn, such as `target`. Classes need `task`.
     """
 

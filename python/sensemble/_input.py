@@ -36,6 +36,10 @@ class Input:
             empty = [name for name, values in given.frames[0][2] if all(map(is_missing, values))]
             given.style.bare, given.options = True, {"time_column": "none", "keep": ["*", *empty], **options}
         given.style.zone = given.style.zone or zone_named(options.get("time_zone"))
+        # Days and weekends follow the frames' zone. It is no guide to another source's stamps that have none.
+        all_zoned = not given.files and all(offset is not None for _, offset, _ in given.frames)
+        if all_zoned and not options.get("time_zone") and (name := getattr(given.style.zone, "key", None)):
+            given.options["time_zone"] = name
         return given
 
     def _add(self, name: str, source: Any) -> None:

@@ -46,7 +46,9 @@ def test_the_readmes_example_equals_the_command_line(demo, tmp_path, monkeypatch
 def test_a_frame_equals_its_file_and_keeps_its_zone(command, stations, zone, tmp_path):
     frame = stations.tz_localize("UTC").tz_convert(zone) if zone else stations
     frame.to_csv(tmp_path / "in.csv")
-    command("run", tmp_path / "in.csv", "--target=c", "--label-delay=2h", "--out", tmp_path / "out")
+    # A file's stamps give only their offsets, where a frame names its zone.
+    options = ["--target=c", "--label-delay=2h"] + [f"--time-zone={zone}"] * bool(zone)
+    command("run", tmp_path / "in.csv", *options, "--out", tmp_path / "out")
     results = sensemble.run(frame, target="c", label_delay=timedelta(hours=2))
     assert results.cleaned.index.equals(frame.index) and str(results.predictions.time.dt.tz) == str(zone)
     assert results.summary["start"] == json.loads((tmp_path / "out/summary.json").read_text())["start"]

@@ -1,13 +1,17 @@
 """`Engine`, `Controller` and `EventNetwork`. All the data is simulated."""
 
+import json
 import pickle
+import subprocess
 import wave
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from released import eventually, free_port, server, serving
 
 import sensemble
 
@@ -19,7 +23,7 @@ def test_the_engine_says_what_a_causal_run_does_by_frame_or_by_row(stations):
     steps = engine.advance(frame)
     assert_frame_equal(steps.cleaned, run.cleaned)
     assert_frame_equal(steps.flags, run.flags)
-    assert_frame_equal(steps.predictions[20:], run.predictions[20:].drop(columns="actual"), atol=0.01)
+    assert_frame_equal(steps.predictions[20:], run.predictions[20:].drop(columns="actual"), check_exact=True)
     assert len(steps.episodes) > 0 and steps.episodes.start.tolist() == run.episodes.start.tolist()
     assert engine.groups() == run.summary["groups"]
 
@@ -31,6 +35,51 @@ def test_the_engine_says_what_a_causal_run_does_by_frame_or_by_row(stations):
     np.testing.assert_array_equal([step.cleaned["b"] for step in said], steps.cleaned.b)
     np.testing.assert_array_equal([step.predictions["c"]["low"] for step in said], steps.predictions.low)
     assert [fault["start"] for step in said for fault in step.episodes] == steps.episodes.start.tolist()
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Kolkata"])
+def test_on_a_daily_step_the_afternoon_belongs_to_its_own_day(zone):
+    days = pd.date_range("2025-01-06", periods=30, freq="D", unit="us", tz=zone, name="time")
+    hours = pd.to_timedelta(np.where(np.arange(30) % 5 == 4, 15, 0), "h")
+    frame = pd.DataFrame({"level": np.sin(np.arange(30)).round(3)}, (days + hours).as_unit("us"))
+    run, engine = sensemble.run(frame, step="1d", causal=True), sensemble.Engine("1d")
+    said = [engine.push(row, time) for time, row in frame.iterrows()]
+    assert [step.time for step in said] == run.cleaned.index.tolist() == days.tolist()
+    assert [step.cleaned["level"] for step in said] == run.cleaned.level.tolist() == frame.level.tolist()
+
+
+def test_a_run_a_live_site_and_an_engine_give_the_same_rows(command, stations, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame, port, heard = stations.tz_localize("UTC"), free_port(), Path("heard")
+    frame.iloc[450:520, 0] += 9
+    broker = f"mqtt://127.0.0.1:{port}"
+    Path("broker.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\nmax_queued_messages 0\n")
+    with server("mosquitto -c broker.conf", port), heard.open("w") as log:
+        listener = subprocess.Popen(f"mosquitto_sub -v -h 127.0.0.1 -p {port} -t sensemble/#".split(), stdout=log)
+        try:
+            with serving(f"--mqtt {broker} --target c", frame):
+                eventually(lambda: "sensemble/status online" in heard.read_text())
+                command("replay", "sent.csv", "--mqtt", broker)
+            eventually(lambda: "sensemble/status offline" in heard.read_text())
+        finally:
+            listener.terminate()
+            listener.wait()
+
+    def published(topic):
+        lines = (line.partition(" ") for line in heard.read_text().splitlines())
+        return pd.DataFrame(json.loads(payload) for name, _, payload in lines if name == f"sensemble/{topic}")
+
+    command("run", "sent.csv", "--causal", "--target=c", "--out=out")
+    steps = sensemble.Engine("1h", target="c").advance(frame)
+    for table, field in [("cleaned", "value"), ("flags", "flag")]:
+        written = pd.read_csv(f"out/{table}.csv", index_col=0, float_precision="round_trip")
+        np.testing.assert_array_equal(getattr(steps, table), written)
+        np.testing.assert_array_equal(np.array([published(f"channels/{name}")[field] for name in "abc"]).T, written)
+    # The rows hold a fill and a fault, and not only readings.
+    assert (written.b == 9).any() and written.a.isin([3, 4]).any()
+    written, columns = pd.read_csv("out/predictions.csv", float_precision="round_trip"), ["prediction", "low", "high"]
+    np.testing.assert_array_equal(steps.predictions[columns], written[columns])
+    np.testing.assert_array_equal(published("predictions/c")[columns], written[columns])
 
 
 def test_the_command_line_goes_on_from_an_engine_with_classes(command, stations, tmp_path):

@@ -9,6 +9,7 @@ mod demo;
 mod events;
 mod laboratory;
 mod refusals;
+mod released_api;
 mod results;
 mod simulate;
 mod specialists;

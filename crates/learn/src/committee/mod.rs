@@ -1,6 +1,7 @@
 //! Members propose, feedback gives them trust, and the answer is their proposals weighted by it.
 //!
-//! Numbers and classes share the members and their layers. They differ in how proposals are weighed: by [`Trust`] or in a [`Pool`].
+//! Numbers and classes share the members and their layers. They differ in how proposals are weighed: by [`Trust`] or in
+//! a [`Pool`].
 
 mod layer;
 mod member;

@@ -53,8 +53,8 @@ impl SeasonalResidual {
         Self { past: vec![0.0; 2 * LAGS], products: zeros.clone(), coefficients: zeros, ..Self::default() }
     }
 
-    /// The predicted error at `step`, if the step before has its label. Errors that are heard of later last so long that
-    /// they resemble each other at every lag.
+    /// The predicted error at `step`, if the step before has its label. Errors that are heard of later last so long
+    /// that they resemble each other at every lag.
     pub fn cycle(&self, step: u64) -> Option<SeasonalTerm> {
         let past = (step == self.next).then(|| window(&self.past, step))?;
         let predicted = vectorised!(simd => {

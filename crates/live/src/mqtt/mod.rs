@@ -132,8 +132,8 @@ pub fn serve(options: &MqttOptions) -> Result<()> {
         let (queued, confirmed, is_stopping) = (0.into(), Time::MIN.into(), false.into());
         let shared = Arc::new(Shared { queued, confirmed, is_stopping, monitor, view });
         let (batches, inbox) = std::sync::mpsc::channel();
-        let (commands, commands) = tokio::sync::mpsc::channel(8);
-        let (outbox, checkpoint) = (Outbox::new(options, commands), options.checkpoint);
+        let (to_session, commands) = tokio::sync::mpsc::channel(8);
+        let (outbox, checkpoint) = (Outbox::new(options, to_session), options.checkpoint);
         let writer = JournalWriter { site, state, journal, outbox, checkpoint, shared: shared.clone() };
         let writer = tokio::task::spawn_blocking(move || writer.run(unsaved, inbox));
         let served = session::run(options, &broker, client_id, (batches, commands), &shared, stop).await;

@@ -25,7 +25,7 @@ use sensemble::{
     publish,
     simulate::{
         FaultKind, FaultSpec, Figures, History, LearnerKind, Scenario, WorldKind, accuracy, play,
-        worlds::{Signal, World},
+        worlds::{self, Signal, World},
     },
 };
 

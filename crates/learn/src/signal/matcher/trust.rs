@@ -51,8 +51,8 @@ impl LeftOut {
         self.weights(trust).1 > 0.5
     }
 
-    /// The chance of each class that the example may really be of. Where nearly all left-out examples are right, one that is
-    /// clearly wrong is mislabelled. Where many are wrong, it is only hard.
+    /// The chance of each class that the example may really be of. Where nearly all left-out examples are right, one
+    /// that is clearly wrong is mislabelled. Where many are wrong, it is only hard.
     pub fn soft_label(&self, trust: &Trust, [won, cases]: [usize; 2]) -> Vec<(usize, f32)> {
         // Trust was earned on these very examples, and is too sure of them.
         let (weights, _) = self.weights(&trust.map(|trust| trust / 2.0));

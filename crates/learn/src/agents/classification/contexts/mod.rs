@@ -1,8 +1,8 @@
 //! Context agents for classes: an online forest of extremely randomised trees.
 //!
-//! They nest as [those for numbers](crate::agents::regression::contexts) do. A context's model is the latest labels that
-//! fell within its ranges, and it gives birth when they conflict. Populations grow on different random cuts.
-//! Each in turn dies and grows again from the remembered rows, which mends cuts made on early evidence.
+//! They nest as [those for numbers](crate::agents::regression::contexts) do. A context's model is the latest labels
+//! that fell within its ranges, and it gives birth when they conflict. Populations grow on different random cuts. Each
+//! in turn dies and grows again from the remembered rows, which mends cuts made on early evidence.
 
 mod cut;
 mod population;

@@ -29,7 +29,7 @@ impl Neighbours {
     }
 
     pub fn vote(&self, row: &[Lanes], probabilities: &mut [f32]) -> Option<f32> {
-        let nearest = self.store.nearest(flat(row), self.metric.weights, 0);
+        let nearest = self.store.nearest(flat(row), &self.metric.weights, 0);
         let mut closest = f32::MAX;
         for ((&slot, distance), vote) in
             nearest.slots().iter().zip(nearest.distances).zip(self.metric.votes(&nearest))
@@ -46,7 +46,7 @@ impl Neighbours {
         self.metric.measure(flat(row));
         if count < UNTUNED || count.is_multiple_of(TUNE_EVERY) {
             let unseen = if self.embargoed { Embargo::steps(count) } else { 0 };
-            let nearest = self.store.nearest(flat(row), self.metric.weights, unseen);
+            let nearest = self.store.nearest(flat(row), &self.metric.weights, unseen);
             self.metric.tune(&self.store, flat(row), class(row), &nearest);
         }
         self.store.keep(flat(row));
