@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let block = Block { times: &times, columns: columns.iter().map(Vec::as_slice).collect() };
     for rows in [steps, 1] {
-        let grid = Some(Grid::choose(&[], Notation::Local, Some(STEP), None)?);
+        let grid = Some(Grid::choose(&[], Notation::Local, &Default::default(), Some(STEP), None)?);
         let mut pipeline = Pipeline::new(learning.clone(), Decisions { grid, ..Decisions::default() })?;
         names.iter().for_each(|name| _ = pipeline.add_channel(Channel::named(name, None), true));
         let began = Instant::now();

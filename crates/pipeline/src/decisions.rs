@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
-use sensemble_core::{Calendar, Clock};
+use sensemble_core::{Calendar, Clock, Time, packed};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -18,6 +18,9 @@ pub struct Decisions {
     pub time_zone: Option<String>,
     /// The zone that the input itself showed, if none was given.
     pub found_zone: Option<String>,
+    /// The offsets that stamps have borne, if they are those of one zone.
+    #[serde(default)]
+    pub offsets: Option<Calendar>,
     /// More words and numbers that mean "no reading".
     pub missing: Vec<String>,
     /// The column that holds the time.
@@ -40,6 +43,12 @@ pub struct Decisions {
     pub last_table: Option<Fingerprint>,
     /// Whether channel names begin with their source.
     pub prefixed: bool,
+    /// The source whose channels go without, as it was the only one when they were named.
+    #[serde(default)]
+    pub unprefixed: Option<String>,
+    /// By channel, of those that have several readings a step: the last step, which the next export may go on with.
+    #[serde(default)]
+    pub unfinished: BTreeMap<String, Unfinished>,
     /// By header, since one run may join exports of several makers.
     pub layouts: BTreeMap<String, LayoutDecisions>,
     /// By station and quantity.
@@ -65,6 +74,26 @@ impl Decisions {
         let written = Zone::fixed(self.notation.map_or(0, |notation| notation.offset().seconds()));
         Ok(self.zone().map_or(Ok(written), Zone::named)?.calendar())
     }
+
+    /// Local time for the grid, which also follows changes of the clocks that only the stamps have shown.
+    pub fn grid_calendar(&self) -> Result<Calendar, PipelineError> {
+        self.offsets.clone().filter(|_| self.time_zone.is_none()).map_or_else(|| self.calendar(), Ok)
+    }
+}
+
+/// The readings of one channel within one step.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Unfinished {
+    /// The step.
+    pub step: Time,
+    /// The usual distance between the readings, which a short export cannot show.
+    pub own_step: i64,
+    /// Their stamps.
+    #[serde(with = "packed")]
+    pub times: Vec<Time>,
+    /// Their values.
+    #[serde(with = "packed")]
+    pub values: Vec<f64>,
 }
 
 /// What was settled for all files with one header.
@@ -83,12 +112,15 @@ pub struct LayoutDecisions {
 }
 
 /// Enough of a table to recognise it at the start of another.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
     /// Its length.
     pub rows: usize,
     /// The CRC-32 of its values, channel by channel.
     pub checksum: u32,
+    /// That of each of its last rows.
+    #[serde(default, with = "packed")]
+    pub last_rows: Vec<u32>,
 }
 
 /// The order in which a date is written.

@@ -9,13 +9,15 @@ pub mod decisions;
 mod digits;
 mod error;
 mod learning;
+pub mod ledger;
 mod pipeline;
+pub mod remark;
 pub mod rows;
 pub mod select;
 pub mod sentinel;
 pub mod time;
 
-pub use aggregate::Aggregate;
+pub use aggregate::{Aggregate, Statistic};
 pub use decisions::Decisions;
 pub use digits::round_within;
 pub use error::{PipelineError, quoted, some_of};

@@ -3,14 +3,14 @@
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use sensemble_core::{Channel, Clock, Time};
+use sensemble_core::{Calendar, Channel, Clock, Time};
 use sensemble_engine::{Block, Engine, Outcome, Settings, TargetSettings};
 use serde::{Deserialize, Serialize};
 
-use crate::{Decisions, Learning, PipelineError, Rows, select::Globs};
+use crate::{Decisions, Learning, PipelineError, Rows, ledger::Ledger, select::Globs};
 
 /// Takes channels and their readings, and gives what the engine makes of them. It is all that a state file holds.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pipeline {
     learning: Learning,
     decisions: Decisions,
@@ -18,12 +18,17 @@ pub struct Pipeline {
     /// What `serve` has taken in and not yet pushed, in its own encoding. A run leaves it as it is.
     #[serde(with = "sensemble_core::packed")]
     pub intake: Vec<u8>,
+    /// The readings that runs have shown it. `serve` leaves it as it is.
+    #[serde(default)]
+    pub ledger: Ledger,
     #[serde(skip)]
     lookup: OnceLock<Lookup>,
 }
 
 /// What is derived from the options and the channels, to find names quickly.
+#[derive(Clone)]
 struct Lookup {
+    calendar: Calendar,
     positions: HashMap<String, usize>,
     inputs: Globs,
     ignored: Globs,
@@ -36,7 +41,14 @@ impl Pipeline {
     /// A pipeline with no channels yet, whose targets are named in full. Until `decisions` has a grid, steps are rows.
     pub fn new(learning: Learning, decisions: Decisions) -> Result<Self, PipelineError> {
         let engine = Engine::new(settings(&learning, &decisions)?)?;
-        Ok(Self { learning, decisions, engine, intake: Vec::new(), lookup: OnceLock::new() })
+        Ok(Self {
+            learning,
+            decisions,
+            engine,
+            intake: Vec::new(),
+            ledger: Ledger::default(),
+            lookup: OnceLock::new(),
+        })
     }
 
     /// Takes what reading has decided since. The step and the zone are settled by the first step that is pushed.
@@ -49,6 +61,7 @@ impl Pipeline {
             self.engine = engine;
         }
         self.decisions = decisions;
+        self.lookup.take();
         Ok(())
     }
 
@@ -84,11 +97,17 @@ impl Pipeline {
 
     /// The step of a reading at `time`, from a source that gives one a step.
     pub fn step_of(&self, time: Time) -> Time {
-        self.decisions.grid.map_or(time, |grid| grid.step_of(time, grid.slack_at(None)))
+        self.decisions.grid.map_or(time, |grid| grid.step_of(time, grid.slack_at(None), self.calendar()))
+    }
+
+    /// The local time that its grid goes by.
+    pub fn calendar(&self) -> &Calendar {
+        &self.lookup().calendar
     }
 
     fn lookup(&self) -> &Lookup {
         self.lookup.get_or_init(|| Lookup {
+            calendar: self.decisions.grid_calendar().unwrap_or_default(),
             positions: self.channels().iter().map(|channel| channel.name.clone()).zip(0..).collect(),
             inputs: Globs::new(&self.learning.inputs),
             ignored: Globs::new(&self.learning.ignore),

@@ -7,6 +7,7 @@ use crate::PipelineError;
 const SUGGESTIONS: usize = 6;
 
 /// Names and globs, in which only `*` and `?` are special: `CO(GT)` and `T [°C]` are plain names.
+#[derive(Clone)]
 pub struct Globs(Vec<WildMatch>);
 
 impl Globs {

@@ -49,7 +49,10 @@ impl Engine {
     #[new]
     fn new(words: Vec<String>) -> PyResult<Self> {
         let options = sensemble_cli::options::run(&words).map_err(refusal)?;
-        let grid = options.reading.step.map(|step| Grid::choose(&[], Notation::Local, Some(step), None));
+        let grid = options
+            .reading
+            .step
+            .map(|step| Grid::choose(&[], Notation::Local, &Default::default(), Some(step), None));
         let decisions = Decisions { grid: grid.transpose().map_err(exception)?, ..Decisions::default() };
         Ok(Self(Pipeline::new(options.learning, decisions).map_err(exception)?.into()))
     }
@@ -159,8 +162,10 @@ impl Engine {
         let notation =
             self.step().map_or(Notation::Rows, |_| self.0.decisions().notation.unwrap_or(Notation::Local));
         if self.step().is_some() && self.last_time().is_none() && times.is_sorted() {
-            let grid =
-                Some(Grid::choose(&[Stamps::of(&times)], notation, self.step(), None).map_err(exception)?);
+            let grid = Some(
+                Grid::choose(&[Stamps::of(&times)], notation, self.0.calendar(), self.step(), None)
+                    .map_err(exception)?,
+            );
             self.0
                 .decide(Decisions { grid, notation: Some(notation), ..self.0.decisions().clone() })
                 .map_err(exception)?;

@@ -8,6 +8,7 @@ mod config;
 mod demo;
 mod events;
 mod laboratory;
+mod later;
 mod refusals;
 mod released_api;
 mod results;

@@ -54,6 +54,15 @@ pub(super) const VALUES: Limit = Limit {
     fix: "choose a longer --step, read fewer files at once, or stream one time-sorted file with --causal",
 };
 
+pub(super) const EMPTINESS: Limit = Limit {
+    most: 30,
+    what: "cells in the table for each reading",
+    fix: "choose a longer --step, or read together only sensors that ran at the same time",
+};
+
+/// Up to this many cells, [`EMPTINESS`] does not apply.
+pub(super) const FREE_CELLS: usize = 1 << 25;
+
 pub(super) const WAVE_BYTES: Limit =
     Limit { most: 1 << 30, what: "bytes in one recording", fix: "split it, for instance by day" };
 

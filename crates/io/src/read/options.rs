@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use sensemble_core::Channel;
 use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};
 
 use crate::{Frame, Stop};
@@ -42,6 +43,10 @@ pub struct ReadOptions {
     pub frames: Vec<Arc<Frame>>,
     /// What an earlier reading settled, so that a later export is read the same way.
     pub earlier: Option<Decisions>,
+    /// The channels that it gave. Their namesakes keep their kinds and units.
+    pub known: Vec<Channel>,
+    /// The files continue none of its sources, even if they have the same columns.
+    pub is_another_source: bool,
     /// Ends the reading, and the job that it is for, once another thread requests it.
     pub stop: Stop,
 }

@@ -7,6 +7,7 @@ mod numbers;
 mod refusals;
 mod round_trip;
 mod shapes;
+mod steps;
 mod streaming;
 mod support;
 mod times;

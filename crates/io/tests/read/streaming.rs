@@ -20,7 +20,7 @@ fn longest_block(text: &str, options: &ReadOptions) -> (usize, usize) {
     }
     assert!(csv(&streamed) == csv(&whole));
     assert_eq!(format!("{:?}", stream.table().account), format!("{:?}", whole.account));
-    assert_eq!(format!("{:?}", streamed.decisions), format!("{:?}", whole.decisions));
+    assert_eq!(format!("{:?}", stream.table().decisions), format!("{:?}", whole.decisions));
     (longest, whole.times.len())
 }
 

@@ -153,7 +153,8 @@ impl Site {
         }
         if let Some(estimator) = &self.estimator {
             let is_taken = self.options.step.is_none_or(|step| step == grid.step);
-            let grid = if is_taken { grid } else { estimator.grid(self.options.step) };
+            let grid =
+                if is_taken { grid } else { estimator.grid(self.options.step, self.pipeline.calendar()) };
             if self.intake.sensors.is_empty() && classes.iter().any(|name| self.pipeline.is_target(name)) {
                 self.options.learning.task.get_or_insert(Task::Classification);
                 self.pipeline =

@@ -45,9 +45,9 @@ impl Site {
             self.counts.add(Counter::Duplicate, 1);
             return Ok(());
         }
-        let step = self
-            .windowing()
-            .map(|windowing| windowing.grid.step_of(time, windowing.grid.slack_at(sensor.own_step)));
+        let step = self.windowing().map(|windowing| {
+            windowing.grid.step_of(time, windowing.grid.slack_at(sensor.own_step), self.pipeline.calendar())
+        });
         if let Some(step) = step.filter(|&step| Some(step) <= self.pipeline.last_time()) {
             self.take_late(reading, step);
             return Ok(());
@@ -74,7 +74,7 @@ impl Site {
         let Some(estimator) = &mut self.estimator else { return self.place(reading, own_step, sink) };
         estimator.add(reading);
         if self.options.step.is_some() || estimator.has_heard_enough() {
-            let grid = estimator.grid(self.options.step);
+            let grid = estimator.grid(self.options.step, self.pipeline.calendar());
             self.start(grid, None, None, sink)?;
         }
         Ok(())
@@ -128,19 +128,13 @@ impl Site {
     fn place(&mut self, reading: TimedReading, own_step: Option<i64>, sink: Sink) -> Result<()> {
         let windowing = self.windowing().expect("the site has started");
         let slack = windowing.grid.slack_at(own_step);
-        let step = windowing.grid.step_of(reading.time, slack);
+        let step = windowing.grid.step_of(reading.time, slack, self.pipeline.calendar());
         // Of the readings heard before the step was known, one can still miss its own.
         if Some(step) <= self.pipeline.last_time() {
             self.count_late(reading.channel);
             return Ok(());
         }
-        self.intake.steps.add(
-            step,
-            slack,
-            reading,
-            &self.pipeline.channels()[reading.channel].kind,
-            windowing,
-        );
+        self.intake.steps.add(step, slack, reading, &self.pipeline.channels()[reading.channel], windowing);
         self.close(windowing, sink)
     }
 
@@ -149,7 +143,7 @@ impl Site {
         if let Some(estimator) =
             self.estimator.as_ref().filter(|estimator| estimator.due().is_some_and(|due| due <= now))
         {
-            self.start(estimator.grid(None), None, None, sink)?;
+            self.start(estimator.grid(None, self.pipeline.calendar()), None, None, sink)?;
         }
         if !self.intake.steps.complete_by(now) {
             return Ok(());
@@ -167,8 +161,10 @@ impl Site {
             if let Some(last) =
                 self.pipeline.last_time().filter(|last| open.is_live() && !keeps_stamps && is_told(last))
             {
-                for silent in (last + step..time).step_by(step as usize) {
+                let mut silent = windowing.grid.after(last, self.pipeline.calendar());
+                while silent < time {
                     sink(self.judge(silent, &open.emptied())?);
+                    silent = windowing.grid.after(silent, self.pipeline.calendar());
                 }
             }
             sink(self.judge(time, &open)?);

@@ -2,6 +2,7 @@
 
 use sensemble::{
     Time,
+    core::Calendar,
     pipeline::time::{Grid, Notation, Stamps},
 };
 
@@ -48,10 +49,11 @@ impl StepEstimator {
     }
 
     /// The grid that a file of these readings would get, in whole seconds. A `given` step counts from midnight.
-    pub fn grid(&self, given: Option<i64>) -> Grid {
+    pub fn grid(&self, given: Option<i64>, calendar: &Calendar) -> Grid {
         let grid = |times: &[Vec<Time>], step| {
             let stamps = Vec::from_iter(times.iter().map(|times| Stamps::of(times)));
-            Grid::choose(&stamps, Notation::Local, step, None).expect("the site has checked its step")
+            Grid::choose(&stamps, Notation::Local, calendar, step, None)
+                .expect("the site has checked its step")
         };
         let found = grid(&self.times, None);
         match given {

@@ -79,7 +79,7 @@ impl Site {
     /// A site whose own topics begin with `root`. It goes on from the `saved` pipeline, if there is one.
     pub fn new(root: String, options: &SiteOptions, saved: Option<Pipeline>) -> Result<Self> {
         let (mut options, is_resumed) = (options.clone(), saved.is_some());
-        let grid = Some(Grid::choose(&[], Notation::Local, options.step, None)?);
+        let grid = Some(Grid::choose(&[], Notation::Local, &Default::default(), options.step, None)?);
         let (intake, pipeline) = match saved {
             Some(pipeline) => (Intake::resume(&pipeline, &mut options)?, pipeline),
             None => {

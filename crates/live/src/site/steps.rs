@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use sensemble::{
-    Time,
-    core::Kind,
+    Channel, Time,
     pipeline::{Aggregate, time::Grid},
 };
 use serde::{Deserialize, Serialize};
@@ -78,7 +77,14 @@ pub struct Windowing {
 
 impl OpenSteps {
     /// Adds `reading` to `step`, which it reached with this much `slack`.
-    pub fn add(&mut self, step: Time, slack: i64, reading: TimedReading, kind: &Kind, windowing: Windowing) {
+    pub fn add(
+        &mut self,
+        step: Time,
+        slack: i64,
+        reading: TimedReading,
+        channel: &Channel,
+        windowing: Windowing,
+    ) {
         self.has_dense |= slack == 0;
         let due = (reading.timing != Timing::Ordered)
             .then(|| reading.received + (step + self.wait(windowing) - reading.time));
@@ -86,7 +92,8 @@ impl OpenSteps {
         if open.means.len() <= reading.channel {
             open.means.resize(reading.channel + 1, None);
         }
-        let (mean, last) = open.means[reading.channel].get_or_insert_with(|| (Aggregate::of(kind), f64::NAN));
+        let (mean, last) =
+            open.means[reading.channel].get_or_insert_with(|| (Aggregate::of(channel), f64::NAN));
         mean.add(reading.value, 1.0);
         *last = reading.value;
         match reading.timing {
@@ -99,7 +106,7 @@ impl OpenSteps {
 
     /// From a step's time to when it closes.
     fn wait(&self, Windowing { grid, lateness }: Windowing) -> i64 {
-        grid.step - if self.has_dense { 0 } else { grid.slack_at(None) } + lateness
+        grid.longest_step() - if self.has_dense { 0 } else { grid.slack_at(None) } + lateness
     }
 
     /// When, by the receiver's clock, the next step closes.

@@ -1,37 +1,20 @@
-//! Chooses the steps that readings are put on.
+//! The steps that readings are put on.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use sensemble_core::{Clock, Time};
+use sensemble_core::{Calendar, Clock, Time};
 use serde::{Deserialize, Serialize};
 
 use super::Notation;
+use super::step::{LONGEST_GAP, Stamps, gaps, head, own_step, table_step};
 use crate::PipelineError;
 
-/// A source's step is judged from this many of its first rows, which streaming can afford to keep.
-pub const HEAD: usize = 512;
-
 const SECOND: i64 = Clock::SECOND;
+const HOUR: i64 = 3600 * SECOND;
 const STEPS: std::ops::RangeInclusive<i64> = 1..=3660 * Clock::DAY;
-
-/// When one source gave readings.
-#[derive(Clone, Copy, Debug)]
-pub struct Stamps<'a> {
-    /// Sorted.
-    pub times: &'a [Time],
-    /// How many channels were read at those times.
-    pub channels: usize,
-    /// Whether they only mark changes, so that a value holds until the next.
-    pub held: bool,
-}
-
-impl<'a> Stamps<'a> {
-    /// Those of a lone sensor.
-    pub fn of(times: &'a [Time]) -> Self {
-        Self { times, channels: 1, held: false }
-    }
-}
+/// The first stamps of each source, so many, vote on where in the hour or day the steps begin.
+const PHASE_VOTES: usize = 64;
 
 /// The times `phase + n * step`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,18 +26,34 @@ pub struct Grid {
     pub keeps_stamps: bool,
     /// A longer silence is jumped, so that a stray row cannot stretch the grid.
     pub longest_gap: i64,
+    /// The times are those of the local clock, so a day in which it changes is an hour longer or shorter.
+    #[serde(default)]
+    is_local: bool,
+    /// A step goes by its end, as in the source that gave the step.
+    #[serde(default)]
+    labels_end: bool,
 }
 
 impl Grid {
+    const ROWS: Self = Self {
+        step: 1,
+        phase: 0,
+        keeps_stamps: false,
+        longest_gap: i64::MAX,
+        is_local: false,
+        labels_end: false,
+    };
+
     /// The grid for these sources: the `earlier` one, or one with the `given` step, as far as there are any.
     pub fn choose(
         sources: &[Stamps],
         notation: Notation,
+        calendar: &Calendar,
         given: Option<i64>,
         earlier: Option<Self>,
     ) -> Result<Self, PipelineError> {
         if notation == Notation::Rows {
-            return Ok(Self { step: 1, phase: 0, keeps_stamps: false, longest_gap: i64::MAX });
+            return Ok(Self::ROWS);
         }
         if given.is_some_and(|step| !STEPS.contains(&step)) {
             return Err(PipelineError::Step);
@@ -62,27 +61,33 @@ impl Grid {
         if let Some(earlier) = earlier.filter(|earlier| given.is_none_or(|step| step == earlier.step)) {
             return Ok(earlier);
         }
-        let step = given.or_else(|| middle_step(sources)).unwrap_or(60 * SECOND);
-        let on_step = sources
-            .iter()
-            .filter(|source| own_step(source.times).is_none_or(|own| own % step == 0) && !source.held);
-        let mut phases: BTreeMap<i64, usize> = BTreeMap::new();
-        on_step
-            .flat_map(|source| head(source.times).iter().take(64))
-            .for_each(|time| *phases.entry(time.rem_euclid(step)).or_default() += 1);
-        let stamps: usize = phases.values().sum();
-        let (common, count) = phases.into_iter().rev().max_by_key(|pair| pair.1).unwrap_or_default();
-        let local_midnight = (-i64::from(notation.offset().seconds()) * SECOND).rem_euclid(step);
-        let phase = if count * 3 > stamps && count >= stamps.min(2) { common } else { local_midnight };
-        let longest_gap =
-            if sources.iter().any(|source| source.held) { i64::MAX } else { step.saturating_mul(1000) };
+        let step = given.or_else(|| table_step(sources)).unwrap_or(60 * SECOND);
+        let on_step =
+            |source: &&Stamps| own_step(source.times).is_none_or(|own| own % step == 0) && !source.held;
+        let on_step = Vec::from_iter(sources.iter().filter(on_step));
+        let stamps = || on_step.iter().flat_map(|source| source.times.iter().take(PHASE_VOTES).copied());
+        let phase = common_phase(stamps(), step);
+        // Hourly stamps of a logger that ignores summer time stay where they are, and days are always local.
+        let is_whole = step % Clock::DAY == 0 || (Clock::DAY % step == 0 && phase.is_none());
+        let local_phase = common_phase(stamps().map(|time| calendar.local(time)), step);
+        let is_local = step > HOUR && is_whole && *calendar != Calendar::default();
+        let is_local =
+            is_local && (phase.is_none() || local_phase.is_some_and(|phase| phase % Clock::DAY == 0));
+        let first = sources.iter().find_map(|source| source.times.first()).map_or(0, |&first| first);
+        let midnight = (first - calendar.local(first)).rem_euclid(step);
+        let has_held = sources.iter().any(|source| source.held);
+        let longest_gap = if has_held { i64::MAX } else { step.saturating_mul(LONGEST_GAP) };
         let mut grid = Self {
             step,
-            phase,
+            phase: if is_local { local_phase.unwrap_or(0) } else { phase.unwrap_or(midnight) },
             keeps_stamps: false,
             longest_gap: longest_gap.min(31 * Clock::DAY).max(step * 3),
+            is_local,
+            labels_end: on_step.iter().any(|source| source.ends_interval),
         };
-        if given.is_none() && !(SECOND..Clock::DAY * 23 / 24).contains(&step) && !grid.fits(sources) {
+        let fits =
+            |source: &Stamps| matches!(grid.steps_of(head(source.times), 0, calendar), Cow::Borrowed(_));
+        if given.is_none() && !(SECOND..Clock::DAY - HOUR).contains(&step) && !sources.iter().all(fits) {
             let mut all: Vec<Time> = sources.iter().flat_map(|source| head(source.times)).copied().collect();
             all.sort_unstable();
             let gaps = gaps(&all);
@@ -98,103 +103,119 @@ impl Grid {
         STEPS.contains(&self.step) && (0..self.step).contains(&self.phase)
     }
 
+    /// The length of its longest step.
+    pub fn longest_step(&self) -> i64 {
+        self.step + if self.is_local { HOUR } else { 0 }
+    }
+
+    #[inline]
+    fn floor(&self, time: Time) -> Time {
+        time - (time - self.phase).rem_euclid(self.step)
+    }
+
     /// The step that a reading belongs to: the one that begins up to `slack` after it, or else before it.
     #[inline]
-    pub fn step_of(&self, time: Time, slack: i64) -> Time {
-        if self.keeps_stamps {
-            time
+    pub fn step_of(&self, time: Time, slack: i64, calendar: &Calendar) -> Time {
+        match () {
+            () if self.keeps_stamps => time,
+            () if self.is_local => moment(calendar, self.floor(calendar.local(time + slack))),
+            () => self.floor(time + slack),
+        }
+    }
+
+    /// The step that follows `step`.
+    #[inline]
+    pub fn after(&self, step: Time, calendar: &Calendar) -> Time {
+        if self.is_local {
+            moment(calendar, self.floor(calendar.local(step)) + self.step)
         } else {
-            time + slack - (time + slack - self.phase).rem_euclid(self.step)
+            step + self.step
         }
     }
 
     /// The step of each of the sorted `times`. Borrowed if they are all on the grid already.
-    pub fn steps_of<'a>(&self, times: &'a [Time], slack: i64) -> Cow<'a, [Time]> {
-        let is_on_grid = |time| self.step_of(time, 0) == time;
-        let follow = || times.windows(2).all(|pair| pair[1] - pair[0] == self.step || is_on_grid(pair[1]));
-        if times.first().is_none_or(|&first| is_on_grid(first) && follow()) {
+    pub fn steps_of<'a>(&self, times: &'a [Time], slack: i64, calendar: &Calendar) -> Cow<'a, [Time]> {
+        let is_step = |time| self.step_of(time, slack, calendar) == time;
+        let follows = |pair: &[Time]| (pair[1] - pair[0] == self.step && !self.is_local) || is_step(pair[1]);
+        if times.first().is_none_or(|&first| is_step(first) && times.windows(2).all(follows)) {
             return times.into();
         }
-        times.iter().map(|&time| self.step_of(time, slack)).collect()
+        times.iter().map(|&time| self.step_of(time, slack, calendar)).collect()
+    }
+
+    /// Whether a source at `own_step` has several readings in a step.
+    pub fn combines(&self, own_step: Option<i64>) -> bool {
+        own_step.is_some_and(|own| own < self.step / 4 * 3)
     }
 
     /// Readings about a step apart go to the nearest step, since their stamps only jitter.
-    /// Denser ones are averaged into the step that begins before them.
+    /// Denser ones go into the step that begins before them.
     pub fn slack_at(&self, own_step: Option<i64>) -> i64 {
-        let is_dense = own_step.is_some_and(|own| own < self.step / 4 * 3);
-        if is_dense || self.step >= Clock::DAY { 0 } else { self.step / 2 }
+        if self.combines(own_step) || self.step >= Clock::DAY { 0 } else { self.step / 2 }
     }
 
-    /// The same for a source with these stamps.
-    pub fn slack(&self, source: Stamps) -> i64 {
-        if source.held { 0 } else { self.slack_at(own_step(source.times)) }
+    /// The same for a source with these stamps. One that ends an interval counts in the step that holds that interval.
+    pub fn slack(&self, source: Stamps, own_step: Option<i64>) -> i64 {
+        match source.ends_interval && self.combines(own_step) {
+            _ if source.held => 0,
+            true if self.labels_end => self.step - 1,
+            true => -1,
+            false => self.slack_at(own_step),
+        }
     }
+}
 
-    /// Whether the first stamps of every source are steps already.
-    pub fn fits(&self, sources: &[Stamps]) -> bool {
-        sources.iter().all(|source| matches!(self.steps_of(head(source.times), 0), Cow::Borrowed(_)))
+/// The remainder that more than a third of the `stamps` share.
+fn common_phase(stamps: impl Iterator<Item = Time>, step: i64) -> Option<i64> {
+    let mut votes: BTreeMap<i64, usize> = BTreeMap::new();
+    stamps.for_each(|time| *votes.entry(time.rem_euclid(step)).or_default() += 1);
+    let all: usize = votes.values().sum();
+    let (phase, count) = votes.into_iter().rev().max_by_key(|pair| pair.1)?;
+    (count * 3 > all && count >= all.min(2)).then_some(phase)
+}
+
+/// The first moment at which the local clock shows `local` or later.
+fn moment(calendar: &Calendar, local: Time) -> Time {
+    let settled = calendar.changes.partition_point(|&(since, _)| since < local - Clock::DAY);
+    let (past, coming) = calendar.changes.split_at(settled);
+    let at = |offset: i32| local - i64::from(offset) * SECOND;
+    let mut moment = at(past.last().map_or(calendar.offset, |change| change.1));
+    for &(since, offset) in coming {
+        if moment < since {
+            break;
+        }
+        moment = at(offset).max(since);
     }
+    moment
 }
 
-/// The step of the middle channel, so that neither one fast sensor nor one daily lab value decides.
-pub fn middle_step(sources: &[Stamps]) -> Option<i64> {
-    let votes = sources.iter().filter_map(|source| Some(vec![own_step(source.times)?; source.channels]));
-    let mut steps: Vec<i64> = votes.flatten().collect();
-    steps.sort_unstable();
-    steps.get(steps.len().saturating_sub(1) / 2).copied()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Zone;
 
-/// The step at which a channel has readings, which for a sparse one is longer than its table's.
-pub fn usual_step(times: &[Time], values: &[f64]) -> Option<i64> {
-    let present = times.iter().zip(values).filter(|pair| !pair.1.is_nan()).map(|pair| *pair.0);
-    own_step(&present.take(HEAD).collect::<Vec<_>>())
-}
-
-/// The step at which sorted `times` were meant to come.
-pub fn own_step(times: &[Time]) -> Option<i64> {
-    let gaps = gaps(head(times));
-    let (&least, median) = (gaps.first()?, gaps[(gaps.len() - 1) / 2]);
-    let count = |step: i64| gaps.iter().filter(|&&gap| gap == step).count();
-    let is_round = (round_step(median) - median).abs() <= median / 30;
-    if count(least) * 5 >= gaps.len()
-        && (count(least) > 1 || !is_round)
-        && gaps.iter().all(|gap| *gap == least || gap % least == 0)
-    {
-        return Some(least);
+    #[test]
+    fn local_steps_tile_time_across_every_change_of_the_clocks() {
+        // Havana and São Paulo changed at midnight, and Lord Howe Island by half an hour.
+        for name in
+            ["Europe/Paris", "America/Havana", "America/Sao_Paulo", "Australia/Lord_Howe", "Asia/Kolkata"]
+        {
+            let calendar = Zone::named(name).unwrap().calendar();
+            for step in [2 * HOUR, 6 * HOUR, Clock::DAY, 7 * Clock::DAY] {
+                let grid =
+                    Grid::choose(&[], Notation::Zoned { offset: 0 }, &calendar, Some(step), None).unwrap();
+                let year_2017 = 17_167 * Clock::DAY;
+                let mut start = grid.step_of(year_2017, 0, &calendar);
+                while start < year_2017 + 365 * Clock::DAY {
+                    let next = grid.after(start, &calendar);
+                    assert!(next > start && (next - start - step).abs() <= HOUR, "{name} {start}");
+                    assert!(calendar.local(start).rem_euclid(step) <= HOUR, "{name} {start}");
+                    for time in [start, (start + next) / 2, next - 1] {
+                        assert_eq!(grid.step_of(time, 0, &calendar), start, "{name} {step} {time}");
+                    }
+                    start = next;
+                }
+            }
+        }
     }
-    let near = gaps.iter().filter(|&&gap| (gap - median).abs() <= median / 10).count();
-    Some(match near * 2 >= gaps.len() {
-        true if !is_round && (count(median) * 3 >= gaps.len() || median < SECOND) => median,
-        true => round_step(median),
-        // Bursts of messages must not make the step tiny.
-        false => round_step(median.max(gaps[(gaps.len() - 1) * 9 / 10] / 8)),
-    })
-}
-
-fn head(times: &[Time]) -> &[Time] {
-    &times[..times.len().min(HEAD)]
-}
-
-/// The distances between distinct consecutive times, from the least.
-fn gaps(times: &[Time]) -> Vec<i64> {
-    let mut gaps: Vec<i64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
-    gaps.sort_unstable();
-    gaps
-}
-
-/// The nearest step that a person would choose.
-fn round_step(gap: i64) -> i64 {
-    let fractions = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
-    let sixtieths = [SECOND, 60 * SECOND]
-        .into_iter()
-        .flat_map(|unit| [1, 2, 3, 5, 10, 15, 20, 30].map(|count| count * unit));
-    let hours = [1, 2, 3, 4, 6, 8, 12].map(|count| count * 3600 * SECOND);
-    let days = ((gap + Clock::DAY / 2) / Clock::DAY).max(1) * Clock::DAY;
-    let distance = |step: &i64| (*step as f64 / gap as f64).ln().abs();
-    fractions
-        .chain(sixtieths)
-        .chain(hours)
-        .chain([days])
-        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        .unwrap_or(gap)
 }

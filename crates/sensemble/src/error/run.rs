@@ -11,9 +11,13 @@ pub enum RunError {
     )]
     OtherClock { saved: String, now: String },
     #[error(
-        "the input has none of the state's channels, such as '{0}'. Check the files, or name a new file with --state"
+        "the input has none of the state's channels, such as '{saved}', but others, such as '{now}'. Check the files, or name a new file with --state"
     )]
-    OtherChannels(String),
+    OtherChannels { saved: String, now: String },
+    #[error(
+        "the target '{target}' now comes in another unit, as '{now}'. Convert it, or name a new file with --state"
+    )]
+    TargetUnit { target: String, now: String },
     #[error("--ignore leaves no channel. Ignore fewer")]
     AllIgnored,
     #[error(

@@ -15,9 +15,12 @@ mod overlap;
 pub mod page;
 mod pass;
 mod predictions;
+mod prepare;
 mod record;
+mod revised;
 mod source;
 mod start;
+mod strays;
 mod summarise;
 mod summary;
 mod tables;
@@ -41,7 +44,13 @@ pub use summary::{
     TargetSummary,
 };
 
-use self::{page::page, pass::Pass, record::Record, source::Source, summarise::summarise, wiring::Wiring};
+use self::{
+    page::page,
+    pass::Pass,
+    prepare::{Prepared, prepare},
+    record::Record,
+    summarise::summarise,
+};
 pub use crate::error::RunError;
 use crate::{Error, Progress};
 
@@ -60,30 +69,24 @@ pub(crate) fn run_with(
 ) -> Result<Summary, Error> {
     progress(Progress { stage: "Reading", done: None });
     let state = options.state.as_deref().map(|path| StateFile::open(path, Pipeline::KIND)).transpose()?;
-    let saved: Option<Pipeline> = state.as_ref().map(StateFile::load).transpose()?.flatten();
-    if let Some(saved) = &saved {
-        options.learning.agree_with(saved.learning(), saved.clock())?;
-    }
-    let mut source = Source::open(options, saved.as_ref())?;
-    let mut pipeline = saved.map_or_else(|| start::start(&options.learning, source.table()), Ok)?;
-    if let (Some(_), Source::Whole(table)) = (&state, &mut source) {
-        overlap::renumber(table, pipeline.last_time());
-    }
-    let mut wiring = Wiring::connect(&mut pipeline, source.table())?;
-    pipeline.decide(source.table().decisions.clone())?;
+    let load = || Ok(state.as_ref().map(StateFile::load).transpose()?.flatten());
+    let Prepared { mut source, mut pipeline, mut wiring, learned } = prepare(options, load)?;
     let note = wiring.note.take();
     let inputs = source.table().account.files.iter().map(|file| file.path.clone().into());
     let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
 
-    let mut pass = Pass::new(&mut pipeline, wiring, folder, source.table().notation, options)?;
+    let mut pass = Pass::new(&mut pipeline, wiring, &learned, folder, source.table().notation, options)?;
+    if let Some(table) = source.whole().filter(|_| !learned.revision.is_empty()) {
+        pass.revise(table, &learned.revision)?;
+    }
     let steps = source.steps() as f64;
-    let clock_offsets = source.pour(|block| {
-        pass.take(block, &mut |stage, done| {
+    let clock_offsets = source.pour(|block, table| {
+        pass.take(block, table, &mut |stage, done| {
             progress(Progress { stage, done: done.map(|done| done as f64 / steps) })
         })
     })?;
     progress(Progress { stage: "Writing", done: None });
-    let (mut folder, record) = pass.finish()?;
+    let (mut folder, record, before_strays) = pass.finish()?;
     let table = source.table();
     let mut summary = Summary { clock_offsets, ..summarise(&pipeline, table, &record, options.causal) };
     summary.notes.extend(note);
@@ -91,6 +94,9 @@ pub(crate) fn run_with(
     options.reading.stop.check()?;
     // The state is staged first and committed last: after a crash, the same command gives the same results.
     let state = state.filter(|_| record.steps + record.late_labels > 0);
+    let mut pipeline = before_strays.unwrap_or(pipeline);
+    // A stream knows its last step only now.
+    pipeline.decide(table.decisions.clone())?;
     state.iter().try_for_each(|state| state.stage(&pipeline))?;
     if record.steps > 0 {
         let preface = preface(&summary, &record.faults.listed);

@@ -2,13 +2,24 @@
 
 use rayon::prelude::*;
 use sensemble_engine::{Block, Outcome, Time, network::Episode};
-use sensemble_io::{Stop, read::Notation, results::Folder};
-use sensemble_pipeline::{Pipeline, Rows};
+use sensemble_io::{
+    Stop,
+    read::{Notation, Table},
+    results::Folder,
+};
+use sensemble_pipeline::{
+    Pipeline, Rows,
+    ledger::Revision,
+    remark::{self, Remark},
+};
 
 use super::{
     Explained, Record, RunOptions,
     destination::Destination,
     explain::{self, Request},
+    prepare::Learned,
+    revised::Revised,
+    strays::Strays,
     tables::Tables,
     wiring::Wiring,
 };
@@ -25,6 +36,8 @@ pub(super) struct Pass<'a> {
     notation: Notation,
     causal: bool,
     stop: Stop,
+    /// Only a state has a use for them.
+    strays: Option<Strays>,
     /// The predictions still to explain, the earliest last.
     requests: Vec<Request>,
 }
@@ -33,9 +46,17 @@ pub(super) struct Pass<'a> {
 struct Sink {
     tables: Tables,
     record: Record,
+    /// For each channel, those on the block at hand.
+    remarks: Vec<Vec<(Time, Remark)>>,
 }
 
 impl Sink {
+    fn remark_on(&self, block: &Block, outcome: &mut Outcome) {
+        for (remarks, checked) in self.remarks.iter().zip(&mut outcome.checked.channels) {
+            remark::apply(remarks, block.times, checked);
+        }
+    }
+
     fn take(&mut self, rows: &Rows) -> Result<(), Error> {
         Ok(rayon::join(|| self.tables.write(rows), || self.record.take(&rows.block, rows.outcome)).0?)
     }
@@ -55,6 +76,7 @@ impl Sink {
         stop.check()?;
         let mut outcome = Outcome { checked, predictions };
         progress("Writing", None);
+        self.remark_on(block, &mut outcome);
         sort(&mut outcome.checked.episodes);
         let (taken, self_tests) = rayon::join(
             || self.take(&pipeline.rows(block, &outcome)),
@@ -69,6 +91,7 @@ impl<'a> Pass<'a> {
     pub fn new(
         pipeline: &'a mut Pipeline,
         wiring: Wiring,
+        learned: &Learned,
         folder: Folder,
         notation: Notation,
         options: &RunOptions,
@@ -76,11 +99,35 @@ impl<'a> Pass<'a> {
         let names: Vec<_> = pipeline.channels().iter().map(|channel| channel.name.clone()).collect();
         let targets = pipeline.engine().target_channels();
         let requests = explain::requests(&options.explain, notation, !targets.is_empty())?;
-        let record = Record::new(&names, &targets, pipeline.clock().step());
+        let mut record = Record::new(&names, &targets, pipeline.clock().step());
+        (record.skipped, record.late_labels) = (learned.steps, learned.late_labels);
+        let strays = options.state.as_ref().map(|_| Strays::after(learned.steps, pipeline.last_time()));
         let tables =
             Tables::create(Destination { folder, format: options.format, notation }, pipeline.engine())?;
         let (causal, stop) = (options.causal, options.reading.stop.clone());
-        Ok(Self { pipeline, wiring, sink: Sink { tables, record }, notation, causal, stop, requests })
+        let sink = Sink { tables, record, remarks: Vec::new() };
+        Ok(Self { pipeline, wiring, sink, notation, causal, stop, strays, requests })
+    }
+
+    /// Takes the steps of a whole `table` that the state has passed with other readings.
+    pub fn revise(&mut self, table: &Table, revision: &Revision) -> Result<(), Error> {
+        self.take_remarks(table);
+        let export = self.wiring.arrange(&table.block());
+        let Some(mut revised) = Revised::judge(self.pipeline, &export, revision, self.causal)? else {
+            return Ok(());
+        };
+        let mut outcome = std::mem::take(&mut revised.outcome);
+        let block = revised.block();
+        self.sink.remark_on(&block, &mut outcome);
+        self.sink.record.revised = block.times.len() as u64;
+        self.sink.record.skipped -= self.sink.record.revised;
+        self.sink.take(&Rows { targets: Vec::new(), ..self.pipeline.rows(&block, &outcome) })
+    }
+
+    fn take_remarks(&mut self, table: &Table) {
+        let remarks = |channel| Some(table.channels[self.wiring.column(channel)?].remarks.clone());
+        let channels = 0..self.pipeline.channels().len();
+        self.sink.remarks = channels.map(|channel| remarks(channel).unwrap_or_default()).collect();
     }
 
     /// Takes the table's next steps. Hindsight sees no further than one such block.
@@ -88,14 +135,13 @@ impl<'a> Pass<'a> {
     pub fn take(
         &mut self,
         block: &Block,
+        table: &Table,
         progress: &mut dyn FnMut(&'static str, Option<u64>),
     ) -> Result<(), Error> {
-        let Self { pipeline, wiring, sink, notation, causal, stop, requests } = self;
+        self.take_remarks(table);
+        let Self { pipeline, wiring, sink, notation, causal, stop, strays, requests } = self;
         let learned = block.times.partition_point(|&time| Some(time) <= pipeline.last_time());
-        sink.record.skipped += learned as u64;
-        let block = wiring.arrange(block);
-        sink.record.late_labels += push_late_labels(pipeline, &block.rows(0..learned));
-        let block = block.rows(learned..block.times.len());
+        let block = wiring.arrange(&block.rows(learned..block.times.len()));
         let rows = block.times.len();
         let piece_rows = (PIECE_CELLS / block.columns.len())
             .min(PIECE_PREDICTIONS.checked_div(pipeline.engine().targets().len()).unwrap_or(usize::MAX))
@@ -108,8 +154,13 @@ impl<'a> Pass<'a> {
             stop.check()?;
             let step_of = |time: Time| block.times.partition_point(|&step| step < time);
             let asked = requests.last().map_or(rows, |request| step_of(request.time).max(done) + 1);
-            let piece = block.rows(done..asked.min(done + piece_rows).min(rows));
-            let outcome = pipeline.push(&piece)?;
+            let mut piece = block.rows(done..asked.min(done + piece_rows).min(rows));
+            if let Some(strays) = strays {
+                piece = piece.rows(0..Strays::run_length(piece.times, pipeline));
+                strays.follow(piece.times, pipeline);
+                pipeline.ledger.enter(&piece);
+            }
+            let mut outcome = pipeline.push(&piece)?;
             let engine = pipeline.engine();
             done += piece.times.len();
 
@@ -121,7 +172,10 @@ impl<'a> Pass<'a> {
                 sink.record.explained_last = Explained::all(engine, &outcome, *notation, false);
             }
             match &mut whole {
-                _ if *causal => sink.take(&pipeline.rows(&piece, &outcome))?,
+                _ if *causal => {
+                    sink.remark_on(&piece, &mut outcome);
+                    sink.take(&pipeline.rows(&piece, &outcome))?;
+                }
                 None => whole = Some(with_room(outcome, rows - done)),
                 Some(whole) => append(whole, outcome),
             }
@@ -139,9 +193,11 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Completes the tables.
-    pub fn finish(self) -> Result<(Folder, Record), Error> {
-        let Sink { mut tables, mut record } = self.sink;
+    /// Completes the tables. If the last steps were strays, it also gives the pipeline as it was before them.
+    pub fn finish(self) -> Result<(Folder, Record, Option<Pipeline>), Error> {
+        let Sink { mut tables, mut record, .. } = self.sink;
+        let (before_strays, strays) = self.strays.and_then(Strays::without).unzip();
+        record.strays = strays.unwrap_or(0);
         if let Some((request, (_, last))) = self.requests.last().zip(record.span) {
             return Err(request.refusal("after the last step", last, self.notation).into());
         }
@@ -151,19 +207,8 @@ impl<'a> Pass<'a> {
         sort(&mut open);
         tables.write_episodes(&open, self.pipeline.channels())?;
         record.take_faults(&open, None);
-        Ok((tables.finish(self.pipeline.engine())?, record))
+        Ok((tables.finish(self.pipeline.engine())?, record, before_strays))
     }
-}
-
-/// Gives the labels of steps that are learned already, and counts those that were still awaited.
-fn push_late_labels(pipeline: &mut Pipeline, overlap: &Block) -> u64 {
-    let mut awaited = 0;
-    for channel in pipeline.engine().target_channels() {
-        for (&time, &label) in overlap.times.iter().zip(overlap.columns[channel]) {
-            awaited += u64::from(pipeline.push_label(channel, time, label));
-        }
-    }
-    awaited
 }
 
 fn sort(episodes: &mut [Episode]) {

@@ -30,6 +30,10 @@ pub(super) struct Record {
     pub skipped: u64,
     /// Labels in those steps that it was still waiting for.
     pub late_labels: u64,
+    /// Steps that it had passed with other readings, and that the results have again.
+    pub revised: u64,
+    /// Steps at the end, long after the rest, that the state does not keep.
+    pub strays: u64,
     pub self_tests: Vec<SelfTest>,
     /// For each step asked about, each target's explanation.
     pub explained: Vec<Vec<Option<Explained>>>,

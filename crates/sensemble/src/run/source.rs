@@ -1,6 +1,6 @@
 //! The table that a run reads, whole or as a stream.
 
-use sensemble_engine::{Block, Clock};
+use sensemble_engine::{Block, Clock, Time};
 use sensemble_io::read::{ReadOptions, Stream, Table, clock_offsets, read};
 use sensemble_learn::Task;
 use sensemble_pipeline::{Pipeline, select};
@@ -10,28 +10,33 @@ use crate::Error;
 
 pub(super) enum Source {
     Whole(Box<Table>),
-    Streamed(Box<Stream>),
+    /// With whether the block that it read last has yet to be poured.
+    Streamed(Box<Stream>, bool),
 }
 
 impl Source {
-    /// Streams one file when no hindsight is wanted. A `saved` pipeline says what was settled before.
-    pub fn open(options: &RunOptions, saved: Option<&Pipeline>) -> Result<Self, Error> {
-        let reading = read_options(options, saved);
-        if options.causal && matches!(&options.files[..], [file] if file.is_file()) {
-            let stream = Stream::open(&options.files, &reading)?;
+    /// One file is streamed if it `may_stream`.
+    pub fn open(options: &RunOptions, reading: &ReadOptions, may_stream: bool) -> Result<Self, Error> {
+        if may_stream && matches!(&options.files[..], [file] if file.is_file()) {
+            let stream = Stream::open(&options.files, reading)?;
             // Without time, overlap with the state shows only once the rows are compared.
             if stream.table().clock != Clock::Rows || options.state.is_none() {
-                return Ok(Self::Streamed(stream.into()));
+                return Ok(Self::Streamed(stream.into(), false));
             }
         }
-        Ok(Self::Whole(read(&options.files, &reading)?.into()))
+        Ok(Self::Whole(read(&options.files, reading)?.into()))
+    }
+
+    /// The table, if its rows are all there.
+    pub fn whole(&self) -> Option<&Table> {
+        if let Self::Whole(table) = self { Some(table) } else { None }
     }
 
     /// Channels, account and decisions. Its rows are there only if it is whole.
     pub fn table(&self) -> &Table {
         match self {
             Self::Whole(table) => table,
-            Self::Streamed(stream) => stream.table(),
+            Self::Streamed(stream, _) => stream.table(),
         }
     }
 
@@ -39,21 +44,43 @@ impl Source {
     pub fn steps(&self) -> usize {
         match self {
             Self::Whole(table) => table.times.len(),
-            Self::Streamed(stream) => stream.expected_steps(),
+            Self::Streamed(stream, _) => stream.expected_steps(),
         }
     }
 
-    /// Gives every block to `take`, and returns a sentence for each source whose clock seems off.
-    pub fn pour(&mut self, mut take: impl FnMut(&Block) -> Result<(), Error>) -> Result<Vec<String>, Error> {
+    /// Gives `take` the steps up to `last`. The next pouring begins with the block in which they end.
+    pub fn pour_until(&mut self, last: Time, mut take: impl FnMut(&Block)) -> Result<(), Error> {
+        let mut has_more = |block: Block| {
+            let rows = block.times.partition_point(|&time| time <= last);
+            take(&block.rows(0..rows));
+            rows < block.times.len()
+        };
+        match self {
+            Self::Whole(table) => _ = has_more(table.block()),
+            Self::Streamed(stream, is_waiting) => {
+                while !*is_waiting && stream.advance()? {
+                    *is_waiting = has_more(stream.block());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `take` every block, with the table that has its remarks. Returns a sentence for each source whose
+    /// clock seems off.
+    pub fn pour(
+        &mut self,
+        mut take: impl FnMut(&Block, &Table) -> Result<(), Error>,
+    ) -> Result<Vec<String>, Error> {
         let mut offsets = Vec::new();
         match self {
             Self::Whole(table) => rayon::in_place_scope(|scope| {
                 scope.spawn(|_| offsets = clock_offsets(table).iter().map(ToString::to_string).collect());
-                take(&table.block())
+                take(&table.block(), table)
             })?,
-            Self::Streamed(stream) => {
-                while let Some(block) = stream.next_block()? {
-                    take(&block)?;
+            Self::Streamed(stream, is_waiting) => {
+                while std::mem::take(is_waiting) || stream.advance()? {
+                    take(&stream.block(), stream.table())?;
                 }
             }
         }
@@ -61,7 +88,8 @@ impl Source {
     }
 }
 
-fn read_options(options: &RunOptions, saved: Option<&Pipeline>) -> ReadOptions {
+/// The user's options, with what a `saved` pipeline has settled.
+pub(super) fn read_options(options: &RunOptions, saved: Option<&Pipeline>) -> ReadOptions {
     let learning = saved.map_or(&options.learning, Pipeline::learning);
     let mut reading = options.reading.clone();
     reading.keep.extend(learning.targets.iter().cloned());
@@ -70,5 +98,6 @@ fn read_options(options: &RunOptions, saved: Option<&Pipeline>) -> ReadOptions {
         reading.classes.extend(learning.targets.iter().cloned());
     }
     reading.earlier = saved.map(|saved| saved.decisions().clone());
+    reading.known = saved.map_or(Vec::new(), |saved| saved.channels().into());
     reading
 }

@@ -48,13 +48,20 @@ pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, cau
         end: record.span.map(|(_, last)| table.notation.text(last)),
         steps: record.steps,
         skipped: record.skipped,
+        revised: record.revised,
         channels,
         groups: groups(engine),
         fused: fused.collect(),
         faults: record.faults.counts.clone(),
         targets: engine.targets().iter().enumerate().map(target).collect(),
         reading: table.account.clone(),
-        notes: table.account.brief().into_iter().chain(overlap_note(pipeline, table, record)).collect(),
+        notes: table
+            .account
+            .brief()
+            .into_iter()
+            .chain(overlap_note(pipeline, table, record))
+            .chain(state_notes(table, record))
+            .collect(),
         clock_offsets: Vec::new(),
         files: Vec::new(),
     }
@@ -100,6 +107,26 @@ fn members(group: &Group, name: impl Fn(usize) -> String) -> Vec<MemberSummary> 
 
 fn errors(score: Score) -> Errors {
     Errors { score, beats_naive: score.beats_naive() }
+}
+
+fn state_notes(table: &Table, record: &Record) -> impl Iterator<Item = String> {
+    let (first, last) = record.span.unwrap_or_default();
+    let revised = (record.revised > 0).then(|| {
+        format!(
+            "The input adds or corrects readings in {} that the state had passed, from {}. They are checked and \
+             in the results, where their cells replace the earlier ones, but the model does not go back to learn them",
+            plural(record.revised, "step"),
+            table.notation.text(first)
+        )
+    });
+    let strays = (record.strays > 0).then(|| {
+        format!(
+            "The state does not keep the last {}, up to {}, long after all the others. Check the date there",
+            plural(record.strays, "step"),
+            table.notation.text(last)
+        )
+    });
+    revised.into_iter().chain(strays)
 }
 
 fn overlap_note(pipeline: &Pipeline, table: &Table, record: &Record) -> Option<String> {

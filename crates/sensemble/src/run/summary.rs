@@ -26,6 +26,8 @@ pub struct Summary {
     pub steps: u64,
     /// Steps of the input that the state had learned already, and the results leave out.
     pub skipped: u64,
+    /// Steps that the state had passed, but that the results have because the input adds or corrects readings there.
+    pub revised: u64,
     /// Every channel, in the order of the result tables.
     pub channels: Vec<ChannelSummary>,
     /// Channels that measure the same kind of quantity.

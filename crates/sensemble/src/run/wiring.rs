@@ -28,6 +28,11 @@ struct Renumbered {
 }
 
 impl Wiring {
+    /// The table's column for one of the pipeline's channels.
+    pub fn column(&self, channel: usize) -> Option<usize> {
+        self.columns[channel]
+    }
+
     /// A block of the table, in the pipeline's order.
     pub fn arrange<'a>(&'a mut self, block: &Block<'a>) -> Block<'a> {
         if self.columns.contains(&None) {
@@ -84,8 +89,11 @@ impl Wiring {
         if columns.is_empty() {
             return Err(RunError::AllIgnored.into());
         }
-        if known > 0 && columns[..known].iter().all(Option::is_none) {
-            return Err(RunError::OtherChannels(pipeline.channels()[0].name.clone()).into());
+        // A familiar header is another logger of the same network, or one whose units have changed.
+        let is_familiar = table.decisions.layouts.len() == pipeline.decisions().layouts.len();
+        if known > 0 && columns[..known].iter().all(Option::is_none) && !is_familiar {
+            let [saved, now] = [0, known].map(|channel| pipeline.channels()[channel].name.clone());
+            return Err(RunError::OtherChannels { saved, now }.into());
         }
         let note = (!withheld.is_empty()).then(|| {
             let names = some_of(withheld, NAMES_SHOWN);
@@ -98,6 +106,12 @@ impl Wiring {
 /// Refuses a table's `channel` if it holds text where the pipeline takes numbers, or the other way round.
 fn check_kind(pipeline: &Pipeline, channel: &ChannelData) -> Result<(), RunError> {
     let (name, is_target) = (channel.name.clone(), pipeline.is_target(&channel.name));
+    let in_other_unit = channel.unit.as_ref().and_then(|unit| name.strip_suffix(&format!(" ({unit})")));
+    if let Some(target) =
+        in_other_unit.filter(|bare| pipeline.is_target(bare) && pipeline.last_time().is_some())
+    {
+        return Err(RunError::TargetUnit { target: target.into(), now: name.clone() });
+    }
     let takes_classes = match pipeline.position(&name) {
         _ if is_target => pipeline.learning().task == Some(Task::Classification),
         Some(position) => pipeline.channels()[position].classes().is_some(),

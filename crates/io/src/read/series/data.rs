@@ -19,6 +19,8 @@ pub struct File {
     pub axis: Axis,
     /// The least and greatest offset from UTC, if it has a zone.
     pub offsets: Option<(i32, i32)>,
+    /// The first stamp that bears an offset, and those on either side of each change of it.
+    pub clock_changes: Vec<(Time, i32)>,
     pub series: Vec<Series>,
     /// Whether some series were changed after they had been read, which streaming cannot repeat.
     pub rewritten: bool,
@@ -115,7 +117,12 @@ pub fn stamps(series: &[Series]) -> Vec<Stamps<'_>> {
 
 impl Series {
     pub fn stamps(&self) -> Stamps<'_> {
-        Stamps { times: &self.times, channels: self.channels().count(), held: self.held }
+        Stamps {
+            times: &self.times,
+            channels: self.channels().count(),
+            held: self.held,
+            ends_interval: self.ends_interval,
+        }
     }
 
     pub fn channels(&self) -> impl Iterator<Item = &Column> {

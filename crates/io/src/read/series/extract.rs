@@ -48,7 +48,28 @@ pub struct Extractor {
     pub sorted: bool,
     /// The least and greatest offset from UTC among the stamps.
     pub offsets: Option<(i32, i32)>,
+    pub clock_changes: ClockChanges,
     pub unzoned: Tally,
+}
+
+/// The stamps on either side of each change of offset.
+#[derive(Default)]
+pub struct ClockChanges {
+    pub found: Vec<(Time, i32)>,
+    last: Option<(Time, i32)>,
+}
+
+impl ClockChanges {
+    /// Two centuries' worth. More come only from rows of several zones.
+    const MOST: usize = 800;
+
+    #[inline]
+    fn add(&mut self, time: Time, offset: i32) {
+        let last = self.last.replace((time, offset));
+        if last.is_none_or(|last| last.1 != offset) && self.found.len() < Self::MOST {
+            self.found.extend(last.into_iter().chain(self.last));
+        }
+    }
 }
 
 impl Extractor {
@@ -68,6 +89,7 @@ impl Extractor {
             latest: Time::MIN,
             sorted: true,
             offsets: None,
+            clock_changes: ClockChanges::default(),
             unzoned: Tally::default(),
         }
     }
@@ -262,7 +284,9 @@ impl Extractor {
             self.offsets = Some(
                 self.offsets.map_or((offset, offset), |(least, most)| (least.min(offset), most.max(offset))),
             );
-            return Ok(stamp.local - i64::from(offset) * 1_000_000);
+            let time = stamp.local - i64::from(offset) * 1_000_000;
+            self.clock_changes.add(time, offset);
+            return Ok(time);
         }
         if (self.unzoned.count == 0 || self.offsets.is_some()) && self.plan.time.has_shared_zone(row) {
             let cause = format!(

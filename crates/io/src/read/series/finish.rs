@@ -14,7 +14,9 @@ use crate::read::layout::{Axis, Plan};
 use crate::read::parse::names::{Kept, dotted};
 
 pub fn finish(extractor: Extractor, found: bool) -> Result<File> {
-    let Extractor { plan, builders, markers, skipped, rows, offsets, unzoned, options, .. } = extractor;
+    let Extractor {
+        plan, builders, markers, skipped, rows, offsets, clock_changes, unzoned, options, ..
+    } = extractor;
     let Plan { header, time, mut account, decisions, .. } = plan;
     let lost = [
         (&skipped.without_time, "no time that can be read", "check that the time is written one way"),
@@ -79,7 +81,17 @@ pub fn finish(extractor: Extractor, found: bool) -> Result<File> {
         let advice = "; if they are of different sensors, give --station-column";
         account.notes.push(if repeats * 5 > rows { Note::warning(text + advice) } else { Note::plain(text) });
     }
-    Ok(File { found, header: header.key(), axis: time.axis, offsets, series, rewritten, decisions, account })
+    Ok(File {
+        found,
+        header: header.key(),
+        axis: time.axis,
+        offsets,
+        clock_changes: clock_changes.found,
+        series,
+        rewritten,
+        decisions,
+        account,
+    })
 }
 
 /// Decides whether a column becomes a channel, and tells what was done to its cells.

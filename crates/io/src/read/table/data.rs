@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use crate::read::account::Account;
 use crate::read::series::Summary;
-use sensemble_pipeline::{decisions::Decisions, time::Notation};
+use sensemble_pipeline::{decisions::Decisions, remark::Remark, time::Notation};
 
 /// The files, joined on time.
 #[derive(Clone, Debug)]
@@ -46,6 +46,8 @@ pub struct ChannelData {
     pub step: Option<i64>,
     /// One per step; NaN is missing.
     pub values: Vec<f64>,
+    /// What the readings behind some of those values showed, in order of time.
+    pub remarks: Vec<(Time, Remark)>,
     /// Its readings before any resampling.
     pub raw: Summary,
 }

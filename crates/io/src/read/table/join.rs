@@ -4,21 +4,22 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
-use sensemble_core::{Clock, Description, Kind};
-use sensemble_pipeline::decisions::{Decisions, Shift};
-use sensemble_pipeline::time::{Grid, Notation, Zone, duration_text, own_step};
+use sensemble_core::{Calendar, Clock, Kind, Time};
+use sensemble_pipeline::decisions::{Decisions, Shift, Unfinished};
+use sensemble_pipeline::time::{Grid, Notation, Zone, duration_text};
 
-use super::data::{ChannelData, Table};
-use super::grid;
+use super::channels;
+use super::data::Table;
 use super::joined::Joined;
+use super::notes::{self, Remarked};
 use super::resample::Resampler;
+use super::staggered::{is_staggered, split};
 use crate::read::account::{Account, Note, counted, distinct, some_of};
 use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
 use crate::read::layout::Axis;
-use crate::read::limits::CHANNELS;
 use crate::read::options::ReadOptions;
-use crate::read::parse::names::{dotted, make_unique};
+use crate::read::parse::names::dotted;
 use crate::read::series::{Column, File, Series, name_sources, read_files, stamps};
 
 /// The readings of all files, by source and at their own stamps.
@@ -56,13 +57,14 @@ impl Readings {
         if notation == Notation::Rows {
             decisions.next_row = number_rows(&mut files, decisions.next_row);
         }
-        name_sources(&mut files, earlier);
+        name_sources(&mut files, earlier.filter(|_| !options.is_another_source));
         decisions.notation = Some(notation);
         options.remember_in(&mut decisions);
         // Of the offsets that the stamps bear, the least is the one without daylight saving.
         let standard_offset = files.iter().filter_map(|file| Some(file.offsets?.0)).min();
         decisions.found_zone =
             decisions.found_zone.or(standard_offset.map(|offset| Zone::fixed(offset).name));
+        decisions.offsets = offsets(&files, decisions.offsets.take());
         let (mut joined, mut accounts, mut zoned) = (Joined::default(), Vec::new(), Vec::new());
         for (index, mut file) in files.into_iter().enumerate() {
             let layout = decisions.layouts.entry(file.header).or_default();
@@ -82,10 +84,14 @@ impl Readings {
         }
         let mut series = joined.series;
         series.iter_mut().for_each(Series::sort);
+        if notation != Notation::Rows {
+            let apart = |series| if is_staggered(&series) { split(series) } else { vec![series] };
+            series = series.into_iter().flat_map(apart).collect();
+        }
+        channels::settle_prefixes(&series, options, &mut decisions);
         let sources = distinct(
             series.iter().filter(|series| series.channels().next().is_some()).map(|series| &series.source),
         );
-        decisions.prefixed |= sources.len() > 1;
         let paths = distinct(accounts.iter().map(|account| &account.path)).len();
         if paths > sources.len() {
             let (files, sources) = (counted(paths as u64, "file"), counted(sources.len() as u64, "source"));
@@ -101,6 +107,9 @@ impl Readings {
         let rows = self.series.iter_mut().map(|series| series.take_before(i64::MAX)).collect();
         let (times, columns) = resampler.advance(rows)?;
         table.account.steps = times.len();
+        let mut remarked = Remarked::default();
+        table.take_remarks(&mut resampler, &mut remarked);
+        table.complete(&mut resampler, &remarked);
         table.times = times;
         table.channels.iter_mut().zip(columns).for_each(|(channel, values)| channel.values = values);
         Ok(table)
@@ -118,17 +127,20 @@ impl Readings {
             return Err(ReadError::new("a table without time has no step or clock to change", fix));
         }
         self.shift(&options.shifts, &mut decisions, &mut account)?;
-        let grid = Grid::choose(&stamps(&self.series), self.notation, options.step, decisions.grid)?;
+        let calendar = decisions.grid_calendar()?;
+        let grid =
+            Grid::choose(&stamps(&self.series), self.notation, &calendar, options.step, decisions.grid)?;
         decisions.grid = Some(grid);
-        let clock = decisions.clock();
+        let (clock, notation) = (decisions.clock(), self.notation);
         account.step = if clock == Clock::Rows { "1 row".into() } else { duration_text(grid.step) };
-        account.notes.extend(grid::notes(grid, &self.series, self.notation, options.step.is_some()));
-        let channels = self.channels(&decisions)?;
-        let resampler = Resampler::new(grid, &self.series, options.completeness);
-        Ok((
-            Table { clock, notation: self.notation, times: Vec::new(), channels, account, decisions },
-            resampler,
-        ))
+        if grid.step < Clock::DAY && options.step.is_none() {
+            account.notes.extend(notes::dates_alone(&self.series, &calendar));
+        }
+        let channels =
+            channels::channels(&self.series, &self.zoned, &decisions, &options.known, &mut account.notes)?;
+        let resampler =
+            Resampler::new((grid, calendar), &mut self.series, &channels, &decisions, options.completeness);
+        Ok((Table { clock, notation, times: Vec::new(), channels, account, decisions }, resampler))
     }
 
     fn shift(&mut self, given: &[Shift], decisions: &mut Decisions, account: &mut Account) -> Result<()> {
@@ -155,61 +167,42 @@ impl Readings {
         account.notes.extend(made.map(|shift| Note::plain(format!("Clock shifted: {shift}"))));
         Ok(())
     }
+}
 
-    /// Names and types each column that is a channel.
-    fn channels(&mut self, decisions: &Decisions) -> Result<Vec<ChannelData>> {
-        let mut names = self.names(decisions.prefixed)?.into_iter();
-        let mut channels = Vec::with_capacity(names.len());
-        for series in &mut self.series {
-            let step = own_step(&series.times).filter(|_| !series.held);
-            let columns = series.columns.iter_mut().filter(|column| column.is_channel);
-            for (column, name) in columns.zip(names.by_ref()) {
-                let typed = sensemble_core::Channel::infer(Description {
-                    name: &name,
-                    source: decisions.prefixed.then_some(&series.source),
-                    unit: column.unit.as_deref(),
-                    kind: match column.kind {
-                        Kind::Classes(_) => Some(Kind::Classes(decisions.classes[&column.quantity].clone())),
-                        Kind::Direction => Some(Kind::Direction),
-                        _ => None,
-                    },
-                    readings: &column.values,
-                });
-                column.kind = typed.kind.clone();
-                channels.push(ChannelData {
-                    typed,
-                    source: series.source.clone(),
-                    quantity: column.quantity.clone(),
-                    zoned: self.zoned.contains(&series.source),
-                    step,
-                    values: Vec::new(),
-                    raw: column.summary,
-                });
-            }
+impl Table {
+    /// Takes the remarks on the steps that were last given out.
+    pub(super) fn take_remarks(&mut self, resampler: &mut Resampler, remarked: &mut Remarked) {
+        for (position, (channel, track)) in self.channels.iter_mut().zip(resampler.tracks()).enumerate() {
+            channel.remarks = std::mem::take(&mut track.remarks);
+            remarked.add(position, &channel.remarks);
         }
-        Ok(channels)
     }
 
-    /// A name of its own for each channel, which begins with its source if they are `prefixed`.
-    fn names(&self, prefixed: bool) -> Result<Vec<String>> {
-        // Results begin with a column `time`, which no channel may share.
-        let mut taken = IndexSet::from(["time".to_owned()]);
-        let mut names = vec!["time".to_owned()];
-        for series in &self.series {
-            for Column { quantity, unit, .. } in series.channels() {
-                let name = dotted([if prefixed { &series.source } else { "" }, quantity]);
-                let is_repeat = !taken.insert(name.clone());
-                names.push(
-                    unit.as_ref()
-                        .filter(|_| is_repeat)
-                        .map_or(name.clone(), |unit| format!("{name} ({unit})")),
-                );
+    /// Notes what is known only after the last step.
+    pub(super) fn complete(&mut self, resampler: &mut Resampler, remarked: &Remarked) {
+        self.account.notes.extend(notes::resampling(resampler, remarked, self));
+        for (channel, track) in self.channels.iter().zip(resampler.tracks()) {
+            if let Some(own_step) = track.own_step {
+                let last = Unfinished { own_step, ..std::mem::take(&mut track.last) };
+                self.decisions.unfinished.insert(channel.name.clone(), last);
             }
         }
-        CHANNELS.check(names.len() - 1)?;
-        make_unique(&mut names);
-        Ok(names.split_off(1))
     }
+}
+
+/// The changes of the clocks that the `files` and the `earlier` ones show, unless they mix several zones.
+fn offsets(files: &[File], earlier: Option<Calendar>) -> Option<Calendar> {
+    const SHORTEST_SEASON: i64 = 21 * Clock::DAY;
+    let before = earlier
+        .iter()
+        .flat_map(|earlier| [(Time::MIN, earlier.offset)].into_iter().chain(earlier.changes.clone()));
+    let mut changes = Vec::from_iter(before.chain(files.iter().flat_map(|file| file.clock_changes.clone())));
+    changes.sort_unstable();
+    changes.dedup_by_key(|change| change.1);
+    let is_one_zone = changes.windows(2).skip(1).all(|pair| pair[1].0 - pair[0].0 >= SHORTEST_SEASON);
+    let (&(_, offset), changes) = changes.split_first().filter(|_| is_one_zone)?;
+    let is_season = |change: &(Time, i32)| change.1.abs_diff(offset) <= 3600;
+    changes.iter().all(is_season).then(|| Calendar { offset, changes: changes.into() })
 }
 
 fn notation(files: &[File], options: &ReadOptions, notes: &mut Vec<Note>) -> Result<Notation> {

@@ -1,12 +1,15 @@
 //! From series to one table: the files joined, and their readings put on one grid.
 
+mod channels;
 mod data;
-mod grid;
 mod join;
 mod joined;
+mod notes;
 mod offsets;
 mod resample;
+mod staggered;
 mod stream;
+mod track;
 
 pub use data::{ChannelData, Table};
 pub use join::Readings;

@@ -6,14 +6,14 @@
 use std::path::PathBuf;
 
 use sensemble_engine::{Block, Channel, Time};
-use sensemble_pipeline::time::{HEAD, Notation};
+use sensemble_pipeline::time::{HEAD, MOST_STEPS_PER_ROW, Notation, middle_step};
 
-use super::{data::Table, join::Readings, resample::Resampler};
+use super::{data::Table, join::Readings, notes::Remarked, resample::Resampler, staggered::is_staggered};
 use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
 use crate::read::layout::Hints;
 use crate::read::options::ReadOptions;
-use crate::read::series::{Extractor, Reader, Rows, read_file};
+use crate::read::series::{Extractor, File, Reader, Rows, Series, read_file, stamps};
 
 /// The same rows as [`read`](crate::read::read) gives, a block at a time.
 ///
@@ -32,6 +32,7 @@ pub struct Stream {
 struct SecondPass {
     reader: Reader,
     resampler: Resampler,
+    remarked: Remarked,
     /// The number of a table's first row, if it has no time.
     first_row: Time,
     /// Rows that were added to the file after the first pass are left for a later run.
@@ -54,7 +55,7 @@ impl Stream {
             }
             _ => None,
         };
-        let Some(file) = surveyed.filter(|file| !file.rewritten) else {
+        let Some(file) = surveyed.filter(is_streamable) else {
             let mut table = Readings::of_inputs(&inputs, &options)?.into_table(&options)?;
             let columns =
                 table.channels.iter_mut().map(|channel| std::mem::take(&mut channel.values)).collect();
@@ -75,7 +76,8 @@ impl Stream {
         let expected_steps =
             (((end - start) / table.clock.step()) as usize + 1).min(rows.saturating_mul(1000));
         let reader = Reader::open(&inputs[0], &options, &hints)?;
-        let second_pass = Some(SecondPass { reader, resampler, first_row, end });
+        let second_pass =
+            Some(SecondPass { reader, resampler, remarked: Remarked::default(), first_row, end });
         Ok(Self { table, expected_steps, second_pass, times: vec![], columns: vec![], is_fresh: false })
     }
 
@@ -92,18 +94,41 @@ impl Stream {
 
     /// The next steps, with a column for each of the table's channels; `None` at the end.
     pub fn next_block(&mut self) -> Result<Option<Block<'_>>, ReadError> {
+        Ok(self.advance()?.then(|| self.block()))
+    }
+
+    /// Reads the next steps, and says whether there were any. The table's remarks are then those on them.
+    pub fn advance(&mut self) -> Result<bool, ReadError> {
         while !self.is_fresh {
-            let Some(pass) = &mut self.second_pass else { return Ok(None) };
+            let Some(pass) = &mut self.second_pass else { return Ok(false) };
             let more = pass.reader.advance()?;
             let rows = pass.complete_rows(more);
             (self.times, self.columns) = pass.resampler.advance(rows)?;
             self.table.account.steps += self.times.len();
+            self.table.take_remarks(&mut pass.resampler, &mut pass.remarked);
             self.is_fresh = !self.times.is_empty();
-            self.second_pass.take_if(|_| !more);
+            if let Some(mut pass) = self.second_pass.take_if(|_| !more) {
+                self.table.complete(&mut pass.resampler, &pass.remarked);
+            }
         }
         self.is_fresh = false;
-        Ok(Some(Block { times: &self.times, columns: self.columns.iter().map(Vec::as_slice).collect() }))
+        Ok(true)
     }
+
+    /// The steps that were read last.
+    pub fn block(&self) -> Block<'_> {
+        Block { times: &self.times, columns: self.columns.iter().map(Vec::as_slice).collect() }
+    }
+}
+
+/// Whether the first rows settle its channels and its step. They do not if the rate changes greatly later on.
+fn is_streamable(file: &File) -> bool {
+    let rows: i64 = file.series.iter().map(|series| series.order.rows() as i64).sum();
+    let step = middle_step(&stamps(&file.series)).unwrap_or(i64::MAX);
+    let is_sparse =
+        |series: &Series| (series.order.span.1 - series.order.span.0) / step > MOST_STEPS_PER_ROW * rows;
+    !file.rewritten
+        && file.series.iter().all(|series| series.held || !(is_sparse(series) || is_staggered(series)))
 }
 
 /// Forgets all but the first times and readings. Gives up if the rows are out of order.
@@ -111,7 +136,8 @@ fn keep_outline(extractor: &mut Extractor) -> bool {
     for builder in &mut extractor.builders {
         builder.series.times.truncate(HEAD);
         for column in &mut builder.series.columns {
-            column.values = Channel::telling(&column.values);
+            let later = column.values.split_off(HEAD.min(column.values.len()));
+            column.values.extend(Channel::telling(&later));
         }
     }
     extractor.sorted
@@ -121,10 +147,13 @@ impl SecondPass {
     /// Takes the rows of the steps that no later row can fall into.
     fn complete_rows(&mut self, more: bool) -> Vec<Rows> {
         let Extractor { builders, latest, .. } = &mut self.reader.extractor;
-        let open_step = (more && !builders.is_empty()).then(|| self.resampler.grid.step_of(*latest, 0));
-        let rows = self.resampler.lanes.iter().enumerate().map(|(index, lane)| {
+        let open_step = (more && !builders.is_empty()).then(|| {
+            // A stamp on a step's very beginning may end the step before.
+            self.resampler.grid.step_of(latest.saturating_sub(1), 0, &self.resampler.calendar)
+        });
+        let rows = self.resampler.sources.iter().enumerate().map(|(index, source)| {
             let Some(builder) = builders.get_mut(index) else { return Rows::default() };
-            let slack = if self.resampler.grid.keeps_stamps { 0 } else { lane.slack };
+            let slack = if self.resampler.grid.keeps_stamps { 0 } else { source.slack };
             let mut rows = builder
                 .series
                 .take_before(open_step.map_or(Time::MAX, |step| step - slack).min(self.end + 1));
