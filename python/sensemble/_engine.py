@@ -14,6 +14,7 @@ from ._frames import STAMP, Style, Values, columns_of, is_missing, is_time, libr
 from ._options import Duration, Learning, Path, words
 
 FAULT = ("channel", "kind", "start", "end", "detected", "size", "witnesses")
+UPSET = ("start", "end", "detected", "channels")
 Moment = datetime | np.datetime64 | str | int
 
 
@@ -27,6 +28,8 @@ class Step(NamedTuple):
     predictions: dict[str, dict[str, Any]]
     # The faults that have just ended.
     episodes: list[dict[str, Any]]
+    # The same for upsets.
+    upsets: list[dict[str, Any]]
 
 
 class Steps(NamedTuple):
@@ -36,6 +39,7 @@ class Steps(NamedTuple):
     flags: Any
     predictions: Any
     episodes: Any
+    upsets: Any
 
 
 class Engine:
@@ -57,7 +61,7 @@ class Engine:
         time = readings.pop("time", None) if time is None else time
         columns = [(str(name), _cell(value)) for name, value in readings.items()]
         times = self._following(1) if time is None else np.array([self._micros(time)])
-        times, cleaned, flags, answers, faults = self._core.advance(times, columns)
+        times, cleaned, flags, answers, faults, upsets = self._core.advance(times, columns)
         channels = self._core.channels()
         values = {
             name: _name(classes, value) for (name, classes), value in zip(channels, cleaned[:, 0].tolist(), strict=True)
@@ -68,7 +72,8 @@ class Engine:
             rest = {"low": second, "high": third} if classes is None else {"confidence": second, "novel": third > 0}
             predictions[name] = {"prediction": _name(classes, value), **rest}
         codes = dict(zip(values, flags[:, 0].tolist(), strict=True))
-        return Step(self._moment(int(times[0])), values, codes, predictions, list(map(self._episode, faults)))
+        ended = list(map(self._episode, faults)), list(map(self._upset, upsets))
+        return Step(self._moment(int(times[0])), values, codes, predictions, *ended)
 
     def advance(self, frame: Any) -> Steps:
         """Takes a frame with a row for each step. If it has no times, its steps are those after the last."""
@@ -82,7 +87,7 @@ class Engine:
             self._adopt(zone)
             times = np.asarray(stamps).view(np.int64)
         readings = [column for column in columns if not is_time(column[1])]
-        times, cleaned, flags, answers, faults = self._core.advance(times, readings)
+        times, cleaned, flags, answers, faults, upsets = self._core.advance(times, readings)
 
         style, channels = Style(library_of(frame) or "numpy", self._zone), self._core.channels()
         offset, time = 0 if self._zone else None, ("time", self._column(times))
@@ -93,6 +98,7 @@ class Engine:
             style.frame((offset, [time, *codes]), channels=True),
             style.frame((offset, self._predictions(time[1], answers))) if len(answers) else None,
             style.frame((offset, self._episodes(faults))),
+            style.frame((offset, self._upsets(upsets))),
         )
 
     def late_label(self, target: str, time: Moment, label: float | str) -> bool:
@@ -115,6 +121,11 @@ class Engine:
     def open_episodes(self) -> list[dict[str, Any]]:
         """The faults that still last."""
         return list(map(self._episode, self._core.open_faults()))
+
+    def open_upset(self) -> dict[str, Any] | None:
+        """The upset that still lasts, if there is one."""
+        upset = self._core.open_upset()
+        return None if upset is None else self._upset(upset)
 
     def save(self, path: Path) -> None:
         """Writes the state file that `run` and `serve` take with `--state`."""
@@ -172,6 +183,15 @@ class Engine:
         channel, kind, *times, size, witnesses = ([fault[at] for fault in faults] for at in range(len(FAULT)))
         texts = [np.array(column, object) for column in (channel, kind, list(map(";".join, witnesses)))]
         return list(zip(FAULT, [*texts[:2], *map(self._column, times), np.array(size), texts[2]], strict=True))
+
+    def _upset(self, upset: tuple[Any, ...]) -> dict[str, Any]:
+        return dict(zip(UPSET, [*map(self._moment, upset[:3]), upset[3]], strict=True))
+
+    def _upsets(self, upsets: list[Any]) -> list[tuple[str, NDArray[Any]]]:
+        *times, channels = ([upset[at] for upset in upsets] for at in range(len(UPSET)))
+        return list(
+            zip(UPSET, [*map(self._column, times), np.array(list(map(";".join, channels)), object)], strict=True)
+        )
 
     def _predictions(self, times: NDArray[Any], answers: NDArray[Any]) -> Any:
         targets = [self._core.channels()[target] for target in self._core.targets()]

@@ -89,6 +89,11 @@ class Results(Outcome):
         return self._frame("episodes")
 
     @cached_property
+    def upsets(self) -> Any:
+        """A row for each change of the process itself."""
+        return self._frame("upsets")
+
+    @cached_property
     def predictions(self) -> Any:
         """A row for each step and target. Classes are text."""
         return self._frame("predictions")

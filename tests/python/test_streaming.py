@@ -82,6 +82,18 @@ def test_a_run_a_live_site_and_an_engine_give_the_same_rows(command, stations, t
     np.testing.assert_array_equal(published("predictions/c")[columns], written[columns])
 
 
+def test_the_engine_tells_of_the_upsets_that_a_run_does():
+    readings = np.random.default_rng(0).normal(50, 1, (900, 2))
+    readings[400:500] = readings[800:] = 0
+    frame = pd.DataFrame(readings, pd.date_range("2024", periods=900, freq="min"), ["flow", "power"])
+    run, engine = sensemble.run(frame), sensemble.Engine("1min")
+    assert run.upsets.start.tolist() == frame.index[[400, 800]].tolist()
+    assert_frame_equal(engine.advance(frame).upsets, run.upsets[:1], check_dtype=False)
+    assert engine.open_upset()["channels"] == ["flow", "power"] and engine.open_upset()["end"] is None
+    said = [engine.push({"flow": flow, "power": power}) for flow, power in readings[:50]]
+    assert [upset["start"] for step in said for upset in step.upsets] == [frame.index[800]]
+
+
 def test_the_command_line_goes_on_from_an_engine_with_classes(command, stations, tmp_path):
     frame = stations.assign(mode=np.where(stations.a > 0, "up", "down"))
     # The second part meets the classes in the other order.

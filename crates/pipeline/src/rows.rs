@@ -5,7 +5,7 @@ use std::ops::Range;
 use sensemble_core::{Channel, Flag, Time};
 use sensemble_engine::{
     Block, Outcome,
-    network::{CheckedChannel, Episode},
+    network::{CheckedChannel, Episode, Upset},
     targets::{Answer, Prediction},
 };
 use serde::Serialize;
@@ -81,6 +81,31 @@ impl<'a, T> EpisodeRow<'a, T> {
             detected: spell(episode.detected),
             size: round_within(episode.size, episode.size.abs() / 10.0),
             witnesses: names(channels, &episode.witnesses),
+        }
+    }
+}
+
+/// A row of `upsets.csv`, with its times as `T`.
+#[derive(Clone, Debug, Serialize)]
+pub struct UpsetRow<'a, T = Time> {
+    /// The first step that was out of the usual.
+    pub start: T,
+    /// The last, once it has ended.
+    pub end: Option<T>,
+    /// When the evidence was enough.
+    pub detected: T,
+    /// The channels that showed it.
+    pub channels: Vec<&'a str>,
+}
+
+impl<'a, T> UpsetRow<'a, T> {
+    /// The row of `upset`, with each of its times as `spell` gives it.
+    pub fn new(upset: &Upset, channels: &'a [Channel], spell: impl Fn(Time) -> T) -> Self {
+        Self {
+            start: spell(upset.start),
+            end: upset.end.map(&spell),
+            detected: spell(upset.detected),
+            channels: names(channels, &upset.channels),
         }
     }
 }

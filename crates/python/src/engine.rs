@@ -5,11 +5,11 @@ use pyo3::prelude::*;
 use sensemble::{
     Block, Channel, Clock, Pipeline, Time,
     core::Description,
-    engine::network::Episode,
+    engine::network::{Episode, Upset},
     learn::Task,
     pipeline::{
         Decisions, Rows,
-        rows::{EpisodeRow, PredictionRow},
+        rows::{EpisodeRow, PredictionRow, UpsetRow},
         time::{Grid, Notation, Stamps},
     },
     run::groups,
@@ -34,14 +34,18 @@ pub struct Engine(Box<Pipeline>);
 /// The channel, kind, start, end, time of detection, size and witnesses.
 type Fault = (String, &'static str, Time, Option<Time>, Time, f64, Vec<String>);
 
+/// An upset's start, end, time of detection and channels.
+type Change = (Time, Option<Time>, Time, Vec<String>);
+
 /// The steps' times; a row for each channel of cleaned values and of flags; three rows for each target, of its
-/// value and interval or of its class, confidence and novelty; and the faults that ended.
+/// value and interval or of its class, confidence and novelty; and the faults and upsets that ended.
 type Steps<'py> = (
     Bound<'py, PyArray1<Time>>,
     Bound<'py, PyArray2<f64>>,
     Bound<'py, PyArray2<u8>>,
     Bound<'py, PyArray2<f64>>,
     Vec<Fault>,
+    Vec<Change>,
 );
 
 #[pymethods]
@@ -95,6 +99,10 @@ impl Engine {
         self.0.engine().network().open_episodes().iter().map(|episode| self.fault(episode)).collect()
     }
 
+    fn open_upset(&self) -> Option<Change> {
+        self.0.engine().network().open_upset().map(|upset| self.upset(upset))
+    }
+
     fn late_label(&mut self, target: &str, time: Time, label: Values) -> PyResult<bool> {
         let channel = self.0.position(target).filter(|_| self.0.is_target(target));
         let channel = channel.ok_or_else(|| refusal(format!("'{target}' is no target of this engine")))?;
@@ -114,8 +122,8 @@ impl Engine {
         let (pool, piece, targets) =
             (threads::pool(py)?, (PIECE / columns.len().max(1)).max(256), self.targets().len());
         let (mut cleaned, mut flags) = (vec![0.0; columns.len() * length], vec![0; columns.len() * length]);
-        let (pipeline, mut answers, mut episodes) =
-            (&mut self.0, vec![0.0; 3 * targets * length], Vec::new());
+        let (pipeline, mut answers, mut episodes, mut upsets) =
+            (&mut self.0, vec![0.0; 3 * targets * length], Vec::new(), Vec::new());
         threads::each(py, length.div_ceil(piece), |number| {
             let steps = number * piece..length.min((number + 1) * piece);
             let block = block.rows(steps.clone());
@@ -135,6 +143,7 @@ impl Engine {
                 }
             }
             episodes.extend(outcome.checked.episodes);
+            upsets.extend(outcome.checked.upsets);
             Ok(())
         })?;
         Ok((
@@ -143,6 +152,7 @@ impl Engine {
             PyArray1::from_vec(py, flags).reshape([columns.len(), length])?,
             PyArray1::from_vec(py, answers).reshape([3 * targets, length])?,
             episodes.iter().map(|episode| self.fault(episode)).collect(),
+            upsets.iter().map(|upset| self.upset(upset)).collect(),
         ))
     }
 }
@@ -224,6 +234,12 @@ impl Engine {
             class => self.0.class_number(channel, class).map_err(exception),
         };
         texts.iter().map(number).collect()
+    }
+
+    fn upset(&self, upset: &Upset) -> Change {
+        let UpsetRow { start, end, detected, channels } =
+            UpsetRow::new(upset, self.0.channels(), |time| time);
+        (start, end, detected, channels.into_iter().map(Into::into).collect())
     }
 
     fn fault(&self, episode: &Episode) -> Fault {

@@ -33,6 +33,29 @@ fn repeated_stamps_neither_hide_a_stuck_sensor_nor_make_one() {
 }
 
 #[test]
+fn upsets_are_always_written_and_one_that_lasts_has_no_end() {
+    let (desk, mut random) = (Desk::new(), Random::new(2));
+    let row = |row: usize| {
+        let running = f64::from(!(400..500).contains(&row) && row < 800);
+        let [flow, power] = [(); 2].map(|()| running * (50.0 + random.normal()));
+        format!("{flow:.1},{power:.1}\n")
+    };
+    let rows = Vec::from_iter((0..900).map(row));
+    desk.write("calm.csv", format!("flow,power\n{}", rows[..400].concat()));
+    desk.call("run calm.csv");
+    assert_eq!(desk.read("sensemble-out/upsets.csv"), "start,end,detected,channels\n");
+    desk.write("trips.csv", format!("flow,power\n{}", rows.concat()));
+    for option in ["", " --causal"] {
+        desk.call(&format!("run trips.csv{option}"));
+        let upsets = desk.rows("sensemble-out/upsets.csv");
+        let [first, second] = &upsets[..] else { panic!("{option}: {upsets:?}") };
+        assert!(first.starts_with("400,5") && first.ends_with(",flow;power"), "{first}");
+        assert!(second.starts_with("800,,80"), "{second}");
+        assert!(desk.read("sensemble-out/summary.json").contains(r#""upsets": 2"#));
+    }
+}
+
+#[test]
 fn the_demos_first_week_raises_no_causal_alarm() {
     let desk = Desk::new();
     desk.call("demo");

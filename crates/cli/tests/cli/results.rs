@@ -67,7 +67,7 @@ fn explaining_a_step_names_its_inputs_and_changes_no_result() {
     let said =
         desk.call("run plant.csv --out cut --target yield --inputs n*,flow --explain 2023-12-05T06:00");
     assert!(said.contains("At 2023-12-05T06:00:00: "), "{said}");
-    for table in ["predictions", "cleaned", "flags", "episodes"] {
+    for table in ["predictions", "cleaned", "flags", "episodes", "upsets"] {
         assert!(
             desk.read(&format!("plain/{table}.csv")) == desk.read(&format!("cut/{table}.csv")),
             "{table}"

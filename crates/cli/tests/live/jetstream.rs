@@ -67,7 +67,7 @@ pub fn outputs(nats: &Nats, site: &str, rows: usize) -> Lines {
         assert_eq!(worker, holder);
         for step in steps {
             times.push(step["time"].as_str().unwrap());
-            for family in ["channels", "fused", "episodes", "predictions"] {
+            for family in ["channels", "fused", "episodes", "upsets", "predictions"] {
                 step[family].as_array().unwrap().iter().for_each(|record| add(&mut lines, family, record));
             }
         }

@@ -16,7 +16,7 @@ fn cell(text: &str) -> String {
 /// Every cell or row of a run's tables. Faults that have not ended are left out.
 pub fn of_run(desk: &Desk, out: &str) -> Lines {
     let mut lines = Lines::new();
-    for table in ["cleaned", "flags", "fused", "predictions", "episodes"] {
+    for table in ["cleaned", "flags", "fused", "predictions", "episodes", "upsets"] {
         let text = desk.read(&format!("{out}/{table}.csv"));
         let rows: Vec<Vec<String>> = text
             .lines()
@@ -25,7 +25,10 @@ pub fn of_run(desk: &Desk, out: &str) -> Lines {
         for row in &rows[1..] {
             match table {
                 "episodes" if row[3].is_empty() => {}
-                "predictions" | "episodes" => _ = lines.insert(format!("{table},{}", row.join(","))),
+                "upsets" if row[1].is_empty() => {}
+                "predictions" | "episodes" | "upsets" => {
+                    _ = lines.insert(format!("{table},{}", row.join(",")))
+                }
                 _ => {
                     let cells = rows[0].iter().zip(row).skip(1).filter(|(_, value)| !value.is_empty());
                     lines.extend(cells.map(|(name, value)| format!("{table},{},{name},{value}", row[0])));
@@ -51,6 +54,7 @@ pub fn add(lines: &mut Lines, family: &str, record: &Value) {
         "channels" => &[("cleaned", "time channel value", "value"), ("flags", "time channel flag", "flag")],
         "fused" => &[("fused", "time channel value", "value")],
         "episodes" => &[("episodes", "channel kind start end detected size witnesses", "end")],
+        "upsets" => &[("upsets", "start end detected channels", "end")],
         "predictions" if record.get("low").is_some() => {
             &[("predictions", "time target prediction low high actual", "time")]
         }

@@ -3,6 +3,7 @@
 use sensemble_core::Flag;
 use serde::{Deserialize, Serialize};
 
+use super::upsets::Upset;
 use crate::Time;
 
 /// Verdicts and estimates for a block.
@@ -14,6 +15,8 @@ pub struct Checked {
     pub episodes: Vec<Episode>,
     /// One series per set of interchangeable channels.
     pub fused: Vec<Fused>,
+    /// The upsets that ended within the block.
+    pub upsets: Vec<Upset>,
 }
 
 impl Checked {

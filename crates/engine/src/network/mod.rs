@@ -3,6 +3,7 @@
 //! Three kinds of agent make up a [`Network`]. A *data agent* per channel estimates it from a few witnesses and
 //! watches it for faults. *Morph agents* are the links between channels that move together. *Group agents*
 //! gather the channels of one quantity along those links, convert between their units and fuse them.
+//! A monitor tells from all sound readings when the process itself has changed: an [`Upset`].
 
 mod causal;
 mod classes;
@@ -13,6 +14,7 @@ pub(crate) mod grid;
 mod groups;
 mod hindsight;
 mod identity;
+mod upsets;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
 pub use groups::{consensus, weighted_mean};
@@ -20,12 +22,14 @@ pub use sensemble_core::Flag;
 use sensemble_core::packed;
 use sensemble_core::{Calendar, Channel};
 use serde::{Deserialize, Serialize};
+pub use upsets::Upset;
 
 use self::{
     causal::{Agent, Dependents, Schedule, Workspace},
     classes::ClassMask,
     groups::{Fusion, Links},
     identity::Identity,
+    upsets::Monitor,
 };
 use crate::{Block, Clock, Time};
 
@@ -44,6 +48,7 @@ pub struct Network {
     cyclic: bool,
     links: Links,
     fusions: Vec<Fusion>,
+    monitor: Monitor,
     /// The steps that the agents' histories hold.
     #[serde(with = "packed")]
     times: Vec<Time>,
@@ -67,6 +72,7 @@ impl Network {
             cyclic,
             links,
             fusions,
+            monitor: Monitor::default(),
             times,
             schedule: Schedule::START,
             workspace: Workspace::default(),
@@ -131,6 +137,7 @@ impl Network {
                 let mut unseen = Checked::blank(block.columns.len(), times.len());
                 self.take(&silence, 0..times.len(), &mut unseen);
                 checked.episodes.append(&mut unseen.episodes);
+                checked.upsets.append(&mut unseen.upsets);
             }
             let follows = |pair: &&[Time]| grid::blanks(self.clock, Some(pair[0]), pair[1]).len() == 0;
             let end = start + 1 + block.times[start..].windows(2).take_while(follows).count();
@@ -144,6 +151,17 @@ impl Network {
         self.agents.iter().enumerate().filter_map(|(channel, agent)| agent.open_episode(channel)).collect()
     }
 
+    /// The upset that has not ended.
+    pub fn open_upset(&self) -> Option<&Upset> {
+        self.monitor.open()
+    }
+
+    /// Goes on with an `upset` that was open after the last step, as when a network is rebuilt from its readings.
+    pub fn resume_upset(&mut self, upset: Upset) {
+        let now = self.times.last().copied().unwrap_or(upset.detected);
+        self.monitor.resume(upset, now);
+    }
+
     /// The groups as they stand after the last step. This compares channels afresh, so it is no call for every step.
     pub fn groups(&self) -> Vec<Group> {
         let (links, groups) = self.present_groups();
@@ -155,6 +173,7 @@ impl Network {
         self.agents.iter().map(Agent::footprint).sum::<usize>()
             + self.dependents.iter().map(Dependents::footprint).sum::<usize>()
             + self.links.footprint()
+            + self.agents.len() * Monitor::BYTES_PER_CHANNEL
             + size_of_val(&self.times[..])
     }
 }

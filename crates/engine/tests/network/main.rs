@@ -7,4 +7,5 @@ mod guarantees;
 mod kinds;
 mod support;
 mod traps;
+mod upsets;
 mod youth;

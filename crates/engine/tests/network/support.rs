@@ -74,6 +74,7 @@ pub fn run_on(mut network: Network, times: &[Time], columns: &[Vec<f64>]) -> Run
     let mut causal = network.advance(&block);
     let hindsight = network.hindsight(&block, causal.clone());
     causal.episodes.extend(network.open_episodes());
+    causal.upsets.extend(network.open_upset().cloned());
     Run { network, causal, hindsight }
 }
 

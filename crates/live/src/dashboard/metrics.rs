@@ -31,6 +31,10 @@ pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
     family("open_faults", "gauge", "Faults that have not ended", &|seen| {
         Some(seen.latest.as_ref()?.open.len() as f64)
     });
+    family("open_upsets", "gauge", "Whether the process is out of its usual ways", &|seen| {
+        Some(u8::from(seen.latest.as_ref()?.open_upset.is_some()).into())
+    });
+    family("ended_upsets_total", "counter", "Upsets that have ended", &|seen| Some(seen.upsets.count as f64));
     family("last_step_timestamp_seconds", "gauge", "The time of the latest step", &|seen| {
         Some(seen.latest.as_ref()?.time as f64 / 1e6)
     });

@@ -9,7 +9,7 @@ use sensemble::{
     report::{Cell, Page, Point, Section, Table, Tile, Tone, Trace, count, number, percent, plural},
     run::{
         TargetSummary,
-        page::{axis, groups_section, readable},
+        page::{axis, groups_section, readable, upsets_section},
     },
 };
 
@@ -32,9 +32,11 @@ pub fn page(view: &View, monitor: &Monitor) -> String {
     let targets = step.targets.iter().map(|&channel| &step.channels[channel].name);
     let traces = names().zip(&seen.channels).chain(targets.zip(&seen.forecasts));
     let traces = traces.map(|(name, points)| trace(name, points, seen.step.unwrap_or(1))).collect();
+    let upsets = step.open_upset.iter().chain(&seen.upsets.listed);
     let sections = [
         Some(overview(&seen, step)),
         Some(faults(&seen, step)),
+        Some(upsets_section(upsets, &Vec::from_iter(names().map(String::as_str)), step.notation)),
         Some(channels(step)),
         predictions(&seen, step),
         Some(groups_section(&seen.groups, &[], names())),
@@ -79,6 +81,11 @@ fn overview(seen: &Snapshot, step: &Step) -> Section {
             "Open faults",
             count(step.open.len() as u64),
             format!("{} ended lately", count(seen.ended.len() as u64)),
+        ),
+        Tile::new(
+            "Process",
+            if step.open_upset.is_some() { "Upset" } else { "As usual" },
+            format!("{} ended lately", plural(seen.upsets.count, "upset")),
         ),
         Tile::new("Filled", count(many(|cleaned| cleaned.filled)), "in the latest step"),
         Tile::new("Groups", count(seen.groups.len() as u64), "of one quantity each"),

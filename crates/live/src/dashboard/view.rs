@@ -13,7 +13,7 @@ use sensemble::{
         targets::{Answer, Prediction},
     },
     report::Point,
-    run::{GroupSummary, TargetSummary, groups, record_of},
+    run::{GroupSummary, RecentUpsets, TargetSummary, groups, record_of},
 };
 use serde_json::{Value, json};
 
@@ -45,6 +45,8 @@ pub(super) struct Snapshot {
     pub forecasts: Vec<VecDeque<Point>>,
     /// The latest first.
     pub ended: VecDeque<Episode>,
+    /// Those that have ended.
+    pub upsets: RecentUpsets,
     /// Each channel's name, with how many of its readings were late.
     pub late: Vec<(String, u64)>,
     pub groups: Vec<GroupSummary>,
@@ -103,6 +105,7 @@ impl View {
         }
         checked.episodes.iter().for_each(|episode| seen.ended.push_front(episode.clone()));
         seen.ended.truncate(ENDED_FAULTS);
+        seen.upsets.extend(&checked.upsets);
         seen.steps += 1;
         seen.latest = Some(step.into());
     }
@@ -146,6 +149,8 @@ impl View {
             "latest": step,
             "open_faults": faults(&mut step.iter().flat_map(|step| &step.open)).unwrap_or_default(),
             "ended_faults": faults(&mut seen.ended.iter()).unwrap_or_default(),
+            "open_upset": step.and_then(|step| Some(step.upset(step.open_upset.as_ref()?))),
+            "ended_upsets": Vec::from_iter(seen.upsets.listed.iter().filter_map(|upset| Some(step?.upset(upset)))),
             "groups": seen.groups,
             "targets": seen.scores,
             "counts": seen.counts(),

@@ -51,6 +51,7 @@ impl Outbox {
         step.predictions()
             .for_each(|predicted| self.value(step, "predictions", predicted.target, json(&predicted)));
         step.episodes().for_each(|fault| self.reliably("episodes", json(&fault)));
+        step.upsets().for_each(|upset| self.reliably("upsets", json(&upset)));
         (self.until, self.stamp) = (step.time, Some(step.stamp.clone()));
         if self.packets.len() >= FLUSH_BYTES {
             self.flush();

@@ -203,6 +203,7 @@ impl Site {
             outcome,
             revealed: (0..open.len()).filter(|&at| is_new(&open[at])).collect(),
             open,
+            open_upset: engine.network().open_upset().cloned(),
         })
     }
 }

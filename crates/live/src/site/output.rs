@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use sensemble::{
     Block, Channel, Time,
-    engine::{Outcome, network::Episode},
+    engine::{
+        Outcome,
+        network::{Episode, Upset},
+    },
     pipeline::{
         Rows,
-        rows::{EpisodeRow, PredictionRow, Value, names},
+        rows::{EpisodeRow, PredictionRow, UpsetRow, Value, names},
         time::Notation,
     },
 };
@@ -30,6 +33,8 @@ pub struct Step {
     pub(crate) open: Vec<Episode>,
     /// The positions in `open` of those that this step revealed.
     pub(crate) revealed: Vec<usize>,
+    /// The upset that lasts.
+    pub(crate) open_upset: Option<Upset>,
 }
 
 /// A channel's value.
@@ -112,6 +117,17 @@ impl Step {
         EpisodeRow::new(episode, &self.channels, |time| self.notation.text(time))
     }
 
+    /// An upset that ended at this step, and then one that it revealed.
+    pub fn upsets(&self) -> impl Iterator<Item = UpsetRow<'_, String>> {
+        let revealed = self.open_upset.iter().filter(|upset| upset.detected == self.time);
+        self.outcome.checked.upsets.iter().chain(revealed).map(|upset| self.upset(upset))
+    }
+
+    /// `upset`, with names and stamps.
+    pub fn upset(&self, upset: &Upset) -> UpsetRow<'_, String> {
+        UpsetRow::new(upset, &self.channels, |time| self.notation.text(time))
+    }
+
     /// Each target's prediction.
     pub fn predictions(&self) -> impl Iterator<Item = Predicted<'_>> {
         let rows = self.rows();
@@ -125,11 +141,12 @@ impl Step {
 
 impl Serialize for Step {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut step = serializer.serialize_struct("Step", 5)?;
+        let mut step = serializer.serialize_struct("Step", 6)?;
         step.serialize_field("time", &self.stamp)?;
         step.serialize_field("channels", &Vec::from_iter(self.cleaned()))?;
         step.serialize_field("fused", &Vec::from_iter(self.fused()))?;
         step.serialize_field("episodes", &Vec::from_iter(self.episodes()))?;
+        step.serialize_field("upsets", &Vec::from_iter(self.upsets()))?;
         step.serialize_field("predictions", &Vec::from_iter(self.predictions()))?;
         step.end()
     }

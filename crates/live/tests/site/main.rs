@@ -7,3 +7,4 @@ mod replays;
 mod states;
 mod support;
 mod timing;
+mod upsets;

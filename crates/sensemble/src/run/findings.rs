@@ -14,6 +14,7 @@ impl Summary {
             ("Channels".into(), self.channels_found()),
             ("Groups".into(), self.groups_found()),
             ("Faults".into(), self.faults_found()),
+            ("Upsets".into(), self.upsets_found()),
             ("Fills".into(), self.fills_made()),
         ];
         findings.extend(self.clock_offsets.iter().map(|offset| ("Clock".into(), offset.clone())));
@@ -84,6 +85,13 @@ impl Summary {
             (found, _) => {
                 format!("{}: {}; {} of readings", count(found), kinds.join(", "), percent(self.flagged()))
             }
+        }
+    }
+
+    fn upsets_found(&self) -> String {
+        match self.upsets {
+            0 => "none".into(),
+            found => format!("{} of the process itself", plural(found, "change")),
         }
     }
 

@@ -25,6 +25,7 @@ mod summarise;
 mod summary;
 mod tables;
 mod trees;
+mod upsets;
 mod wiring;
 
 use sensemble_io::{
@@ -43,6 +44,7 @@ pub use summary::{
     ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
     TargetSummary,
 };
+pub use upsets::RecentUpsets;
 
 use self::{
     page::page,

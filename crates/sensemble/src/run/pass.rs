@@ -207,6 +207,7 @@ impl<'a> Pass<'a> {
         sort(&mut open);
         tables.write_episodes(&open, self.pipeline.channels())?;
         record.take_faults(&open, None);
+        record.upsets.extend(self.pipeline.engine().network().open_upset());
         Ok((tables.finish(self.pipeline.engine())?, record, before_strays))
     }
 }
@@ -236,6 +237,7 @@ fn append(whole: &mut Outcome, next: Outcome) {
         whole.above.extend(next.above);
     });
     whole.checked.episodes.extend(next.checked.episodes);
+    whole.checked.upsets.extend(next.checked.upsets);
     whole.checked.fused.clear();
     whole.predictions.iter_mut().zip(next.predictions).for_each(|(whole, next)| whole.extend(next));
 }

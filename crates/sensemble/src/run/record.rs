@@ -12,7 +12,7 @@ use sensemble_pipeline::rows::half_width;
 use sensemble_report::{Point, Sample, Trace};
 
 use super::{
-    Explained, Tally,
+    Explained, RecentUpsets, Tally,
     course::Course,
     faults::{Faults, Listed},
 };
@@ -44,6 +44,7 @@ pub(super) struct Record {
     pub traces: Vec<Trace>,
     pub forecasts: Vec<Forecast>,
     pub faults: Faults,
+    pub upsets: RecentUpsets,
     /// The members and weights of each fused series, by its first member.
     pub fused: BTreeMap<usize, Vec<(usize, f64)>>,
 }
@@ -114,6 +115,7 @@ impl Record {
             let weights = fused.members.iter().copied().zip(fused.weights.iter().copied());
             self.fused.insert(fused.members[0], weights.collect());
         }
+        self.upsets.extend(&checked.upsets);
         self.take_faults(&checked.episodes, Some((block, &checked.channels)));
     }
 

@@ -53,6 +53,7 @@ pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, cau
         groups: groups(engine),
         fused: fused.collect(),
         faults: record.faults.counts.clone(),
+        upsets: record.upsets.count,
         targets: engine.targets().iter().enumerate().map(target).collect(),
         reading: table.account.clone(),
         notes: table

@@ -36,6 +36,8 @@ pub struct Summary {
     pub fused: Vec<FusedSummary>,
     /// How many faults of each kind there were.
     pub faults: BTreeMap<&'static str, u64>,
+    /// How many times the process itself changed.
+    pub upsets: u64,
     /// The channels that were predicted.
     pub targets: Vec<TargetSummary>,
     /// How the files were read.

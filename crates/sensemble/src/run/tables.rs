@@ -7,7 +7,7 @@ use sensemble_io::results::{Column, Folder, Kind, TableWriter, WriteError};
 use sensemble_learn::Task;
 use sensemble_pipeline::{Rows, rows::EpisodeRow};
 
-use super::{destination::Destination, fused::FusedSpool, predictions, trees};
+use super::{destination::Destination, fused::FusedSpool, predictions, trees, upsets};
 
 pub(super) struct Tables {
     destination: Destination,
@@ -15,6 +15,7 @@ pub(super) struct Tables {
     cleaned: TableWriter,
     flags: TableWriter,
     episodes: TableWriter,
+    upsets: TableWriter,
     predictions: Option<TableWriter>,
     fused: FusedSpool,
 }
@@ -32,6 +33,7 @@ impl Tables {
             cleaned: destination.wide("cleaned", cleaned)?,
             flags: destination.wide("flags", channels.iter().map(|channel| (&channel.name, Kind::Code)))?,
             episodes: destination.table("episodes", episodes)?,
+            upsets: upsets::create(&mut destination)?,
             predictions: (!engine.targets().is_empty())
                 .then(|| predictions::create(&mut destination, task))
                 .transpose()?,
@@ -62,6 +64,7 @@ impl Tables {
             })?;
         }
         self.write_episodes(&rows.outcome.checked.episodes, rows.channels)?;
+        upsets::write(&mut self.upsets, &rows.outcome.checked.upsets, rows.channels)?;
         self.fused.push(rows).map_err(WriteError::at(self.destination.folder.path()))
     }
 
@@ -83,9 +86,13 @@ impl Tables {
     /// Completes every table, and gives back their folder, not yet committed.
     pub fn finish(mut self, engine: &Engine) -> Result<Folder, WriteError> {
         self.fused.write(&mut self.destination, engine.channels())?;
+        let open = Vec::from_iter(engine.network().open_upset().cloned());
+        upsets::write(&mut self.upsets, &open, engine.channels())?;
         trees::write(engine, &mut self.destination)?;
         self.predictions.map(TableWriter::finish).transpose()?;
-        [self.cleaned, self.flags, self.episodes].into_iter().try_for_each(TableWriter::finish)?;
+        [self.cleaned, self.flags, self.episodes, self.upsets]
+            .into_iter()
+            .try_for_each(TableWriter::finish)?;
         Ok(self.destination.folder)
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     network::{
         Checked, Episode, Network,
         estimate::{DesignMatrix, daily_terms},
+        upsets::Voters,
     },
 };
 
@@ -40,6 +41,8 @@ impl Network {
             for fusion in &self.fusions {
                 fusion.fuse(block, stage.clone(), checked, &mut self.workspace.fusing);
             }
+            let voters = Voters { identities: &self.identities, links: &self.links };
+            self.monitor.watch(block, stage.clone(), voters, checked);
             if self.schedule.left() == 0 {
                 self.refit(&mut checked.episodes);
             } else if self.times.len() == capacity.steps {

@@ -57,7 +57,7 @@ impl Network {
     }
 
     fn look_back(&self, block: &Block, first: Time, causal: Checked, go_on: &GoOn) -> Checked {
-        let Checked { mut channels, episodes, .. } = causal;
+        let Checked { mut channels, episodes, upsets, .. } = causal;
         let remembered =
             if block.times.len() < NEEDS_CONTEXT { self.times.partition_point(|&t| t < first) } else { 0 };
         let timeline = Timeline::new(self.clock, &self.times[..remembered], block.times);
@@ -95,7 +95,7 @@ impl Network {
         let (links, groups) = self.present_groups();
         let fusions = groups.par_iter().filter_map(|group| group.fusion(&links, &self.identities));
         let fused = fusions.map(|fusion| fusion.series(block, &channels)).collect();
-        Checked { channels, episodes, fused }
+        Checked { channels, episodes, fused, upsets }
     }
 
     fn review<'a>(&self, times: &'a [Time], mut tracks: Vec<Track>) -> Review<'a> {

@@ -4,12 +4,13 @@ mod classes;
 mod faults;
 mod groups;
 mod predictions;
+mod upsets;
 
 use sensemble_io::read::{Account, FileAccount, Notation};
 use sensemble_pipeline::some_of;
 use sensemble_report::{Axis, Cell, Page, Section, Table, Tile, Tone, Trace, count, percent, plural};
 
-pub use self::groups::section as groups_section;
+pub use self::{groups::section as groups_section, upsets::section as upsets_section};
 use super::{ChannelSummary, Record, SelfTest, Summary, Tally, findings::NAMES_SHOWN};
 
 /// The files whose reading the report spells out. `summary.json` has them all.
@@ -17,7 +18,8 @@ const FILES_SHOWN: usize = 200;
 
 /// Channels' traces come first among the page's, in the summary's order, and then the targets'.
 pub(super) fn page(summary: &Summary, record: Record, notation: Notation, preface: Option<Section>) -> Page {
-    let Record { mut traces, forecasts, faults, .. } = record;
+    let Record { mut traces, forecasts, faults, upsets, .. } = record;
+    let names = Vec::from_iter(summary.channels.iter().map(|channel| channel.name.as_str()));
     for (trace, channel) in traces.iter_mut().zip(&summary.channels) {
         describe(trace, channel, summary.steps);
     }
@@ -35,6 +37,7 @@ pub(super) fn page(summary: &Summary, record: Record, notation: Notation, prefac
             summary.channels.iter().map(|channel| &channel.name),
         )),
         Some(faults::section(summary, &faults.listed, notation)),
+        Some(upsets_section(&upsets.listed, &names, notation)),
         Some(fills(summary)),
         Some(reading(&summary.reading)),
     ];
@@ -112,6 +115,7 @@ fn overview(summary: &Summary) -> Section {
             count(summary.faults.values().sum()),
             format!("{} of readings", percent(summary.flagged())),
         ),
+        Tile::new("Upsets", count(summary.upsets), "changes of the process"),
         Tile::new(
             "Filled",
             count(summary.total(|tally| tally.filled)),
