@@ -9,10 +9,11 @@ use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sensemble::Progress;
 
-use crate::Outcome;
-
 const BAR_STEPS: u64 = 1000;
 const NARROWEST: u16 = 40;
+
+/// What a command gives back: text for standard output, or the reason it stopped.
+pub type Outcome = Result<String, Box<dyn std::error::Error>>;
 
 /// Shows progress on standard error, if that is a terminal, until it is dropped.
 pub fn progress_bar() -> impl FnMut(Progress) {

@@ -6,7 +6,7 @@ use sensemble::io::read::ReadOptions;
 
 use crate::{
     Message, Result, Site, SiteName, SiteOptions,
-    dashboard::{DashboardOptions, Monitor},
+    dashboard::{self, DashboardOptions},
     replay::Replay,
     runtime,
 };
@@ -23,7 +23,7 @@ pub fn demo(out: &Path, seed: u64, dashboard: &DashboardOptions) -> Result<()> {
     let name: SiteName = "simulated".parse().expect("the name is plain");
     runtime::block_on(async {
         let stop = runtime::stop_signal()?;
-        let monitor = Monitor::open(dashboard, "Simulated data, an hour each second".into()).await?;
+        let monitor = dashboard::open(dashboard, "Simulated data, an hour each second".into()).await?;
         let simulate = async {
             loop {
                 let mut replay = Replay::read(&run.files, &ReadOptions::default(), None)?;

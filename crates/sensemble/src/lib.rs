@@ -17,6 +17,7 @@ pub mod demo;
 mod error;
 pub mod events;
 mod inspect;
+mod progress;
 mod publish;
 pub mod regimes;
 pub mod run;
@@ -26,6 +27,7 @@ pub use calibrate::{CalibrateOptions, Calibration, calibrate};
 pub use demo::demo;
 pub use error::Error;
 pub use inspect::{Inspection, inspect};
+pub use progress::Progress;
 pub use publish::publish;
 pub use run::{RunOptions, Summary, run};
 pub use sensemble_core::{self as core, Channel};
@@ -36,12 +38,3 @@ pub use sensemble_mesh as mesh;
 pub use sensemble_pipeline::{self as pipeline, Pipeline};
 pub use sensemble_report as report;
 pub use simulate::{Scenario, simulate};
-
-/// How far a job has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
-    /// What it is doing, such as "Reading".
-    pub stage: &'static str,
-    /// The share of this stage that is done, where that is known.
-    pub done: Option<f64>,
-}

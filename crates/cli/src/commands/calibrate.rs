@@ -9,8 +9,8 @@ use sensemble::{
     report::number,
 };
 
-use super::Out;
-use crate::{Outcome, reading::Reading, terminal};
+use super::out::Out;
+use crate::{reading::Reading, terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Calibrate {

@@ -1,9 +1,9 @@
 //! `sensemble completions`.
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
-use crate::{Arguments, Outcome};
+use crate::terminal::Outcome;
 
 #[derive(Args)]
 pub struct Completions {
@@ -12,9 +12,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn call(self) -> Outcome {
+    pub fn call(self, mut command: clap::Command) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "sensemble", &mut script);
+        clap_complete::generate(self.shell, &mut command, "sensemble", &mut script);
         Ok(String::from_utf8(script)?)
     }
 }

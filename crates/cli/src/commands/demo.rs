@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::{Out, run::findings};
-use crate::{Outcome, terminal};
+use super::{out::Out, run::findings};
+use crate::{terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Demo {

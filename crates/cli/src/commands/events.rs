@@ -13,8 +13,8 @@ use sensemble::{
     report::{count, percent, plural},
 };
 
-use super::Out;
-use crate::{Outcome, reading::Reading, terminal};
+use super::out::Out;
+use crate::{reading::Reading, terminal, terminal::Outcome};
 
 /// The events that are listed in the terminal.
 const SHOWN: usize = 20;

@@ -9,7 +9,7 @@ use sensemble::{
     report::number,
 };
 
-use crate::{Outcome, reading::Reading, terminal};
+use crate::{reading::Reading, terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Inspect {

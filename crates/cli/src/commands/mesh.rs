@@ -7,13 +7,13 @@ use sensemble::{io::results::Format, mesh::Config};
 use sensemble_live::mesh::{self, ElectOptions, NodeOptions};
 
 use super::{
-    Out,
     events::{Voters, findings},
+    out::Out,
 };
 use crate::{
-    Outcome,
     live::{Login, log_to_terminal},
     reading::Reading,
+    terminal::Outcome,
 };
 
 #[derive(Args)]

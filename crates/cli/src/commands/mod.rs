@@ -7,6 +7,7 @@ pub mod events;
 mod inspect;
 #[cfg(feature = "live")]
 mod mesh;
+mod out;
 #[cfg(feature = "live")]
 mod replay;
 mod reproduce;
@@ -17,9 +18,20 @@ mod simulate;
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Outcome;
+use crate::terminal::Outcome;
+
+/// Sensors that check, complete and learn from each other.
+#[derive(Parser)]
+#[command(name = "sensemble", version, max_term_width = 110, after_help = "New here? Try `sensemble demo`.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// A TOML file of options, such as `target = ["CO"]`. The command line overrides it
+    #[arg(long, global = true, value_name = "FILE", display_order = 900)]
+    config: Option<PathBuf>,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -66,7 +78,7 @@ impl Command {
     pub fn call(self) -> Outcome {
         match self {
             Self::Calibrate(command) => command.call(),
-            Self::Completions(command) => command.call(),
+            Self::Completions(command) => command.call(Arguments::command()),
             Self::Demo(command) => command.call(),
             Self::Events(Events::Learn(command)) => command.call(),
             Self::Events(Events::Classify(command)) => command.call(),
@@ -84,12 +96,4 @@ impl Command {
             Self::Replay(command) => command.call(),
         }
     }
-}
-
-/// The option of every command that writes results.
-#[derive(Args)]
-struct Out {
-    /// The folder for results
-    #[arg(long, value_name = "DIR", default_value = "sensemble-out")]
-    out: PathBuf,
 }

@@ -7,10 +7,10 @@ use sensemble::{Progress, io::read::ReadOptions, report::plural};
 use sensemble_live::{SiteName, mqtt, nats, replay, site::Receipt};
 
 use crate::{
-    Outcome,
     live::{Broker, Transport},
     reading::Reading,
     terminal,
+    terminal::Outcome,
 };
 
 #[derive(Args)]

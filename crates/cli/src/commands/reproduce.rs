@@ -10,8 +10,8 @@ use sensemble_papers::osdmia;
 use sensemble_papers::overmind::{self, Accuracy, Source};
 use sensemble_papers::voting::{self, Experiment};
 
-use super::Out;
-use crate::{Outcome, reading::Reading, terminal};
+use super::out::Out;
+use crate::{reading::Reading, terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Reproduce {

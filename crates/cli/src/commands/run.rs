@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use sensemble::{RunOptions, Summary, io::results::Format};
 
-use super::Out;
-use crate::{Outcome, learning::LearningOptions, reading::Reading, terminal};
+use super::out::Out;
+use crate::{learning::LearningOptions, reading::Reading, terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Run {

@@ -11,10 +11,10 @@ use sensemble_live::{
 };
 
 use crate::{
-    Outcome,
     learning::LearningOptions,
     live::{Broker, Dashboard, Transport, log_to_terminal},
     reading::step,
+    terminal::Outcome,
 };
 
 #[derive(Args)]

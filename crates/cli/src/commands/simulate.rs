@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use sensemble::{Scenario, simulate::EXAMPLES};
 
-use super::Out;
-use crate::{Outcome, terminal};
+use super::out::Out;
+use crate::{terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Simulate {

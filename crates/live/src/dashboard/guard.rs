@@ -2,7 +2,7 @@
 //!
 //! There are no cookies and no CORS headers, so another site's page has no way to a reader's token or to an answer.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use axum::{
     extract::{Request, State},
@@ -12,7 +12,6 @@ use axum::{
 };
 use subtle::ConstantTimeEq;
 
-use super::DashboardOptions;
 use crate::{Error, Result, Secret};
 
 const SHORTEST_TOKEN: usize = 16;
@@ -29,6 +28,15 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
     ("cache-control", "no-store"),
 ];
+
+/// Where the dashboard is, and who may see it.
+#[derive(Clone, Debug)]
+pub struct DashboardOptions {
+    /// The address to listen on.
+    pub listen: SocketAddr,
+    /// What a reader has to show. Any address but a loopback one needs it.
+    pub token: Option<Secret>,
+}
 
 pub fn check(DashboardOptions { listen, token }: &DashboardOptions) -> Result<()> {
     let is_sound =

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 
-use super::{Monitor, lock, view::Snapshot};
+use super::{
+    Monitor,
+    view::{Snapshot, lock},
+};
 use crate::site::Counter;
 
 pub async fn metrics(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {

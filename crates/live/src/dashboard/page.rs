@@ -13,7 +13,10 @@ use sensemble::{
     },
 };
 
-use super::{Monitor, View, lock, view::Snapshot};
+use super::{
+    Monitor, View,
+    view::{Snapshot, lock},
+};
 use crate::{
     SiteName, Step,
     site::{Cleaned, Counter, Predicted},

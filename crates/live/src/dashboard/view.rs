@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -17,7 +17,6 @@ use sensemble::{
 };
 use serde_json::{Value, json};
 
-use super::lock;
 use crate::{
     Site, SiteName, Step,
     site::{Counter, Counts},
@@ -178,4 +177,9 @@ fn forecast(time: Time, label: f64, answer: Answer) -> Point {
     let reach = |Prediction { value, low, high }| ((value - low) as f32, (high - value) as f32);
     let (below, above) = answer.number().map(reach).unwrap_or_default();
     Point { time, reading: label, estimate: answer.value(), below, above, flag: Flag::Good }
+}
+
+/// What is behind these locks is only shown, so it is still of use after a panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

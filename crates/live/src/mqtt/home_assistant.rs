@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sensemble::core::Kind;
 use serde_json::json;
 
-use super::STATUS;
+use super::options::STATUS;
 use crate::{SiteName, Step};
 
 pub struct Announcements {

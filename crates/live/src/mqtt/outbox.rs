@@ -6,8 +6,9 @@ use serde_json::json;
 use tokio::sync::mpsc::Sender;
 
 use super::{
-    Command, MqttOptions, Outputs, PendingAcks, RECEIPTS, STEP,
+    handover::{Command, Outputs, PendingAcks},
     home_assistant::Announcements,
+    options::{MqttOptions, RECEIPTS, STEP},
     wire::{next_number, publish},
 };
 use crate::{Step, decode::escape, replay::json, site::Receipts};

@@ -9,7 +9,7 @@ use rumqttc::{Packet, PubAck, QoS};
 use tokio::time::{Instant, interval, sleep, sleep_until};
 
 use super::{
-    RECEIPTS, STATUS,
+    options::{RECEIPTS, STATUS},
     wire::{Broker, Incoming, KEEP_ALIVE, Wire, next_number, publish},
 };
 use crate::{

@@ -17,7 +17,8 @@ use tokio::{
 };
 
 use super::{
-    Batch, Command, MqttOptions, Outputs, STATUS, Shared,
+    handover::{Batch, Command, Outputs, Shared},
+    options::{MqttOptions, STATUS},
     subscription::{HOME_ASSISTANT, Subscription},
     wire::{Broker, Incoming, KEEP_ALIVE, Wire, denied, publish},
 };

@@ -1,6 +1,6 @@
 //! Which topics a site listens on.
 
-use super::MqttOptions;
+use super::options::MqttOptions;
 use crate::decode::{LABELS, ROWS};
 
 /// Where Home Assistant says that it has started.

@@ -13,7 +13,7 @@ use std::{
 use sensemble::{Time, io::state::StateFile};
 
 use super::{
-    Batch, PendingAcks, Shared,
+    handover::{Batch, PendingAcks, Shared},
     journal::{Journal, Unsaved},
     outbox::Outbox,
 };

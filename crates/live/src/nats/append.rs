@@ -2,7 +2,7 @@
 
 use async_nats::jetstream::{Context, message::PublishMessage};
 
-use super::Fallible;
+use super::connect::Fallible;
 
 /// Stores `message` if the subject's last one is at the place `last`, or is none and `last` is 0. Gives its place.
 ///

@@ -16,7 +16,11 @@ use sensemble::{
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
 
-use super::{Fallible, cluster::Cluster, connect::TIMEOUT, consumer::Cursor};
+use super::{
+    cluster::Cluster,
+    connect::{Fallible, TIMEOUT},
+    consumer::Cursor,
+};
 use crate::{SiteName, runtime};
 
 /// By default a server syncs every two minutes.

@@ -6,7 +6,7 @@ use async_nats::jetstream::{self, Context, ErrorCode, kv, response::Response, st
 use serde::de::IgnoredAny;
 
 use super::{
-    Fallible,
+    connect::Fallible,
     connect::{TIMEOUT, connect},
 };
 use crate::{Access, Error, Result, runtime};

@@ -6,6 +6,9 @@ use async_nats::{Client, ConnectOptions, Event, ServerAddr};
 
 use crate::{Access, Error, Result, access::unusable, runtime};
 
+/// A failure that may pass, such as a server that has gone.
+pub type Fallible<T> = Result<T, async_nats::Error>;
+
 /// A request that a server has not answered by now went to one that is gone.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(2);
 

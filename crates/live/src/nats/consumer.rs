@@ -10,7 +10,7 @@ use sensemble::Time;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use super::{Fallible, cluster::Cluster};
+use super::{cluster::Cluster, connect::Fallible};
 use crate::Message;
 
 /// A server drops a client that is 64 MB behind, so a batch has a limit of bytes too.
@@ -32,7 +32,7 @@ pub struct Cursor {
 
 /// A message of the stream.
 pub struct Logged {
-    pub mark: Cursor,
+    pub cursor: Cursor,
     topic: String,
     payload: Bytes,
 }
@@ -47,11 +47,11 @@ impl Logged {
     ) -> Self {
         let mut topic = subject.splitn(4, '.').nth(3).unwrap_or_default().replace('.', "/");
         topic.extend(headers.and_then(|headers| headers.get(TOPIC_END)).map(|end| end.as_str()));
-        Self { mark: Cursor { position, received: (nanos / 1000) as Time }, topic, payload }
+        Self { cursor: Cursor { position, received: (nanos / 1000) as Time }, topic, payload }
     }
 
     pub fn message(&self) -> Message<'_> {
-        Message { received: self.mark.received, topic: &self.topic, payload: &self.payload }
+        Message { received: self.cursor.received, topic: &self.topic, payload: &self.payload }
     }
 }
 

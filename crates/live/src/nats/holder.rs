@@ -13,12 +13,13 @@ use sensemble::{Pipeline, io::state};
 use tokio::{runtime::Handle, sync::Mutex, task::spawn_blocking, time::sleep};
 
 use super::{
-    Fallible, NatsOptions,
     checkpoint::Checkpoints,
     cluster::Cluster,
+    connect::Fallible,
     consumer::Cursor,
     input::{Input, subject},
     lease::Lease,
+    options::NatsOptions,
     output::Output,
 };
 use crate::{
@@ -107,12 +108,12 @@ struct LeaseHolder {
 impl LeaseHolder {
     fn serve(mut self) -> Fallible<()> {
         let (shared, runtime) = (self.shared.clone(), self.runtime.clone());
-        let (model, mark) = match runtime.block_on(self.checkpoints.load(&shared.cluster, &self.name))? {
-            Some((model, mark)) => (Some(model), mark),
+        let (model, cursor) = match runtime.block_on(self.checkpoints.load(&shared.cluster, &self.name))? {
+            Some((model, cursor)) => (Some(model), cursor),
             None => (shared.seed()?, Cursor::default()),
         };
         let mut site = Site::new("sensemble/".into(), &shared.options.site, model)?;
-        let mut input = runtime.block_on(Input::open(&shared.reader, &self.name, mark))?;
+        let mut input = runtime.block_on(Input::open(&shared.reader, &self.name, cursor))?;
         let view = shared.monitor.show(&self.name);
         shared.monitor.report(Part::Site(self.name.clone()), None);
 
@@ -151,11 +152,11 @@ impl LeaseHolder {
             }
             if work >= allowed || (!work.is_zero() && saved.elapsed() >= shared.options.checkpoint) {
                 let began = Instant::now();
-                self.save(&mut site, input.mark())?;
+                self.save(&mut site, input.cursor())?;
                 (saved, work, allowed) = (Instant::now(), Duration::ZERO, MOST_WORK.max(5 * began.elapsed()));
             }
         }
-        if work.is_zero() { Ok(()) } else { self.save(&mut site, input.mark()) }
+        if work.is_zero() { Ok(()) } else { self.save(&mut site, input.cursor()) }
     }
 
     /// The server is what keeps a former holder out. This only spares it the attempt.
@@ -169,14 +170,14 @@ impl LeaseHolder {
         self.runtime.block_on(self.output.write())
     }
 
-    fn save(&mut self, site: &mut Site, mark: Cursor) -> Fallible<()> {
-        let Some(model) = site.checkpoint(mark.position) else { return Ok(()) };
+    fn save(&mut self, site: &mut Site, cursor: Cursor) -> Fallible<()> {
+        let Some(model) = site.checkpoint(cursor.position) else { return Ok(()) };
         self.check_lease()?;
         let (cluster, name) = (&self.shared.cluster, &self.name);
         self.runtime.block_on(async {
             // Every step so far must have been written, as a successor will not make it again.
             self.output.settle().await?;
-            self.checkpoints.add(cluster, name, model, mark).await?;
+            self.checkpoints.add(cluster, name, model, cursor).await?;
             self.lease.lock().await.set_checkpoints(self.checkpoints.clone()).await?;
             if let Err(cause) = self.checkpoints.sweep(cluster, name).await {
                 log::warn!("Old checkpoints of {name} stay until the next one: {cause}");

@@ -7,8 +7,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::consumer::{Consumer, Cursor, Logged};
-use super::{Fallible, cluster::Cluster};
+use super::{
+    cluster::Cluster,
+    connect::Fallible,
+    consumer::{Consumer, Cursor, Logged},
+};
 use crate::SiteName;
 
 pub const PREFIX: &str = "sensemble.in.";
@@ -20,14 +23,14 @@ pub fn subject(site: &SiteName, topic: &str) -> String {
     format!("{PREFIX}{site}.{}", topic.replace('/', "."))
 }
 
-/// Reads on from a mark. The checkpoint holds that, so the server need remember nothing.
+/// Reads on from a cursor. The checkpoint holds that, so the server need remember nothing.
 pub struct Input {
     cluster: Cluster,
     filter: String,
-    mark: Cursor,
+    cursor: Cursor,
     /// The last place that was read.
     position: u64,
-    /// Whether the mark is gone, and no later message has been found yet.
+    /// Whether the cursor is gone, and no later message has been found yet.
     is_seeking: bool,
     source: Source,
 }
@@ -41,17 +44,17 @@ enum Source {
 }
 
 impl Input {
-    pub async fn open(cluster: &Cluster, site: &SiteName, mark: Cursor) -> Fallible<Self> {
+    pub async fn open(cluster: &Cluster, site: &SiteName, cursor: Cursor) -> Fallible<Self> {
         let (filter, source) = (subject(site, ">"), Source::Requests { until: Instant::now() });
         let mut input =
-            Self { cluster: cluster.clone(), filter, mark, position: 0, is_seeking: true, source };
+            Self { cluster: cluster.clone(), filter, cursor, position: 0, is_seeking: true, source };
         input.consume().await?;
         Ok(input)
     }
 
     /// The last message that it has given.
-    pub fn mark(&self) -> Cursor {
-        self.mark
+    pub fn cursor(&self) -> Cursor {
+        self.cursor
     }
 
     /// The next messages, or none if there have been none for a moment.
@@ -62,7 +65,7 @@ impl Input {
                 Ok(read) => batch = read,
                 Err(_) => {
                     self.source = Source::Requests { until: Instant::now() + WARY };
-                    self.find_mark().await?;
+                    self.find_cursor().await?;
                 }
             },
             Source::Requests { until } if *until <= Instant::now() => self.consume().await?,
@@ -71,26 +74,27 @@ impl Input {
                 None => sleep(POLL).await,
             },
         }
-        batch.retain(|&Logged { mark, .. }| {
-            self.is_seeking &= mark.received <= self.mark.received;
+        batch.retain(|&Logged { cursor, .. }| {
+            self.is_seeking &= cursor.received <= self.cursor.received;
             // A server that is behind starts from its own end.
-            let is_new = mark.position > self.position && !self.is_seeking;
-            self.position = self.position.max(mark.position);
-            self.mark = if is_new { mark } else { self.mark };
+            let is_new = cursor.position > self.position && !self.is_seeking;
+            self.position = self.position.max(cursor.position);
+            self.cursor = if is_new { cursor } else { self.cursor };
             is_new
         });
         Ok(batch)
     }
 
-    /// Where the mark is no longer at its place, the stream is read from its start for what came later.
-    async fn find_mark(&mut self) -> Fallible<()> {
-        let is_there = self.request(self.mark.position).await?.is_some_and(|found| found.mark == self.mark);
-        (self.position, self.is_seeking) = if is_there { (self.mark.position, false) } else { (0, true) };
+    /// Where the cursor is no longer at its place, the stream is read from its start for what came later.
+    async fn find_cursor(&mut self) -> Fallible<()> {
+        let is_there =
+            self.request(self.cursor.position).await?.is_some_and(|found| found.cursor == self.cursor);
+        (self.position, self.is_seeking) = if is_there { (self.cursor.position, false) } else { (0, true) };
         Ok(())
     }
 
     async fn consume(&mut self) -> Fallible<()> {
-        self.find_mark().await?;
+        self.find_cursor().await?;
         self.source =
             Source::Consumer(Consumer::open(&self.cluster, &self.filter, self.position + 1).await?.into());
         Ok(())

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::{
-    Fallible, append_after,
+    append_after,
     checkpoint::Checkpoints,
     cluster::{BUCKET, Cluster},
+    connect::Fallible,
 };
 use crate::{SiteName, replay::json};
 

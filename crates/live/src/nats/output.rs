@@ -8,7 +8,7 @@ use sensemble::Time;
 use serde_json::json;
 use tokio::task::JoinHandle;
 
-use super::{Fallible, append_after, cluster::Cluster};
+use super::{append_after, cluster::Cluster, connect::Fallible};
 use crate::{SiteName, Step, replay::json};
 
 /// The latest line so far.

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use async_nats::jetstream::{Context, message::PublishMessage};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use super::{Fallible, cluster::Cluster, consumer::TOPIC_END, input::subject};
+use super::{cluster::Cluster, connect::Fallible, consumer::TOPIC_END, input::subject};
 use crate::{
     Access, Error, Result, SiteName,
     replay::{Chunk, Replay},

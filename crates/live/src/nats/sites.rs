@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 use futures_util::StreamExt;
 use tokio::time::Instant;
 
-use super::{Fallible, cluster::Cluster, input::PREFIX};
+use super::{cluster::Cluster, connect::Fallible, input::PREFIX};
 use crate::SiteName;
 
 const MOST_SITES: usize = 256;

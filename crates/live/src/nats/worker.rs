@@ -19,16 +19,17 @@ use tokio::{
 };
 
 use super::{
-    Fallible, NatsOptions,
     cluster::Cluster,
+    connect::Fallible,
     holder::{WorkerContext, hold},
     lease::Lease,
+    options::NatsOptions,
     sites::Sites,
 };
 use crate::{
     Error, Result, Site, SiteName,
     access::unusable,
-    dashboard::{Monitor, Part},
+    dashboard::{self, Part},
     replay::json,
     runtime,
     site::check_clock,
@@ -40,7 +41,8 @@ pub fn serve(options: &NatsOptions) -> Result<()> {
     let seed = seed(options)?;
     runtime::block_on(async {
         let mut stop = pin!(runtime::stop_signal()?);
-        let monitor = Monitor::open(&options.dashboard, format!("Live from {}", options.access.url)).await?;
+        let monitor =
+            dashboard::open(&options.dashboard, format!("Live from {}", options.access.url)).await?;
         monitor.await_broker();
         let join = || Cluster::join(&options.access, options.replicas);
         let (cluster, reader) = tokio::select! {

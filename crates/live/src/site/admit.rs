@@ -6,7 +6,7 @@ use sensemble::{
 };
 
 use super::{
-    Counter, SECOND, Sink, Site,
+    Counter, Sink, Site,
     steps::{TimedReading, Timing},
 };
 use crate::{
@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// How far a stamp may lie ahead of its arrival before its clock counts as wrong.
-const SKEW: i64 = 60 * SECOND;
+const SKEW: i64 = 60 * Clock::SECOND;
 /// A stamp with no zone that is this near to its arrival could be the present in some zone.
-const ZONES: i64 = 15 * 3600 * SECOND;
+const ZONES: i64 = 15 * 3600 * Clock::SECOND;
 /// A clock that was never set counts from 1970, and stays below this for eight years.
-const UNSET: Time = (1 << 28) * SECOND;
+const UNSET: Time = (1 << 28) * Clock::SECOND;
 
 impl Site {
     pub(super) fn take_readings(
@@ -65,9 +65,9 @@ impl Site {
         let believed = stamp.and_then(|Stamp { local, offset }| {
             // When the clocks go back, an hour's stamps come twice, and the second time they arrive an hour later.
             let in_zone =
-                || Some(self.zone.as_ref()?.offset_at(local, Some(received - 1800 * SECOND), false));
+                || Some(self.zone.as_ref()?.offset_at(local, Some(received - 1800 * Clock::SECOND), false));
             let offset = offset.or_else(in_zone).or((local < received - ZONES).then_some(0))?;
-            Some(local - i64::from(offset) * SECOND)
+            Some(local - i64::from(offset) * Clock::SECOND)
         });
         match believed {
             Some(time) if origin == Origin::Replay && time <= received + Clock::DAY => {

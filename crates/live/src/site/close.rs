@@ -1,7 +1,7 @@
 //! Puts readings on steps, and closed steps through the pipeline.
 
 use sensemble::{
-    Block, Time,
+    Block, Clock, Time,
     core::Kind,
     engine::network::Episode,
     io::read::parts::Stamp,
@@ -12,7 +12,7 @@ use sensemble::{
 };
 
 use super::{
-    Counter, SECOND, Sink, Site, Step,
+    Counter, Sink, Site, Step,
     steps::{Open, TimedReading, Timing, Windowing},
 };
 use crate::{Result, decode::Origin};
@@ -25,7 +25,7 @@ impl Site {
         let grid = self.pipeline()?.decisions().grid?;
         Some(Windowing {
             grid,
-            lateness: self.options.lateness.unwrap_or(grid.step.clamp(2 * SECOND, 60 * SECOND)),
+            lateness: self.options.lateness.unwrap_or(grid.step.clamp(2 * Clock::SECOND, 60 * Clock::SECOND)),
         })
     }
 

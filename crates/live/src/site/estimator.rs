@@ -1,19 +1,19 @@
 //! Estimates a site's step from its first readings.
 
 use sensemble::{
-    Time,
+    Clock, Time,
     core::Calendar,
     pipeline::time::{Grid, Notation, Stamps},
 };
 
-use super::{SECOND, steps::TimedReading};
+use super::steps::TimedReading;
 
 /// A channel shows its step once it has been heard at this many times.
 const ENOUGH_TIMES: usize = 5;
 /// Fast sensors are heard first, so slower ones are given this long to speak.
-const LEAST_SPAN: i64 = 30 * SECOND;
+const LEAST_SPAN: i64 = 30 * Clock::SECOND;
 /// After this long, one channel that has shown its step is enough.
-const PATIENCE: i64 = 600 * SECOND;
+const PATIENCE: i64 = 600 * Clock::SECOND;
 const MOST_READINGS: usize = 100_000;
 
 #[derive(Default)]
@@ -57,8 +57,11 @@ impl StepEstimator {
         };
         let found = grid(&self.times, None);
         match given {
-            None if found.step % SECOND == 0 && found.is_sound() && !found.keeps_stamps => found,
-            None => grid(&[], Some(((found.step + SECOND / 2) / SECOND).clamp(1, 86_400) * SECOND)),
+            None if found.step % Clock::SECOND == 0 && found.is_sound() && !found.keeps_stamps => found,
+            None => grid(
+                &[],
+                Some(((found.step + Clock::SECOND / 2) / Clock::SECOND).clamp(1, 86_400) * Clock::SECOND),
+            ),
             Some(step) => grid(&[], Some(step)),
         }
     }

@@ -32,7 +32,7 @@ pub use options::{SiteName, SiteOptions};
 pub use output::{Cleaned, Fused, Predicted, Step};
 pub use replays::{Place, Receipt, Receipts};
 use sensemble::{
-    Channel, Clock, Pipeline, Time,
+    Channel, Pipeline, Time,
     engine::network::Episode,
     pipeline::{
         Decisions,
@@ -46,8 +46,6 @@ use crate::{
     Result,
     decode::{Content, Decoder, Message},
 };
-
-const SECOND: i64 = Clock::SECOND;
 
 /// Takes the steps that close.
 pub type Sink<'a> = &'a mut dyn FnMut(Step);

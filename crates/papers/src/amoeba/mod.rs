@@ -5,58 +5,21 @@ mod arena;
 pub mod contextual;
 mod page;
 mod pilots;
+mod results;
 mod trials;
 
 use std::path::Path;
 
 use rayon::prelude::*;
+pub use results::{Amoeba, Regrets, Setting};
 use sensemble_io::results::Folder;
 use sensemble_learn::control;
-use serde::Serialize;
-pub use trials::{Earnings, Exploration};
+pub use trials::{Earnings, Exploration, SEEDS};
+use trials::{mean_curve, seeds};
 
 use crate::Error;
 use pilots::DefaultPilot;
 use sensemble::{Progress, publish};
-use sensemble_core::stats::mean;
-
-/// The paper's ten runs.
-pub const SEEDS: usize = 10;
-
-/// Both rules after one kind of exploration.
-#[derive(Clone, Debug, Serialize)]
-pub struct Setting {
-    /// Who steered first.
-    pub exploration: Exploration,
-    /// The paper's utility while exploring and while exploiting, in a unit of its own.
-    pub published: [f64; 2],
-    /// The paper's context agents and selection rule, as we ran them.
-    pub stalest_first: Earnings,
-    /// Our controller.
-    pub default: Earnings,
-}
-
-/// The regret on the contextual task after every hundredth round, as a mean over the seeds.
-#[derive(Clone, Debug, Serialize)]
-pub struct Regrets {
-    /// Our controller's.
-    pub default: Vec<f64>,
-    /// That of actions drawn by lot.
-    pub chance: Vec<f64>,
-}
-
-/// All results, as `summary.json` has them.
-#[derive(Clone, Debug, Serialize)]
-pub struct Amoeba {
-    /// The first of the seeds.
-    pub seed: u64,
-    /// The utility a step of a pilot that knows the best block.
-    pub oracle: f64,
-    /// The arena.
-    pub settings: Vec<Setting>,
-    /// The contextual task.
-    pub regrets: Regrets,
-}
 
 /// Runs the experiment, and writes `report.html` and `summary.json` to `out`.
 pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<Amoeba, Error> {
@@ -86,14 +49,6 @@ fn regret(player: fn(&[contextual::Round], u64) -> Vec<usize>, first_seed: u64) 
     };
     let games: Vec<_> = seeds(first_seed).par_iter().map(game).collect();
     mean_curve(&games).into_iter().skip(trials::STRIDE - 1).step_by(trials::STRIDE).collect()
-}
-
-fn seeds(first: u64) -> [u64; SEEDS] {
-    std::array::from_fn(|index| first.wrapping_add(index as u64))
-}
-
-fn mean_curve(curves: &[Vec<f64>]) -> Vec<f64> {
-    (0..curves[0].len()).map(|at| mean(curves.iter().map(|curve| curve[at]))).collect()
 }
 
 #[cfg(test)]

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::arena::{Arena, Block, FREE_CORNER, PHASE, Step};
 use super::pilots::{self, Pilot};
-use super::{mean_curve, seeds};
 use sensemble_core::stats::mean;
 
 /// The steps that each point of a curve is the mean of. It is a whole number of the oracle's bounces.
@@ -112,4 +111,15 @@ pub fn oracle() -> f64 {
     let mut arena = Arena::new();
     pilots::oracle(&mut arena);
     mean(pilots::oracle(&mut arena).iter().map(|step| step.utility))
+}
+
+/// The paper's ten runs.
+pub const SEEDS: usize = 10;
+
+pub fn seeds(first: u64) -> [u64; SEEDS] {
+    std::array::from_fn(|index| first.wrapping_add(index as u64))
+}
+
+pub fn mean_curve(curves: &[Vec<f64>]) -> Vec<f64> {
+    (0..curves[0].len()).map(|at| mean(curves.iter().map(|curve| curve[at]))).collect()
 }

@@ -4,22 +4,20 @@
 mod baselines;
 mod interpreter;
 mod page;
+mod results;
 mod trials;
 mod world;
 
 use std::path::Path;
 
 pub use interpreter::{DecisionProcess, Interpreter, Rule};
+pub use results::{Luda, Published, Setting};
 use sensemble_io::results::Folder;
-use serde::Serialize;
 pub use trials::{CHECKS, Curve, Formed};
 pub use world::Noise;
 
 use crate::Error;
 use sensemble::{Progress, publish};
-
-/// Complete groups and well-placed data at each of [`CHECKS`], in percent.
-pub type Published = [[f64; 4]; 2];
 
 /// The rows of the paper's Table 1, then two settings that it has no figures for.
 const SETTINGS: [(usize, Noise, Option<Published>); 7] = [
@@ -31,32 +29,6 @@ const SETTINGS: [(usize, Noise, Option<Published>); 7] = [
     (392, Noise::Outliers, None),
     (68, Noise::OneSided, None),
 ];
-
-/// Both rules in one setting.
-#[derive(Clone, Debug, Serialize)]
-pub struct Setting {
-    /// The number of sensors.
-    pub data: usize,
-    /// How they err.
-    pub noise: Noise,
-    /// What the paper reports.
-    pub published: Option<Published>,
-    /// The paper's rule, as we ran it.
-    pub worst_three: Formed,
-    /// Our rule.
-    pub default: Formed,
-}
-
-/// All results, as `summary.json` has them.
-#[derive(Clone, Debug, Serialize)]
-pub struct Luda {
-    /// The seed of the first simulated world.
-    pub seed: u64,
-    /// Groups, gains and fused values.
-    pub settings: Vec<Setting>,
-    /// Conversions beside linear and tree regression, under two kinds of noise.
-    pub conversions: Vec<(Noise, Vec<Curve>)>,
-}
 
 /// Runs the experiment, and writes `report.html` and `summary.json` to `out`.
 pub fn run(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result<Luda, Error> {

@@ -2,7 +2,7 @@
 
 use sensemble_report::{Cell, Page, Section, Table, count, number, percent};
 
-use super::{Results, TABLE_1, Trial};
+use super::results::{Results, TABLE_1, Trial};
 use sensemble::simulate::{History, chart, mistakes, worlds::World};
 
 pub fn page(results: &Results, everyone: &History, auction: &History, world: &dyn World) -> Page {

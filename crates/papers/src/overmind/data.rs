@@ -1,11 +1,25 @@
 //! The table that the experiments run on.
 
-use sensemble_io::read;
+use std::path::PathBuf;
+
+use sensemble_io::read::{self, ReadOptions};
 use sensemble_learn::{Random, overmind::Rows};
 
-use super::Source;
 use crate::Error;
 use sensemble::pipeline::select::unknown;
+
+/// A table to experiment on.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Its files.
+    pub files: Vec<PathBuf>,
+    /// How to read them.
+    pub reading: ReadOptions,
+    /// The channel to predict from the others.
+    pub target: String,
+    /// The channel that is to come late. By default it is the most important one, as in the paper.
+    pub new_input: Option<String>,
+}
 
 const FEWEST_ROWS: usize = 500;
 const SIMULATED_ROWS: usize = 6000;

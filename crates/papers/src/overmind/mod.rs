@@ -3,51 +3,20 @@
 
 mod data;
 mod page;
+mod results;
 mod trials;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use sensemble_io::{read::ReadOptions, results::Folder};
-use sensemble_learn::overmind::{Method, Plan, Regime, SimilarityGraph};
-use serde::Serialize;
+pub use data::Source;
+
+pub use results::Results;
+use sensemble_io::results::Folder;
+use sensemble_learn::overmind::{Method, Plan};
 pub use trials::{Accuracy, Comparison, Transfer, Transferred};
 
 use crate::Error;
 use sensemble::{Progress, publish};
-
-/// A table to experiment on.
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// Its files.
-    pub files: Vec<PathBuf>,
-    /// How to read them.
-    pub reading: ReadOptions,
-    /// The channel to predict from the others.
-    pub target: String,
-    /// The channel that is to come late. By default it is the most important one, as in the paper.
-    pub new_input: Option<String>,
-}
-
-/// All results, as `summary.json` has them.
-#[derive(Clone, Debug, Serialize)]
-pub struct Results {
-    /// The channel predicted.
-    pub target: String,
-    /// Whether the data was simulated.
-    pub simulated: bool,
-    /// The labelled rows.
-    pub rows: usize,
-    /// The inputs, in the order of each regime's figures.
-    pub inputs: Vec<String>,
-    /// Specialists against one model, for each kind of model.
-    pub comparisons: Vec<Comparison>,
-    /// The regimes of the default specialists.
-    pub regimes: Vec<Regime>,
-    /// Their network.
-    pub web: SimilarityGraph,
-    /// An input that only the last rows of the history have.
-    pub transfer: Transfer,
-}
 
 /// Runs the experiments, and writes `report.html` and `summary.json` to `out`.
 pub fn run(

@@ -14,7 +14,7 @@ use super::{
     CalibrateError, STATE_KIND, Saved,
     data::Data,
     model::{Corrections, Corrector},
-    open_folder, write_calibrated,
+    output::{open_folder, write_calibrated},
 };
 use crate::Error;
 

@@ -10,6 +10,7 @@ mod data;
 mod equation;
 mod figures;
 mod model;
+mod output;
 mod page;
 mod summary;
 mod targets;
@@ -18,8 +19,8 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use sensemble_io::{
-    read::{ChannelData, Decisions, Notation, ReadOptions, Readings, Table, usual_step},
-    results::{Column, Folder, Format},
+    read::{Decisions, Notation, ReadOptions, Readings, Table, usual_step},
+    results::Format,
     state::StateFile,
 };
 use serde::{Deserialize, Serialize};
@@ -32,11 +33,11 @@ pub use summary::{Calibration, Method, Period, Score, SensorSummary};
 pub use targets::Targets;
 
 use self::choose::Collocation;
-use self::data::Data;
 use self::figures::{COMPLETENESS, HOUR};
-use self::model::{Corrections, Corrector, Fit};
+use self::model::{Corrector, Fit};
+use self::output::{open_folder, write_calibrated};
 pub use crate::error::{CalibrateError, Incomparable};
-use crate::{Error, Progress, publish::write_table};
+use crate::{Error, Progress};
 
 const STATE_KIND: &str = "calibrate";
 
@@ -132,34 +133,4 @@ fn averages(options: &CalibrateOptions) -> Result<(Table, Vec<String>, Vec<clock
     let notes =
         table.account.warnings().into_iter().chain(findings.iter().map(clocks::Finding::sentence)).collect();
     Ok((table, notes, findings))
-}
-
-fn open_folder(
-    out: &std::path::Path,
-    table: &Table,
-    more: impl IntoIterator<Item = PathBuf>,
-) -> Result<Folder, Error> {
-    let inputs = table.account.files.iter().map(|file| file.path.clone().into());
-    Ok(Folder::open(out, &inputs.chain(more).collect::<Vec<_>>())?)
-}
-
-/// `calibrated`: each sensor as read, through its equation, and through its committee.
-fn write_calibrated(
-    folder: &mut Folder,
-    format: Format,
-    table: &Table,
-    reference: Option<&ChannelData>,
-    sensors: Vec<(&Data, Corrections)>,
-) -> Result<(), Error> {
-    let mut columns = Vec::from_iter(reference.map(|channel| (channel.name.clone(), channel.values.clone())));
-    for (Data { sensor, .. }, Corrections { equation, committee }) in sensors {
-        let names = ["", ".equation", ".committee"].map(|suffix| sensor.name.clone() + suffix);
-        columns.extend(names.into_iter().zip([sensor.values.clone(), equation, committee]));
-    }
-    let mut rounded = vec![("time".into(), Column::of_times(&table.times))];
-    for (name, mut values) in columns.into_iter().filter(|column| !column.1.is_empty()) {
-        values.par_iter_mut().for_each(|value| *value = equation::significant(*value, 7));
-        rounded.push((name, Column::Number(values)));
-    }
-    Ok(write_table(folder, "calibrated", format, table.notation, table.times.len(), &rounded)?)
 }
