@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 use sensemble_core::{Calendar, Channel, Kind};
-use sensemble_learn::{MOST_CLASSES, Options, OptionsError, Task};
+use sensemble_learn::{MOST_CLASSES, Options, OptionsError, Task, saved::Committee};
 use serde::{Deserialize, Serialize};
 
 use crate::network::{Checked, Network};
-use crate::targets::{Answer, Explanation, Feeds, Model, Regimes, Target};
+use crate::targets::{Answer, Explanation, Feeds, Regimes, Target};
 use crate::{Block, Clock, EngineError, Time};
 
 /// Everything that is decided before the first reading.
@@ -47,14 +47,14 @@ pub struct Outcome {
 }
 
 /// Checks, completes and predicts channels, step after step. Saving it saves all that it knows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Engine {
-    settings: Settings,
-    channels: Vec<Channel>,
-    network: Network,
-    feeds: Feeds,
-    targets: Vec<Target>,
-    last_time: Option<Time>,
+    pub(crate) settings: Settings,
+    pub(crate) channels: Vec<Channel>,
+    pub(crate) network: Network,
+    pub(crate) feeds: Feeds,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) last_time: Option<Time>,
 }
 
 impl Settings {
@@ -76,11 +76,11 @@ impl Settings {
 
     /// The targets' models share half of the budget, and their pending labels a quarter. The network aims
     /// at the last quarter, and may have whatever they have not used.
-    fn model(&self, target: usize) -> Result<Model, EngineError> {
+    fn model(&self, target: usize) -> Result<Committee, EngineError> {
         let targets = self.targets.len().max(1);
         let seed = self.seed.wrapping_add(target as u64);
         let options = Options { learners: self.learners.clone(), memory: self.memory / 2 / targets, seed };
-        Model::new(self.task, &options).map_err(|error| match error {
+        Committee::new(self.task, &options).map_err(|error| match error {
             OptionsError::TooLittleMemory(_) => {
                 EngineError::Memory { what: "the models".into(), needed: Options::LEAST_MEMORY * 2 * targets }
             }
@@ -137,7 +137,7 @@ impl Engine {
                 room,
             ));
         } else if is_input {
-            self.feeds.add(channel, &typed);
+            self.feeds.add(channel, &typed.kind);
         }
         self.channels.push(typed);
         channel
@@ -169,12 +169,14 @@ impl Engine {
         self.accept(block)?;
         let checked = self.network.advance(block);
         let predict = |target: &mut Target| {
-            target.advance(block, &checked, &self.feeds).map_err(|needed| EngineError::Memory {
-                what: format!(
-                    "the labels of '{}' that have not arrived yet",
-                    self.channels[target.channel()].name
-                ),
-                needed: needed.saturating_mul(self.settings.pending_share()),
+            target.advance(&self.channels, block, &checked, &self.feeds).map_err(|needed| {
+                EngineError::Memory {
+                    what: format!(
+                        "the labels of '{}' that have not arrived yet",
+                        self.channels[target.channel()].name
+                    ),
+                    needed: needed.saturating_mul(self.settings.pending_share()),
+                }
             })
         };
         let predictions = self

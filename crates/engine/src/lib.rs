@@ -10,6 +10,7 @@ mod block;
 mod engine;
 mod error;
 pub mod network;
+pub mod saved;
 pub mod targets;
 
 pub use block::Block;

@@ -1,6 +1,6 @@
 //! Turns the panics that damaged files can cause into refusals.
 //!
-//! `parquet` and `calamine` index by what a file says, and a model by what its state says. Catching their panics
+//! `parquet` and `calamine` index by what a file says, and so does a learner on trial as its state loads. Catching their panics
 //! changes nothing in the process, whose own hook still reports each one unless it calls [`hush_caught_panics`].
 
 use std::{

@@ -1,6 +1,7 @@
 //! What was learned, in one file that says what it is.
 //!
-//! The file is a line of text, `sensemble-state VERSION KIND CRC32`, and then the value in CBOR.
+//! The file is a line of text, `sensemble-state VERSION KIND CRC32`, and then the value in CBOR, in the
+//! [saved format](sensemble_pipeline::saved).
 
 use std::{
     fs::{self, File},
@@ -8,13 +9,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use sensemble_pipeline::saved::{self, FIRST_FORMAT, FORMAT, Unsound};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{guard::caught, lock::try_lock};
 
 const MAGIC: &str = "sensemble-state";
-/// Raise this whenever a saved type changes its fields or their meaning.
-const VERSION: u32 = 1;
 const LONGEST_HEADER: u64 = 100;
 
 /// Why a state file cannot be used. The file is still as it was.
@@ -44,19 +44,21 @@ pub enum Problem {
     /// Its bytes are not the ones that were written.
     #[error("is damaged: {0}. Restore it from a backup, or start afresh with a new file in --state")]
     Damaged(&'static str),
-    /// It matches its checksum, but the model in it broke down in use.
+    /// It matches its checksum, but Sensemble cannot have written it.
     #[error(
         "holds a model whose parts do not fit together ({0}). Restore it from a backup, or start afresh with a new file in --state"
     )]
     Unsound(String),
     /// A later release wrote it.
     #[error(
-        "is from a newer Sensemble (format {0}; this one reads {VERSION}). Upgrade, or name a new file with --state"
+        "is from a newer Sensemble (format {0}; this one reads {FIRST_FORMAT} to {FORMAT}). Upgrade, or name a new file with --state"
     )]
-    Newer(u32),
-    /// It is intact, but holds other fields than this release saves.
-    #[error("is from another version of Sensemble ({0}). Use that version, or name a new file with --state")]
-    Incompatible(String),
+    Newer(u64),
+    /// It is from before the first release.
+    #[error(
+        "is from an older Sensemble (format {0}; this one reads {FIRST_FORMAT} to {FORMAT}). Use that version, or name a new file with --state"
+    )]
+    Older(u64),
     /// Another command wrote it, or a class of the Python package.
     #[error("belongs to {}, or name another file with --state", owner(.0))]
     OtherKind(String),
@@ -148,17 +150,6 @@ impl Drop for StateFile {
     }
 }
 
-/// Does a `job` that may go on from the state at `path`, and blames that file if the job breaks down.
-///
-/// A checksum shows that a file is as it was written, but not that Sensemble wrote it.
-pub fn resuming<T, E: From<StateError>>(
-    path: Option<&Path>,
-    job: impl FnOnce() -> Result<T, E>,
-) -> Result<T, E> {
-    let Some(path) = path.filter(|path| path.exists()) else { return job() };
-    caught(job).map_err(|cause| StateError { path: path.into(), problem: Problem::Unsound(cause) })?
-}
-
 /// A hidden file next to `path`.
 fn beside(path: &Path, role: &str) -> PathBuf {
     path.with_file_name(format!(".{}.{role}", path.file_name().unwrap_or_default().display()))
@@ -173,11 +164,11 @@ pub fn sync_name(path: &Path) -> io::Result<()> {
 pub fn encode(value: &impl Serialize, kind: &str, mut file: impl Write) -> io::Result<()> {
     let mut body = Vec::new();
     ciborium::into_writer(value, &mut body).map_err(io::Error::other)?;
-    writeln!(file, "{MAGIC} {VERSION} {kind} {:08x}", crc32fast::hash(&body))?;
+    writeln!(file, "{MAGIC} {FORMAT} {kind} {:08x}", crc32fast::hash(&body))?;
     file.write_all(&body)
 }
 
-/// Reads back what [`encode`] wrote.
+/// Reads back what [`encode`] wrote, in this or an earlier format, and checks that its parts fit together.
 pub fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Result<T, Problem> {
     let (mut file, mut header, mut body) = (BufReader::new(file), Vec::new(), Vec::new());
     if file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut header)? == 0 {
@@ -186,9 +177,10 @@ pub fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Resu
     let header = String::from_utf8_lossy(&header);
     let words: Vec<_> = header.trim_end_matches('\n').split(' ').collect();
     let [MAGIC, version, rest @ ..] = &words[..] else { return Err(Problem::Foreign) };
-    let (kind, checksum) = match (version.parse(), rest) {
-        (Ok(VERSION), &[kind, checksum]) => (kind, checksum),
-        (Ok(version), _) if version > VERSION => return Err(Problem::Newer(version)),
+    let (format, kind, checksum) = match (version.parse(), rest) {
+        (Ok(format), _) if format > FORMAT => return Err(Problem::Newer(format)),
+        (Ok(format), _) if format < FIRST_FORMAT => return Err(Problem::Older(format)),
+        (Ok(format), &[kind, checksum]) => (format, kind, checksum),
         _ => return Err(Problem::Damaged("its first line is garbled")),
     };
     file.read_to_end(&mut body)?;
@@ -198,7 +190,11 @@ pub fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Resu
     if kind != expected_kind {
         return Err(Problem::OtherKind(kind.escape_debug().to_string()));
     }
-    ciborium::from_reader(&body[..]).map_err(|cause| Problem::Incompatible(cause.to_string()))
+    // Loading tries each learner on a few rows, which forged weights may not survive.
+    let loaded = caught(|| saved::read(format, kind, body));
+    let loaded =
+        loaded.unwrap_or_else(|cause| Err(Unsound(format!("it breaks down when it is tried: {cause}"))));
+    loaded.map_err(|Unsound(cause)| Problem::Unsound(cause))
 }
 
 #[cfg(test)]
@@ -246,7 +242,8 @@ mod tests {
             Err(Problem::Newer(7))
         ));
         assert!(matches!(decode::<Value>(&bytes[..], "events"), Err(Problem::OtherKind(_))));
-        assert!(matches!(decode::<u8>(&bytes[..], "run"), Err(Problem::Incompatible(_))));
+        assert!(matches!(decode::<u8>(&bytes[..], "run"), Err(Problem::Unsound(_))));
+        assert!(matches!(decode::<Value>(&b"sensemble-state 0 run\n"[..], "run"), Err(Problem::Older(0))));
     }
 
     #[test]

@@ -190,6 +190,19 @@ impl Inputs {
         }
     }
 
+    /// Whether `features` are as many as these inputs gave at some time.
+    pub fn could_give(&self, features: &[f32]) -> bool {
+        (LABEL_FEATURES..=self.features_len()).contains(&features.len())
+    }
+
+    /// The readings that gave `features`, as nearly as scaling allows. A missing one comes back as it was imputed.
+    pub fn readings(&self, features: &[f32]) -> Vec<f64> {
+        let reading = |(index, input): (usize, &Input)| {
+            features.get(Lag::Now.of(index)).map_or(f64::NAN, |&scaled| input.scaler.unscale(scaled))
+        };
+        self.0.iter().enumerate().map(reading).collect()
+    }
+
     /// Makes `features` say that `input` has always been at its mean.
     pub fn hide(&self, input: usize, features: &mut [f32]) {
         features[Lag::Now.of(input)..Lag::Change.of(input)].fill(self.scaler(input).mean());

@@ -39,6 +39,7 @@ mod pca;
 mod registry;
 mod regressor;
 mod rows;
+pub mod saved;
 mod scaler;
 pub mod signal;
 

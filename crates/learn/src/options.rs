@@ -1,5 +1,6 @@
 //! What a user can choose about a committee.
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::agents::Agent;
@@ -7,7 +8,7 @@ use crate::committee::{CommitteeSpec, MemberSpec};
 use crate::registry::{Entry, LAST_LABEL, LINEAR, REGISTRY, Task};
 
 /// How to make a [`Regressor`](crate::Regressor) or a [`Classifier`](crate::Classifier).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Options {
     /// Names from the [`REGISTRY`]. None at all means the default committee.
     pub learners: Vec<String>,

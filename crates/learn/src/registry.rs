@@ -48,6 +48,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The names of its members, in either task.
+    pub fn members(&self) -> impl Iterator<Item = &'static str> {
+        self.regression.iter().map(|spec| spec.name).chain(self.classification.iter().map(|spec| spec.name))
+    }
+
     /// Whether it can be asked for in this `task`.
     pub fn serves(&self, task: Task) -> bool {
         let count = if task == Task::Regression { self.regression.len() } else { self.classification.len() };

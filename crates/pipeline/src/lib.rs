@@ -13,6 +13,7 @@ pub mod ledger;
 mod pipeline;
 pub mod remark;
 pub mod rows;
+pub mod saved;
 pub mod select;
 pub mod sentinel;
 pub mod time;

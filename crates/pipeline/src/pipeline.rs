@@ -5,29 +5,25 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use sensemble_core::{Calendar, Channel, Clock, Time};
 use sensemble_engine::{Block, Engine, Outcome, Settings, TargetSettings};
-use serde::{Deserialize, Serialize};
 
 use crate::{Decisions, Learning, PipelineError, Rows, ledger::Ledger, select::Globs};
 
 /// Takes channels and their readings, and gives what the engine makes of them. It is all that a state file holds.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Pipeline {
-    learning: Learning,
-    decisions: Decisions,
-    engine: Engine,
+    pub(crate) learning: Learning,
+    pub(crate) decisions: Decisions,
+    pub(crate) engine: Engine,
     /// What `serve` has taken in and not yet pushed, in its own encoding. A run leaves it as it is.
-    #[serde(with = "sensemble_core::packed")]
     pub intake: Vec<u8>,
     /// The readings that runs have shown it. `serve` leaves it as it is.
-    #[serde(default)]
     pub ledger: Ledger,
-    #[serde(skip)]
-    lookup: OnceLock<Lookup>,
+    pub(crate) lookup: OnceLock<Lookup>,
 }
 
 /// What is derived from the options and the channels, to find names quickly.
 #[derive(Clone)]
-struct Lookup {
+pub(crate) struct Lookup {
     calendar: Calendar,
     positions: HashMap<String, usize>,
     inputs: Globs,

@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, ndarray::ArrayView1};
 use pyo3::{prelude::*, types::PyDict};
 use sensemble::learn::{
-    self, ClassTicket, Classifier, Learner, Opinion, Options, Prediction, REGISTRY, Regressor, Task,
+    self, Options, Prediction, REGISTRY, Task,
+    saved::{self, Pending, Reply},
 };
 use serde::{Deserialize, Serialize};
 
@@ -17,57 +18,19 @@ use crate::{errors::refusal, issuer::Issuer, rows::row, threads};
 /// Rows between looks at the clock.
 const STRIDE: usize = 32;
 
-#[derive(Clone, Serialize, Deserialize)]
-enum Model {
-    Numbers(Box<Regressor>),
-    Classes(Box<Classifier>),
-}
-
-#[derive(Serialize, Deserialize)]
-enum Record {
-    Number(learn::Ticket),
-    Class(ClassTicket),
-}
-
-fn numbers(Prediction { value, low, high }: Prediction) -> [f64; 3] {
-    [value, low, high]
-}
-
-fn chances(opinion: Opinion) -> impl Iterator<Item = f64> {
-    [f64::from(opinion.novel)].into_iter().chain(opinion.probabilities)
-}
-
-impl Model {
-    fn issue(&mut self, inputs: &[f64], answer: &mut Vec<f64>) -> Record {
-        match self {
-            Self::Numbers(model) => {
-                let (prediction, ticket) = model.issue(inputs);
-                answer.extend(numbers(prediction));
-                Record::Number(ticket)
-            }
-            Self::Classes(model) => {
-                let (opinion, ticket) = model.issue(inputs);
-                answer.extend(chances(opinion));
-                Record::Class(ticket)
-            }
+fn spell(reply: Reply, answer: &mut Vec<f64>) {
+    match reply {
+        Reply::Number(Prediction { value, low, high }) => answer.extend([value, low, high]),
+        Reply::Class(opinion) => {
+            answer.extend([f64::from(opinion.novel)].into_iter().chain(opinion.probabilities))
         }
-    }
-
-    fn settle(&mut self, record: Record, label: f64) -> PyResult<()> {
-        match (self, record) {
-            _ if label.is_nan() => {}
-            (Self::Numbers(model), Record::Number(ticket)) => model.settle(ticket, label),
-            (Self::Classes(model), Record::Class(ticket)) => model.settle(ticket, label as usize),
-            _ => return Err(Issuer::stranger()),
-        }
-        Ok(())
     }
 }
 
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
 pub struct Committee {
-    model: Model,
+    model: saved::Committee,
     /// What the package needs saved beside it, as JSON.
     #[pyo3(get, set)]
     notes: String,
@@ -78,7 +41,7 @@ pub struct Committee {
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
 pub struct Ticket {
-    record: Option<Box<Record>>,
+    record: Option<Box<Pending>>,
     #[serde(skip)]
     issuer: Issuer,
 }
@@ -90,10 +53,7 @@ impl Committee {
         let given = sensemble_cli::options::run(&words).map_err(refusal)?.learning;
         let memory = given.memory.unwrap_or(Options::default().memory);
         let options = Options { learners: given.learners, memory, seed: given.seed.unwrap_or(0) };
-        let model = match given.task.unwrap_or_default() {
-            Task::Regression => Model::Numbers(Regressor::new(&options).map_err(refusal)?.into()),
-            Task::Classification => Model::Classes(Classifier::new(&options).map_err(refusal)?.into()),
-        };
+        let model = saved::Committee::new(given.task.unwrap_or_default(), &options).map_err(refusal)?;
         Ok(Self { model, notes: String::new(), issuer: Issuer::unique() })
     }
 
@@ -102,18 +62,13 @@ impl Committee {
     }
 
     fn footprint(&self) -> usize {
-        match &self.model {
-            Model::Numbers(model) => model.footprint(),
-            Model::Classes(model) => model.footprint(),
-        }
+        self.model.footprint()
     }
 
     fn predict(&self, places: &Bound<PyDict>, features: &Bound<PyDict>) -> PyResult<Vec<f64>> {
-        let (inputs, _) = row(places, features)?;
-        Ok(match &self.model {
-            Model::Numbers(model) => numbers(model.predict(&inputs)).into(),
-            Model::Classes(model) => chances(model.predict(&inputs)).collect(),
-        })
+        let mut answer = Vec::new();
+        spell(self.model.predict(&row(places, features)?.0), &mut answer);
+        Ok(answer)
     }
 
     /// Does nothing, and gives `None`, if a feature has no place.
@@ -123,22 +78,29 @@ impl Committee {
         features: &Bound<PyDict>,
     ) -> PyResult<Option<(Vec<f64>, Ticket)>> {
         let ((inputs, complete), mut answer) = (row(places, features)?, Vec::new());
-        let record = complete.then(|| self.model.issue(&inputs, &mut answer));
-        Ok(record.map(|record| (answer, Ticket { record: Some(record.into()), issuer: self.issuer })))
+        Ok(complete.then(|| {
+            let (reply, pending) = self.model.issue(&inputs);
+            spell(reply, &mut answer);
+            (answer, Ticket { record: Some(pending.into()), issuer: self.issuer })
+        }))
     }
 
     fn settle(&mut self, ticket: &mut Ticket, label: f64) -> PyResult<()> {
         self.issuer.accept(ticket.issuer)?;
+        if ticket.record.as_ref().is_some_and(|record| !self.model.admits(record)) {
+            return Err(Issuer::stranger());
+        }
         let record = ticket.record.take().ok_or_else(|| refusal("this ticket has been settled already"))?;
-        self.model.settle(*record, label)
+        self.model.settle(*record, label);
+        Ok(())
     }
 
     /// Issues and settles at once, unless a feature has no place.
     fn learn(&mut self, places: &Bound<PyDict>, features: &Bound<PyDict>, label: f64) -> PyResult<bool> {
         let (inputs, complete) = row(places, features)?;
         if complete {
-            let record = self.model.issue(&inputs, &mut Vec::new());
-            self.model.settle(record, label)?;
+            let record = self.model.issue(&inputs).1;
+            self.model.settle(record, label);
         }
         Ok(complete)
     }
@@ -162,16 +124,17 @@ impl Committee {
             for row in stride * STRIDE..count.min((stride + 1) * STRIDE) {
                 inputs.clear();
                 inputs.extend(rows.row(row));
-                let record = model.issue(&inputs, &mut answers);
+                let (reply, record) = model.issue(&inputs);
+                spell(reply, &mut answers);
                 answers.resize((row + 1) * width, 0.0);
                 pending.extend(label(row).map(|label| (record, label)));
                 if let Some((record, label)) = pending.pop_front_if(|_| row >= delay) {
-                    model.settle(record, label)?;
+                    model.settle(record, label);
                 }
             }
             Ok(())
         })?;
-        pending.into_iter().try_for_each(|(record, label)| model.settle(record, label))?;
+        pending.into_iter().for_each(|(record, label)| model.settle(record, label));
         PyArray1::from_vec(py, answers).reshape([count, width])
     }
 }

@@ -1,7 +1,8 @@
 //! The controller. An action is the number of a choice, and a setting for each range.
 
 use pyo3::{prelude::*, types::PyDict};
-use sensemble::control::{self, Action, Actions, ControlOptions, Proposal};
+use sensemble::control::{Action, Actions, ControlOptions, Proposal};
+use sensemble::learn::saved::{PendingAction, ReplayableController};
 use serde::{Deserialize, Serialize};
 
 use crate::{errors::refusal, issuer::Issuer, rows::row};
@@ -9,7 +10,7 @@ use crate::{errors::refusal, issuer::Issuer, rows::row};
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
 pub struct Controller {
-    model: Box<control::Controller>,
+    model: Box<ReplayableController>,
     /// What the package needs saved beside it, as JSON.
     #[pyo3(get, set)]
     notes: String,
@@ -20,7 +21,7 @@ pub struct Controller {
 #[pyclass(module = "sensemble._native")]
 #[derive(Serialize, Deserialize)]
 pub struct ControlTicket {
-    record: Option<Box<control::ControlTicket>>,
+    record: Option<Box<PendingAction>>,
     #[serde(skip)]
     issuer: Issuer,
 }
@@ -33,7 +34,7 @@ impl Controller {
         let memory = given.memory.unwrap_or(ControlOptions::default().memory);
         let actions = Actions { choices, ranges: ranges.into_iter().map(|[low, high]| low..=high).collect() };
         let model =
-            control::Controller::new(actions, &ControlOptions { memory, seed: given.seed.unwrap_or(0) });
+            ReplayableController::new(actions, &ControlOptions { memory, seed: given.seed.unwrap_or(0) });
         Ok(Self { model: model.map_err(refusal)?.into(), notes: String::new(), issuer: Issuer::unique() })
     }
 
@@ -74,6 +75,6 @@ impl Controller {
         choice: usize,
         settings: Vec<f64>,
     ) -> PyResult<f64> {
-        self.model.expect(&row(places, context)?.0, &Action { choice, settings }).map_err(refusal)
+        self.model.model().expect(&row(places, context)?.0, &Action { choice, settings }).map_err(refusal)
     }
 }

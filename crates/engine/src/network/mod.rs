@@ -14,6 +14,8 @@ pub(crate) mod grid;
 mod groups;
 mod hindsight;
 mod identity;
+mod inherited;
+pub(crate) mod saved;
 mod upsets;
 
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
@@ -29,6 +31,7 @@ use self::{
     classes::ClassMask,
     groups::{Fusion, Links},
     identity::Identity,
+    inherited::Inherited,
     upsets::Monitor,
 };
 use crate::{Block, Clock, Time};
@@ -53,6 +56,7 @@ pub struct Network {
     #[serde(with = "packed")]
     times: Vec<Time>,
     schedule: Schedule,
+    inherited: Inherited,
     #[serde(skip)]
     workspace: Workspace,
 }
@@ -75,6 +79,7 @@ impl Network {
             monitor: Monitor::default(),
             times,
             schedule: Schedule::START,
+            inherited: Inherited::default(),
             workspace: Workspace::default(),
         }
     }
@@ -123,6 +128,9 @@ impl Network {
             self.advance_through(seen, &mut checked);
         }
         mask.restore(block, &mut checked);
+        if !self.inherited.is_empty() && !block.times.is_empty() {
+            self.inherited.close(self.own_open_episodes(), &mut checked.episodes);
+        }
         checked
     }
 
@@ -148,6 +156,10 @@ impl Network {
 
     /// The faults that have not ended.
     pub fn open_episodes(&self) -> Vec<Episode> {
+        self.inherited.with(self.own_open_episodes())
+    }
+
+    fn own_open_episodes(&self) -> Vec<Episode> {
         self.agents.iter().enumerate().filter_map(|(channel, agent)| agent.open_episode(channel)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ClassPrediction;
+use super::{ClassPrediction, score::MOST_COUNTED};
 
 /// A class target's record, over predictions as they were issued.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,6 +48,13 @@ impl ClassTally {
         self.naive_right += u64::from(prediction.naive == actual);
         self.confidence += prediction.confidence;
         self.novel += u64::from(prediction.novel);
+    }
+
+    /// Whether one that was loaded can be counted on from.
+    pub fn is_sound(&self) -> bool {
+        let mut counts = self.confusion.iter().flatten().chain([&self.naive_right, &self.novel]);
+        self.confusion.iter().all(|row| row.len() == self.confusion.len())
+            && counts.all(|&count| count < MOST_COUNTED)
     }
 
     pub fn score(&self) -> Option<ClassScore> {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use sensemble_core::{Calendar, Circle, Kind};
+use sensemble_core::{Calendar, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::network::Checked;
@@ -11,18 +11,20 @@ use crate::{Block, Channel, Clock};
 /// The first classes of an input each get a feed. The rest are told apart by their number alone.
 const CLASS_FEEDS: u8 = 8;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Feeds {
     feeds: Vec<Feed>,
     calendar: Calendar,
 }
 
 /// Anything that goes round is given as two coordinates, so that its end lies next to its start.
+///
+/// This is in the stable part of a saved state.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Feed {
+pub enum Feed {
     Reading(usize),
-    East(usize, Circle),
-    North(usize, Circle),
+    East(usize),
+    North(usize),
     /// One where the channel has this class, and zero where it has another.
     Is(usize, u8),
     Morning,
@@ -43,11 +45,9 @@ impl Feeds {
         Self { feeds, calendar }
     }
 
-    pub fn add(&mut self, channel: usize, Channel { kind, circle, .. }: &Channel) {
+    pub fn add(&mut self, channel: usize, kind: &Kind) {
         match kind {
-            Kind::Direction => {
-                self.feeds.extend([Feed::East(channel, *circle), Feed::North(channel, *circle)])
-            }
+            Kind::Direction => self.feeds.extend([Feed::East(channel), Feed::North(channel)]),
             Kind::Classes(_) => {
                 self.feeds.extend((0..CLASS_FEEDS).map(|class| Feed::Is(channel, class)));
                 self.feeds.push(Feed::Reading(channel));
@@ -57,15 +57,23 @@ impl Feeds {
     }
 
     /// Writes the inputs of one step. A reading that is missing or failed gives way to the network's estimate.
-    pub fn gather(&self, block: &Block, checked: &Checked, row: usize, inputs: &mut Vec<f64>) {
+    pub fn gather(
+        &self,
+        channels: &[Channel],
+        block: &Block,
+        checked: &Checked,
+        row: usize,
+        inputs: &mut Vec<f64>,
+    ) {
         let cleaned = |channel: usize| checked.channels[channel].cleaned(row, block.columns[channel][row]);
+        let radians = |channel: usize| channels[channel].circle.radians(cleaned(channel));
         let time = block.times[row];
         let day_angle = || TAU * self.calendar.time_of_day(time) as f64 / Clock::DAY as f64;
         inputs.clear();
         inputs.extend(self.feeds.iter().map(|feed| match *feed {
             Feed::Reading(channel) => cleaned(channel),
-            Feed::East(channel, circle) => circle.radians(cleaned(channel)).sin(),
-            Feed::North(channel, circle) => circle.radians(cleaned(channel)).cos(),
+            Feed::East(channel) => radians(channel).sin(),
+            Feed::North(channel) => radians(channel).cos(),
             Feed::Is(channel, _) if cleaned(channel).is_nan() => f64::NAN,
             Feed::Is(channel, class) => f64::from(cleaned(channel) == f64::from(class)),
             Feed::Morning => day_angle().sin(),
@@ -75,9 +83,22 @@ impl Feeds {
     }
 
     pub fn has(&self, channel: usize) -> bool {
-        self.feeds
-            .iter()
-            .any(|feed| matches!(*feed, Feed::Reading(own) | Feed::East(own, _) if own == channel))
+        self.feeds.iter().any(|feed| matches!(*feed, Feed::Reading(own) | Feed::East(own) if own == channel))
+    }
+
+    pub fn all(&self) -> &[Feed] {
+        &self.feeds
+    }
+
+    /// Takes the `feeds` of a saved engine with so many `channels`, and says whether they are of those.
+    pub fn restore(&mut self, feeds: Vec<Feed>, channels: usize) -> bool {
+        self.feeds = feeds;
+        self.feeds.iter().all(|feed| match *feed {
+            Feed::Reading(channel) | Feed::East(channel) | Feed::North(channel) | Feed::Is(channel, _) => {
+                channel < channels
+            }
+            Feed::Morning | Feed::Midnight | Feed::Weekend => true,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -97,8 +118,8 @@ impl Feeds {
                 format!("{} (class number)", channels[channel].name)
             }
             Feed::Reading(channel) => channels[channel].name.clone(),
-            Feed::East(channel, _) => format!("{} (sine)", channels[channel].name),
-            Feed::North(channel, _) => format!("{} (cosine)", channels[channel].name),
+            Feed::East(channel) => format!("{} (sine)", channels[channel].name),
+            Feed::North(channel) => format!("{} (cosine)", channels[channel].name),
             Feed::Morning => "time of day (sine)".into(),
             Feed::Midnight => "time of day (cosine)".into(),
             Feed::Weekend => "weekend".into(),

@@ -27,6 +27,9 @@ impl Score {
     }
 }
 
+/// No count can have come near this, and a confusion matrix of such counts still has a sum.
+pub const MOST_COUNTED: u64 = 1 << 47;
+
 /// The sums behind a [`Score`]. Each pair is the model's, then the last label's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
@@ -47,6 +50,11 @@ impl Tally {
             self.squares[who] += error * error;
             self.sizes[who] += error.abs();
         }
+    }
+
+    /// Whether one that was loaded can be counted on from.
+    pub fn is_sound(&self) -> bool {
+        self.covered <= self.count && self.count < MOST_COUNTED
     }
 
     pub fn score(&self) -> Option<Score> {

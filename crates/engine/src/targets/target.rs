@@ -2,54 +2,55 @@
 
 use std::collections::VecDeque;
 
-use sensemble_learn::{Explanation, Regimes, classes::tree::Table};
+use sensemble_learn::saved::{Committee, Pending};
+use sensemble_learn::{Classifier, Explanation, Regimes, classes::tree::Table};
 use serde::{Deserialize, Serialize};
 
 use super::Feeds;
+use super::answer::Answer;
 use super::class_score::{ClassScore, ClassTally};
-use super::model::{Answer, Model, Ticket};
 use super::score::{Score, Tally};
 use crate::network::{Checked, grid::blanks};
-use crate::{Block, Clock, Time};
+use crate::{Block, Channel, Clock, Time};
 
 /// A channel that is predicted from the inputs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Target {
-    channel: usize,
+    pub(super) channel: usize,
     clock: Clock,
     delay: i64,
-    last_time: Option<Time>,
-    model: Model,
+    pub(super) last_time: Option<Time>,
+    pub(super) committee: Committee,
     /// Labels that the model may not know yet, in order of time.
-    withheld: VecDeque<(Issued, f64)>,
+    pub(super) withheld: VecDeque<(Issued, f64)>,
     /// The latest steps without a label, in case one still comes.
-    unlabelled: VecDeque<Issued>,
-    /// The bytes that those two may take.
+    pub(super) unlabelled: VecDeque<Issued>,
+    /// The bytes that those two may take, together with the committee's remembered rows.
     room: usize,
     /// The latest label that has arrived, which is the naive answer.
-    last_label: Option<(Time, f64)>,
-    tally: Tally,
-    class_tally: ClassTally,
+    pub(super) last_label: Option<(Time, f64)>,
+    pub(super) tally: Tally,
+    pub(super) class_tally: ClassTally,
 }
 
 /// A prediction as it was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Issued {
-    time: Time,
-    ticket: Ticket,
-    answer: Answer,
+pub struct Issued {
+    pub(super) time: Time,
+    pub(super) ticket: Pending,
+    pub(super) answer: Answer,
     naive: f64,
 }
 
 impl Target {
-    pub(crate) fn new(channel: usize, clock: Clock, delay: i64, model: Model, room: usize) -> Self {
+    pub(crate) fn new(channel: usize, clock: Clock, delay: i64, committee: Committee, room: usize) -> Self {
         let (withheld, unlabelled, tally, class_tally) = Default::default();
         Self {
             channel,
             clock,
             delay,
             last_time: None,
-            model,
+            committee,
             withheld,
             unlabelled,
             room,
@@ -76,12 +77,13 @@ impl Target {
 
     /// Each tree among its learners, by name. [`Engine::input_names`](crate::Engine::input_names) names their inputs.
     pub fn trees(&self) -> Vec<(&str, Table)> {
-        self.model.trees()
+        self.committee.classifier().map(Classifier::trees).unwrap_or_default()
     }
 
     /// Predicts each step of `block`. Fails, with the room that would do, if the withheld labels outgrow theirs.
     pub(crate) fn advance(
         &mut self,
+        channels: &[Channel],
         block: &Block,
         checked: &Checked,
         feeds: &Feeds,
@@ -90,12 +92,13 @@ impl Target {
         for (row, (&time, &label)) in block.times.iter().zip(block.columns[self.channel]).enumerate() {
             for blank in blanks(self.clock, self.last_time.replace(time), time) {
                 self.deliver(blank);
-                self.model.issue(&[], f64::NAN);
+                self.committee.issue(&[]);
             }
             self.deliver(time);
-            feeds.gather(block, checked, row, &mut inputs);
+            feeds.gather(channels, block, checked, row, &mut inputs);
             let naive = self.last_label.map_or(f64::NAN, |(_, label)| label);
-            let (answer, ticket) = self.model.issue(&inputs, naive);
+            let (reply, ticket) = self.committee.issue(&inputs);
+            let answer = Answer::new(reply, naive);
             predictions.push(answer);
             let issued = Issued { time, ticket, answer, naive };
             let size = issued.footprint();
@@ -120,7 +123,7 @@ impl Target {
             if self.last_label.is_none_or(|(time, _)| time < issued.time) {
                 self.last_label = Some((issued.time, label));
             }
-            self.model.settle(issued.ticket, label);
+            self.committee.settle(issued.ticket, label);
         }
     }
 
@@ -132,6 +135,7 @@ impl Target {
                 (1.1 * (self.room.max(size) as f64) * (self.delay as f64 / waited as f64).max(1.0)) as usize
             );
         };
+        let spare = spare.saturating_sub(self.committee.remembered_bytes().div_ceil(size));
         self.unlabelled.drain(..self.unlabelled.len().saturating_sub(spare.max(1)));
         Ok(())
     }
@@ -153,16 +157,16 @@ impl Target {
     }
 
     pub(crate) fn explain(&self) -> Option<Explanation> {
-        self.model.explain(&self.latest()?.ticket)
+        self.committee.explain(&self.latest()?.ticket)
     }
 
     pub(crate) fn regimes(&self) -> Option<Regimes> {
-        self.model.regimes()
+        self.committee.regressor()?.regimes()
     }
 
     pub(crate) fn footprint(&self) -> usize {
         let waiting = self.withheld.len() + self.unlabelled.len();
-        self.model.footprint()
+        self.committee.footprint()
             + self.class_tally.footprint()
             + waiting * self.latest().map_or(0, Issued::footprint)
     }

@@ -79,6 +79,10 @@ pub struct ClassTicket {
 }
 
 impl ClassTicket {
+    pub(crate) fn features(&self) -> &[f32] {
+        &self.features
+    }
+
     fn base_evidence(&self) -> &[Lanes] {
         &self.evidence[..self.base.len()]
     }
@@ -164,6 +168,20 @@ impl Classifier {
         }
         self.embargo.hold(ticket.step, ticket.features, class as f32);
         self.release(scratch);
+    }
+
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// Whether it could have issued `ticket`.
+    pub(crate) fn admits(&self, ticket: &ClassTicket) -> bool {
+        ticket.step < self.step
+            && self.inputs.could_give(&ticket.features)
+            && ticket.base.len() <= self.classes()
+            && ticket.evidence.len() == 2 * ticket.base.len()
+            && ticket.last_class < self.classes().max(1)
+            && ticket.pool <= self.step.ilog2() as usize
     }
 
     fn release(&mut self, scratch: &mut Scratch) {

@@ -152,6 +152,11 @@ impl Controller {
         Ok(self.expectation(&self.estimate(action.choice, &features)))
     }
 
+    /// What it may do.
+    pub fn actions(&self) -> &Actions {
+        &self.actions
+    }
+
     /// The bytes that it holds.
     pub fn footprint(&self) -> usize {
         let models: usize = self.models.iter().map(RewardModel::footprint).sum();

@@ -1,7 +1,9 @@
 //! What a user can choose about a controller.
 
+use serde::{Deserialize, Serialize};
+
 /// How to make a [`Controller`](super::Controller).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ControlOptions {
     /// The bytes that it may grow to, apart from about 200 for each input and choice.
     pub memory: usize,

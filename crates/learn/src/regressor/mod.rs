@@ -136,6 +136,15 @@ impl Regressor {
             + self.seasonal.as_ref().map_or(0, SeasonalResidual::footprint)
     }
 
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// Whether it could have issued `ticket`.
+    pub(crate) fn admits(&self, ticket: &Ticket) -> bool {
+        ticket.step < self.step && self.inputs.could_give(&ticket.features)
+    }
+
     /// Gives feedback to everyone who had a say in `ticket`. `before` is the latest step labelled until now.
     fn feed_back(&mut self, mut ticket: Ticket, label: f32, before: Option<u64>) {
         ticket.features.resize(self.inputs.features_len(), 0.0);

@@ -32,6 +32,10 @@ pub struct Ticket {
 }
 
 impl Ticket {
+    pub(crate) fn features(&self) -> &[f32] {
+        &self.features
+    }
+
     /// The bytes that it holds.
     pub fn footprint(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.features[..])

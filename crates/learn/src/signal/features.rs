@@ -42,6 +42,11 @@ impl EventFeatures {
         self.mean(|channel| channel.background)
     }
 
+    /// Whether one that was loaded can be compared with others.
+    pub(super) fn is_sound(&self) -> bool {
+        self.channels.iter().flatten().all(ChannelFeatures::is_sound)
+    }
+
     fn mean(&self, of: fn(&ChannelFeatures) -> f32) -> f32 {
         mean(&self.channels.iter().flatten().map(of).collect::<Vec<_>>())
     }

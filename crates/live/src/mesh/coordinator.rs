@@ -12,10 +12,7 @@ use futures_util::StreamExt;
 use indexmap::IndexSet;
 use sensemble::{
     events::{Classified, Member, Network, Recognition, publish},
-    io::{
-        results::{Folder, Format},
-        state::resuming,
-    },
+    io::results::{Folder, Format},
     mesh::{Config, Expert, Interface, NodeId, Run, Topology},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -64,10 +61,6 @@ struct Coordinator<'a> {
 
 /// Has the nodes that are listening decide events, and writes what `events classify` would.
 pub fn elect(options: &ElectOptions) -> Result<Classified> {
-    resuming(Some(&options.state), || call(options))
-}
-
-fn call(options: &ElectOptions) -> Result<Classified> {
     let (network, subject) = load(&options.state)?;
     let topology = Arc::new(network.topology());
     options.mesh.check(topology.nodes().len())?;

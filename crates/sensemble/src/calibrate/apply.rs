@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sensemble_io::{
     read::{ReadOptions, read},
     results::Format,
-    state::{StateFile, resuming},
+    state::StateFile,
 };
 
 use super::figures::{COMPLETENESS, period_name};
@@ -45,17 +45,6 @@ pub fn apply(
     let missing = || CalibrateError::NoCalibration(state.into());
     let saved: Saved = if state.exists() { StateFile::open(state, STATE_KIND)?.load()? } else { None }
         .ok_or_else(missing)?;
-    resuming(Some(state), || correct(saved, files, reading, state, out, format))
-}
-
-fn correct(
-    saved: Saved,
-    files: &[PathBuf],
-    reading: &ReadOptions,
-    state: &Path,
-    out: &Path,
-    format: Format,
-) -> Result<Applied, Error> {
     let mut reading =
         ReadOptions { earlier: Some(saved.decisions), completeness: Some(COMPLETENESS), ..reading.clone() };
     reading.keep.extend(saved.models.iter().flat_map(|model| model.names.clone()));

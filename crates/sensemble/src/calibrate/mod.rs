@@ -12,6 +12,7 @@ mod figures;
 mod model;
 mod output;
 mod page;
+mod saved;
 mod summary;
 mod targets;
 
@@ -19,22 +20,22 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use sensemble_io::{
-    read::{Decisions, Notation, ReadOptions, Readings, Table, usual_step},
+    read::{Notation, ReadOptions, Readings, Table, usual_step},
     results::Format,
     state::StateFile,
 };
-use serde::{Deserialize, Serialize};
 
 pub use apply::{Applied, apply};
 pub use clocks::Finding;
 pub use equation::{Equation, Term};
 pub use figures::{Agreement, Precision};
+pub use saved::Saved;
 pub use summary::{Calibration, Method, Period, Score, SensorSummary};
 pub use targets::Targets;
 
 use self::choose::Collocation;
 use self::figures::{COMPLETENESS, HOUR};
-use self::model::{Corrector, Fit};
+use self::model::Fit;
 use self::output::{open_folder, write_calibrated};
 pub use crate::error::{CalibrateError, Incomparable};
 use crate::{Error, Progress};
@@ -62,14 +63,6 @@ pub struct CalibrateOptions {
     pub state: Option<PathBuf>,
     /// How to store the table of results.
     pub format: Format,
-}
-
-/// What [`apply`] needs, and the state file holds.
-#[derive(Serialize, Deserialize)]
-pub struct Saved {
-    decisions: Decisions,
-    step: i64,
-    models: Vec<Corrector>,
 }
 
 /// Runs the job. On an error, earlier results and the state are as they were.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sensemble_io::read::Table;
-use sensemble_learn::Regressor;
+use sensemble_learn::{Options, Task, saved::Committee};
 use sensemble_report::{number, percent};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub(super) struct Corrector {
     pub equation: Equation,
     /// For rows that lack one of the equation's other channels.
     pub simple: Equation,
-    committee: Regressor,
+    committee: Committee,
     /// The least and greatest of the sensor's averages that it was fitted to.
     range: [f64; 2],
 }
@@ -30,7 +30,8 @@ pub(super) struct Corrector {
 impl Corrector {
     /// Fits the `rows` where both the sensor and the reference have an average.
     fn fit(data: &Data, truth: &[f64], rows: &[usize]) -> Self {
-        let mut committee = Regressor::default();
+        let mut committee =
+            Committee::new(Task::Regression, &Options::default()).expect("the default options are valid");
         let span = rows.first().map_or(0..0, |&first| first..rows[rows.len() - 1] + 1);
         for row in span.clone() {
             let (_, ticket) = committee.issue(&data.row(row));
@@ -48,6 +49,15 @@ impl Corrector {
             range: [f64::min, f64::max]
                 .map(|pick| rows.iter().map(|&row| data.sensor.values[row]).fold(f64::NAN, pick)),
         }
+    }
+
+    /// Whether one that was loaded can be applied.
+    pub fn is_sound(&self) -> bool {
+        let mut terms = self.equation.terms.iter().chain(&self.simple.terms);
+        !self.names.is_empty()
+            && terms.all(|term| self.names.contains(&term.channel))
+            && self.committee.task() == Task::Regression
+            && self.committee.width() <= self.names.len()
     }
 
     /// Whether a reading is near enough to those that it was fitted to for the committee to follow it.
@@ -89,7 +99,8 @@ impl Corrector {
     }
 
     pub fn correct(&self, data: &Data) -> Corrections {
-        let (mut committee, equation) = (self.committee.clone(), self.by_equation(data));
+        let mut committee = self.committee.regressor().expect("a sound model has one").clone();
+        let equation = self.by_equation(data);
         let by_committee = |(row, &reading): (usize, &f64)| {
             let value = committee.issue(&data.row(row)).0.value;
             // A committee levels off beyond what it has seen, and would hide a peak.

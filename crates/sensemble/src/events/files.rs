@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sensemble_io::read::waves::{Entry, read_catalog, read_layout, read_recording};
 use sensemble_io::read::{ReadError, ReadOptions};
 use sensemble_io::results::{Folder, Format};
-use sensemble_io::state::{Problem, StateError, StateFile, decode, resuming};
+use sensemble_io::state::{Problem, StateError, StateFile, decode};
 
 use super::network::listed;
 use super::results::{Classified, publish};
@@ -54,13 +54,6 @@ pub fn learn(
     options: &LearnOptions,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(Learned, Network), Error> {
-    resuming(Some(&options.state), || learn_catalog(options, progress))
-}
-
-fn learn_catalog(
-    options: &LearnOptions,
-    progress: &mut dyn FnMut(Progress),
-) -> Result<(Learned, Network), Error> {
     let entries = read_catalog(&options.catalog)?;
     if let Some(Entry { event, .. }) = entries.iter().find(|entry| entry.label.is_none()) {
         return Err(EventsError::Unlabelled { catalog: options.catalog.clone(), event: event.clone() }.into());
@@ -91,13 +84,6 @@ fn learn_catalog(
 
 /// Classifies a catalog's events. On an error, earlier results and the state are as they were.
 pub fn classify(options: &ClassifyOptions, progress: &mut dyn FnMut(Progress)) -> Result<Classified, Error> {
-    resuming(Some(&options.state), || classify_catalog(options, progress))
-}
-
-fn classify_catalog(
-    options: &ClassifyOptions,
-    progress: &mut dyn FnMut(Progress),
-) -> Result<Classified, Error> {
     let entries = read_catalog(&options.catalog)?;
     // Without feedback the file is only read, so any number may use it at once, even where they cannot write.
     let claim = |_| StateFile::open(&options.state, Network::KIND);

@@ -15,6 +15,9 @@ const PAPER_DEPTH: f32 = 4.0;
 /// A node that learns one event at a time refits when this share of its examples is new.
 const STALE: f32 = 0.125;
 
+/// The samples a second that a sensor can have.
+pub(super) const RATES: std::ops::RangeInclusive<f64> = 1e-9..=1e12;
+
 /// One node, which is the [`Expert`] of a mesh.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Member {
@@ -89,6 +92,21 @@ impl Member {
     /// The share of its trust that each of [`View::ALL`] has, if it works with views.
     pub fn trust(&self) -> Option<[f32; View::ALL.len()]> {
         self.matcher()?.trust()
+    }
+
+    /// Whether one that was loaded belongs in a network of this `design` with so many `labels`.
+    pub(super) fn is_sound(&self, design: Design, labels: usize) -> bool {
+        let is_of_design = match &self.model {
+            Recogniser::Views(matcher) => {
+                design == Design::Views && matcher.classes().all(|class| class < labels)
+            }
+            Recogniser::Paper(paper) => {
+                design == paper.design() && paper.classes().all(|class| class < labels)
+            }
+        };
+        is_of_design
+            && self.labels.iter().all(|&label| (label as usize) < labels)
+            && self.channels.iter().all(|(_, sampling)| RATES.contains(&sampling.rate))
     }
 
     pub(super) fn matcher(&self) -> Option<&Matcher> {

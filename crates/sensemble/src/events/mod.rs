@@ -28,6 +28,7 @@ mod page;
 mod paper;
 mod recognition;
 mod results;
+mod saved;
 mod spelling;
 
 pub use deciding::{Deciding, Search};

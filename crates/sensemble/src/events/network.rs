@@ -10,14 +10,15 @@ use sensemble_mesh::{
 use sensemble_pipeline::some_of;
 use serde::{Deserialize, Serialize};
 
-use super::{Design, Layout, Member, Recording, Sensed, Trace};
+use super::{Design, Layout, Member, Recording, Sensed, Trace, member::RATES};
 use crate::error::EventsError;
 
 /// Nodes, their places, and what each has learned. It is saved with `serde`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "super::saved::Unchecked")]
 pub struct Network {
     pub(super) design: Design,
-    layout: Layout,
+    pub(super) layout: Layout,
     pub(super) members: Vec<Member>,
     pub(super) labels: Vec<String>,
     /// The seconds that the first examples usually lasted, and that the longest of all did.
@@ -186,7 +187,7 @@ pub(super) fn checksum(recording: &Recording) -> u64 {
 
 /// Recordings in memory have passed through no reader.
 pub(super) fn check(recording: &Recording) -> Result<(), EventsError> {
-    let is_sound = |trace: &&Trace| (1e-9..=1e12).contains(&trace.rate) && trace.start.abs() < 1e15;
+    let is_sound = |trace: &&Trace| RATES.contains(&trace.rate) && trace.start.abs() < 1e15;
     match recording.traces.iter().find(|trace| !is_sound(trace)) {
         Some(&Trace { ref node, rate, start, .. }) => {
             Err(EventsError::BadTrace { node: node.clone(), rate, start })

@@ -1,16 +1,20 @@
 //! A node that works as the papers' nodes do.
 
+use std::borrow::Cow;
+
 use sensemble_learn::classes::gaussian::{GaussianProcess, Tuning};
 use sensemble_learn::classes::tree::{DecisionTree, Growth, IncrementalTree, Rule};
+use sensemble_learn::saved::{Revision, Sealed, Unsound, require};
 use sensemble_learn::signal::{BANDS, Clip, MOST_EXAMPLES, Trigger, band_powers, code_levels, envelope_code};
 use sensemble_learn::{Learner as _, Opinion, Pca};
 use sensemble_mesh::{Finding, NodeId, Record};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Features, Learner, NodeLearner};
+use super::{Design, Features, Learner, NodeLearner};
 
 /// The symbols that are kept of a code, which is half a minute.
 const SYMBOLS: usize = 48;
+const PAPER_NODE: Revision = Revision { learner: "paper node", number: 1 };
 
 /// The numbers of each channel, and the code that neighbours get.
 #[derive(Clone, Debug)]
@@ -19,13 +23,15 @@ pub struct Extract {
     pub code: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "SavedPaper")]
 pub struct Paper {
     features: Features,
+    learner: Learner,
     /// What each stretch of a row holds. New channels and neighbours are added at the end.
     parts: Vec<Part>,
     model: NodeLearner,
-    /// The rows of a learner that is fitted to all at once, and how many of them it has yet to see.
+    /// The latest rows, and how many of them a learner that is fitted to all at once has yet to see.
     rows: Vec<(Vec<f64>, usize)>,
     unfitted: usize,
     pca: Option<Pca>,
@@ -50,7 +56,19 @@ impl Paper {
             Learner::Gp => NodeLearner::Gaussian(GaussianProcess::new(Tuning::Optimised)),
         };
         let (parts, rows, unfitted, pca, record) = Default::default();
-        Self { features, parts, model, rows, unfitted, pca, record }
+        Self { features, learner, parts, model, rows, unfitted, pca, record }
+    }
+
+    pub fn design(&self) -> Design {
+        Design::Paper(self.features, self.learner)
+    }
+
+    /// The class of each row that it keeps, and the last one that its learner knows.
+    pub fn classes(&self) -> impl Iterator<Item = usize> {
+        self.rows
+            .iter()
+            .map(|row| row.1)
+            .chain(self.model.predict(self.pca.as_ref(), &[]).probabilities.len().checked_sub(1))
     }
 
     /// The features of an event, and its strength in units of the trigger.
@@ -89,11 +107,11 @@ impl Paper {
             }
         }
         let row = self.row(own, around);
-        if let NodeLearner::Incremental(tree) = &mut self.model {
-            return tree.learn(&row, class);
-        }
+        self.rows.drain(..(self.rows.len() + 1).saturating_sub(MOST_EXAMPLES));
         self.rows.push((row, class));
-        self.rows.drain(..self.rows.len().saturating_sub(MOST_EXAMPLES));
+        if let NodeLearner::Incremental(tree) = &mut self.model {
+            return tree.learn(&self.rows[self.rows.len() - 1].0, class);
+        }
         self.unfitted += 1;
         // Refitting on the way gives the node a record to bid with.
         if 4 * self.unfitted >= self.rows.len() {
@@ -121,5 +139,48 @@ impl Paper {
         };
         let width = if self.features == Features::Code { SYMBOLS } else { BANDS };
         self.parts.iter().flat_map(|part| numbers(part).unwrap_or_else(|| vec![f64::NAN; width])).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedPaper<'a> {
+    features: Features,
+    learner: Learner,
+    parts: Cow<'a, [Part]>,
+    rows: Cow<'a, [(Vec<f64>, usize)]>,
+    record: Record,
+    /// The model, the PCA, and the count of rows that they have not seen.
+    weights: Sealed,
+}
+
+impl Serialize for Paper {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { features, learner, ref parts, ref model, ref rows, unfitted, ref pca, record } = *self;
+        let weights = Sealed::new(PAPER_NODE, &(model, pca, unfitted));
+        SavedPaper { features, learner, parts: parts.into(), rows: rows.into(), record, weights }
+            .serialize(serializer)
+    }
+}
+
+impl TryFrom<SavedPaper<'_>> for Paper {
+    type Error = Unsound;
+
+    fn try_from(
+        SavedPaper { features, learner, parts, rows, record, weights }: SavedPaper,
+    ) -> Result<Self, Unsound> {
+        let mut paper =
+            Self { parts: parts.into(), rows: rows.into(), record, ..Self::new(features, learner) };
+        require(paper.rows.iter().all(|row| row.1 <= usize::from(u16::MAX)), "an example has no such label")?;
+        match (weights.open(PAPER_NODE)?, &mut paper.model) {
+            (Some(weights), _) => (paper.model, paper.pca, paper.unfitted) = weights,
+            (None, NodeLearner::Incremental(tree)) => {
+                paper.rows.iter().for_each(|(row, class)| tree.learn(row, *class))
+            }
+            (None, _) => {
+                paper.unfitted = paper.rows.len();
+                paper.refit();
+            }
+        }
+        Ok(paper)
     }
 }

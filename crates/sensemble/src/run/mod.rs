@@ -28,10 +28,7 @@ mod trees;
 mod upsets;
 mod wiring;
 
-use sensemble_io::{
-    results::Folder,
-    state::{StateFile, resuming},
-};
+use sensemble_io::{results::Folder, state::StateFile};
 use sensemble_report::Section;
 
 pub use explain::Explained;
@@ -60,7 +57,7 @@ use crate::{Error, Progress};
 ///
 /// If the state has already learned every step, no result is written and [`Summary::files`] is empty.
 pub fn run(options: &RunOptions, progress: &mut dyn FnMut(Progress)) -> Result<Summary, Error> {
-    resuming(options.state.as_deref(), || run_with(options, progress, |_, _| None))
+    run_with(options, progress, |_, _| None)
 }
 
 /// [`run`], where `preface` may add a section near the top of the report.

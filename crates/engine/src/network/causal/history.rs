@@ -101,3 +101,32 @@ impl History {
             .collect()
     }
 }
+
+/// A saved state holds the readings in its stable part, and only the rest of a history among its weights.
+impl super::Agent {
+    /// Moves out the readings of the window, doubted ones too, after so many `steps` in all.
+    pub fn take_readings(&mut self, steps: u64) -> Vec<f64> {
+        let History { values, trust, doubted } = &mut self.history;
+        let (mut readings, mut estimates) = (std::mem::take(values), Vec::new());
+        for (value, _) in readings.iter_mut().zip(&*trust).filter(|(_, trust)| **trust == 0) {
+            estimates.push(std::mem::replace(value, f64::NAN));
+        }
+        for &(step, reading) in &*doubted {
+            if let Some(at) = readings.len().checked_sub((steps - step) as usize).filter(|&at| trust[at] == 0)
+            {
+                readings[at] = reading;
+            }
+        }
+        *values = estimates;
+        readings
+    }
+
+    /// Puts them back, and says whether they fit.
+    pub fn put_readings(&mut self, readings: Vec<f64>) -> bool {
+        let History { values, trust, .. } = &mut self.history;
+        let mut estimates = std::mem::replace(values, readings).into_iter();
+        let mut untrusted = values.iter_mut().zip(&*trust).filter(|(_, trust)| **trust == 0);
+        untrusted.all(|(value, _)| estimates.next().map(|estimate| *value = estimate).is_some())
+            && values.len() == trust.len()
+    }
+}

@@ -5,11 +5,12 @@ mod distances;
 mod fit;
 mod novelty;
 mod prior;
+mod saved;
 mod scale;
 mod trust;
 
 use sensemble_core::stats::quantile;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::features::{Digest, EventFeatures, Observation};
 use super::views::View;
@@ -23,7 +24,8 @@ pub const MOST_EXAMPLES: usize = 500;
 const TRANSIENT: f32 = 6.0;
 
 /// Finds the class of an event from the examples that it resembles.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "saved::SavedMatcher")]
 pub struct Matcher {
     examples: Vec<Example>,
     fit: Option<Fit>,

@@ -121,6 +121,10 @@ impl ChannelFeatures {
         }
     }
 
+    pub fn is_sound(&self) -> bool {
+        self.envelope.is_sound() && self.waveform.is_sound()
+    }
+
     /// How far apart two events are in each view, given the features of the channels that both have.
     pub fn distances(pairs: &[(&Self, &Self)]) -> [f32; View::OWN] {
         std::array::from_fn(|view| match View::ALL[view] {

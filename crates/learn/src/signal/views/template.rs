@@ -64,6 +64,13 @@ impl Template {
         Self { circle, width, points, spectra: OnceLock::new() }
     }
 
+    pub fn is_sound(&self) -> bool {
+        self.circle.is_power_of_two()
+            && self.circle <= 4 * POINTS
+            && (1..=self.circle).contains(&self.width)
+            && self.points.len().is_multiple_of(self.width)
+    }
+
     fn spectra(&self) -> &[Complex32] {
         let spectrum = |row: &[i8]| {
             let mut row: Vec<f32> = row.iter().map(|&point| point.into()).collect();
