@@ -72,12 +72,12 @@ def test_a_run_a_live_site_and_an_engine_give_the_same_rows(command, stations, t
     command("run", "sent.csv", "--causal", "--target=c", "--out=out")
     steps = sensemble.Engine("1h", target="c").advance(frame)
     for table, field in [("cleaned", "value"), ("flags", "flag")]:
-        written = pd.read_csv(f"out/{table}.csv", index_col=0, float_precision="round_trip")
+        written = pd.read_csv(f"out/{table}.csv", index_col=0)
         np.testing.assert_array_equal(getattr(steps, table), written)
         np.testing.assert_array_equal(np.array([published(f"channels/{name}")[field] for name in "abc"]).T, written)
     # The rows hold a fill and a fault, and not only readings.
     assert (written.b == 9).any() and written.a.isin([3, 4]).any()
-    written, columns = pd.read_csv("out/predictions.csv", float_precision="round_trip"), ["prediction", "low", "high"]
+    written, columns = pd.read_csv("out/predictions.csv"), ["prediction", "low", "high"]
     np.testing.assert_array_equal(steps.predictions[columns], written[columns])
     np.testing.assert_array_equal(published("predictions/c")[columns], written[columns])
 

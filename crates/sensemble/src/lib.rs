@@ -19,6 +19,7 @@ pub mod events;
 mod inspect;
 mod progress;
 mod publish;
+#[doc(hidden)]
 pub mod regimes;
 pub mod run;
 pub mod simulate;
@@ -28,6 +29,7 @@ pub use demo::demo;
 pub use error::Error;
 pub use inspect::{Inspection, inspect};
 pub use progress::Progress;
+#[doc(hidden)]
 pub use publish::publish;
 pub use run::{RunOptions, Summary, run};
 pub use sensemble_core::{self as core, Channel};

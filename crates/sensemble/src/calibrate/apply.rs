@@ -11,10 +11,11 @@ use sensemble_io::{
 
 use super::figures::{COMPLETENESS, period_name};
 use super::{
-    CalibrateError, STATE_KIND, Saved,
+    CalibrateError,
     data::Data,
     model::{Corrections, Corrector},
     output::{open_folder, write_calibrated},
+    saved::{STATE_KIND, Saved},
 };
 use crate::Error;
 

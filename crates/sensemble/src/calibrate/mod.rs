@@ -37,10 +37,9 @@ use self::choose::Collocation;
 use self::figures::{COMPLETENESS, HOUR};
 use self::model::Fit;
 use self::output::{open_folder, write_calibrated};
+use self::saved::STATE_KIND;
 pub use crate::error::{CalibrateError, Incomparable};
 use crate::{Error, Progress};
-
-const STATE_KIND: &str = "calibrate";
 
 /// What to calibrate, and where the results go.
 #[derive(Clone, Debug, Default)]

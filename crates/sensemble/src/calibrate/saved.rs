@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Corrector;
 
+pub(super) const STATE_KIND: &str = "calibrate";
+
 /// What [`apply`](super::apply) needs, and the state file holds.
 #[derive(Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]

@@ -42,6 +42,7 @@ pub use recognition::{NodeVote, Recognition};
 pub use results::{Classified, publish};
 pub use sensemble_io::read::waves::Layout;
 pub use sensemble_learn::signal::{Recording, Trace};
+#[doc(hidden)]
 pub use spelling::Spellings;
 
 pub use crate::error::EventsError;
