@@ -7,6 +7,7 @@ mod learning;
 mod live;
 pub mod options;
 mod reading;
+mod reviewing;
 mod terminal;
 
 use std::ffi::OsString;

@@ -1,5 +1,7 @@
 //! The options of every command that reads tables.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use sensemble::{
     io::read::{DateOrder, ReadOptions, Shift},
@@ -9,6 +11,9 @@ use sensemble::{
 #[derive(Args)]
 #[command(next_help_heading = "Reading (each is found by itself where the files allow)")]
 pub struct Reading {
+    /// A table of what you know of channels: kind, unit, min, max, group, place and so on
+    #[arg(long, value_name = "FILE")]
+    channels: Option<PathBuf>,
     /// The zone of stamps that name none, such as Europe/Paris, UTC or -05:00
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     time_zone: Option<String>,
@@ -56,6 +61,7 @@ enum Decimal {
 impl From<Reading> for ReadOptions {
     fn from(given: Reading) -> Self {
         Self {
+            channels: given.channels,
             time_zone: given.time_zone,
             date_order: given.date_order,
             missing: given.missing,

@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Circle, Kind, Limits, Quantity, Words,
+    Circle, Kind, Limits, Place, Quantity, Words,
     kind::Evidence,
     readings::{FEWEST_READINGS, Readings},
     unit::unit_in,
@@ -32,6 +32,18 @@ pub struct Channel {
     /// How it writes directions, if it is one.
     #[serde(default)]
     pub circle: Circle,
+    /// Where it is.
+    #[serde(default)]
+    pub place: Option<Place>,
+    /// The group that the user has put it in.
+    #[serde(default)]
+    pub group: Option<String>,
+    /// The name of a status channel that is 0 while this one is idle.
+    #[serde(default)]
+    pub runs_with: Option<String>,
+    /// The name of the channel that a controller makes it follow.
+    #[serde(default)]
+    pub setpoint: Option<String>,
 }
 
 /// What a file, a message or a program shows of a new channel.
@@ -84,6 +96,10 @@ impl Channel {
             quantity: None,
             limits: Limits::NONE,
             circle: Circle::DEGREES,
+            place: None,
+            group: None,
+            runs_with: None,
+            setpoint: None,
         };
         let (words, readings) = (Words::new(channel.bare_column()), Self::telling(readings));
         let readings = Readings(&readings);

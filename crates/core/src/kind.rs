@@ -42,6 +42,35 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every kind but classes.
+    pub const OF_NUMBERS: [Self; 9] = [
+        Self::Level,
+        Self::Amount,
+        Self::Counter,
+        Self::Maximum,
+        Self::Minimum,
+        Self::Direction,
+        Self::Switch,
+        Self::Code,
+        Self::Setpoint,
+    ];
+
+    /// Its name in a table of channels.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Level => "level",
+            Self::Amount => "amount",
+            Self::Counter => "counter",
+            Self::Maximum => "maximum",
+            Self::Minimum => "minimum",
+            Self::Direction => "direction",
+            Self::Switch => "switch",
+            Self::Code => "code",
+            Self::Setpoint => "setpoint",
+            Self::Classes(_) => "classes",
+        }
+    }
+
     /// Whether its values lie on a line, as angles and classes do not.
     pub fn is_linear(&self) -> bool {
         !matches!(self, Self::Direction | Self::Classes(_))

@@ -143,6 +143,12 @@ impl Engine {
         channel
     }
 
+    /// Takes what has been declared of a channel since it was added. It must remain as linear as it was.
+    pub fn amend(&mut self, position: usize, channel: Channel) {
+        self.network.amend(position, &channel);
+        self.channels[position] = channel;
+    }
+
     /// [Adds](Self::add) a channel of which only the name and the unit are known.
     pub fn add_channel(&mut self, name: &str, unit: Option<&str>, is_input: bool) -> usize {
         self.add(Channel::named(name, unit), is_input)

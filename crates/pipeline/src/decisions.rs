@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     PipelineError,
     sentinel::Sentinels,
+    sheet::Sheet,
     time::{Grid, Notation, Zone, duration_text},
 };
 
@@ -49,6 +50,9 @@ pub struct Decisions {
     /// By channel, of those that have several readings a step: the last step, which the next export may go on with.
     #[serde(default)]
     pub unfinished: BTreeMap<String, Unfinished>,
+    /// What the user has declared of channels.
+    #[serde(default)]
+    pub declared: Sheet,
     /// By header, since one run may join exports of several makers.
     pub layouts: BTreeMap<String, LayoutDecisions>,
     /// By station and quantity.

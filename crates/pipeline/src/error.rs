@@ -26,6 +26,10 @@ pub enum PipelineError {
         saved.as_ref().map_or(format!("no {option}"), |saved| format!("{option} {saved}"))
     )]
     DiffersFromState { option: &'static str, given: String, saved: Option<String> },
+    #[error(
+        "'{name}' has been learned as a {learned}, and cannot become a {declared}. Name a new file with --state"
+    )]
+    Retyped { name: String, learned: &'static str, declared: &'static str },
     #[error("{option} '{name}' fits several channels. Name one of {}", quoted(fitting))]
     Ambiguous { option: &'static str, name: String, fitting: Vec<String> },
     #[error(

@@ -200,6 +200,24 @@ impl Revision {
         self.channels.iter().all(Vec::is_empty)
     }
 
+    /// Adds a channel's steps within `times`, as far as the export has readings of it there.
+    pub fn include(&mut self, overlap: &Overlap, channel: usize, times: RangeInclusive<Time>) {
+        let Some((first, last)) = overlap.channels.get(channel).and_then(|shown| shown.extent) else {
+            return;
+        };
+        self.channels.resize(overlap.channels.len(), Vec::new());
+        let (ranges, mut start, mut end) =
+            (&mut self.channels[channel], first.max(*times.start()), last.min(*times.end()));
+        if start <= end {
+            let touched = ranges.partition_point(|range| *range.end() < start)
+                ..ranges.partition_point(|range| *range.start() <= end);
+            for range in &ranges[touched.clone()] {
+                (start, end) = (start.min(*range.start()), end.max(*range.end()));
+            }
+            ranges.splice(touched, [start..=end]);
+        }
+    }
+
     /// Whether the readings disagree with the earlier ones throughout, as another logger's would.
     pub fn is_wholesale(&self) -> bool {
         const FEWEST_SPANS: usize = 4;

@@ -1,12 +1,17 @@
 //! The engine, with the options and decisions that it goes on by.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sensemble_core::{Calendar, Channel, Clock, Time};
-use sensemble_engine::{Block, Engine, Outcome, Settings, TargetSettings};
+use sensemble_engine::{
+    Block, Engine, Outcome, Settings, TargetSettings,
+    network::{Checked, Episode},
+};
 
-use crate::{Decisions, Learning, PipelineError, Rows, ledger::Ledger, select::Globs};
+use crate::{
+    Cleaning, Decisions, Learning, PipelineError, Review, Rows, ledger::Ledger, notes::Note, select::Globs,
+};
 
 /// Takes channels and their readings, and gives what the engine makes of them. It is all that a state file holds.
 #[derive(Clone)]
@@ -18,7 +23,11 @@ pub struct Pipeline {
     pub intake: Vec<u8>,
     /// The readings that runs have shown it. `serve` leaves it as it is.
     pub ledger: Ledger,
+    pub(crate) notes: Vec<Note>,
+    /// Chosen anew for each run, and never saved.
+    pub(crate) cleaning: Cleaning,
     pub(crate) lookup: OnceLock<Lookup>,
+    pub(crate) review: OnceLock<Arc<Review>>,
 }
 
 /// What is derived from the options and the channels, to find names quickly.
@@ -43,7 +52,10 @@ impl Pipeline {
             engine,
             intake: Vec::new(),
             ledger: Ledger::default(),
+            notes: Vec::new(),
+            cleaning: Cleaning::default(),
             lookup: OnceLock::new(),
+            review: OnceLock::new(),
         })
     }
 
@@ -56,9 +68,44 @@ impl Pipeline {
             }
             self.engine = engine;
         }
+        if decisions.declared != self.decisions.declared {
+            for position in 0..self.channels().len() {
+                let known = &self.channels()[position];
+                let channel = decisions.declared.amended(known.clone());
+                if channel.kind.is_linear() != known.kind.is_linear() {
+                    let (learned, declared) = (known.kind.name(), channel.kind.name());
+                    return Err(PipelineError::Retyped { name: channel.name, learned, declared });
+                }
+                self.engine.amend(position, channel);
+            }
+        }
         self.decisions = decisions;
-        self.lookup.take();
+        (self.lookup, self.review) = Default::default();
         Ok(())
+    }
+
+    /// Takes more `notes`, and how to clean from now on. Gives the review of those notes that were new.
+    pub fn instruct(&mut self, notes: &[Note], cleaning: Cleaning) -> Review {
+        let key = |note: &Note| format!("{note:?}");
+        let known = HashSet::from_iter(self.notes.iter().map(key));
+        let fresh = Vec::from_iter(notes.iter().filter(|note| !known.contains(&key(note))).cloned());
+        // A field book that is given again counts once, in its present order.
+        let given = HashSet::from_iter(notes.iter().map(key));
+        self.notes.retain(|note| !given.contains(&key(note)));
+        self.notes.extend_from_slice(notes);
+        (self.cleaning, self.review) = (cleaning, OnceLock::new());
+        Review::new(cleaning, &fresh, self.channels(), &self.decisions)
+    }
+
+    /// Every note that it has been given.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// What the user has said of its channels' readings.
+    pub fn review(&self) -> &Arc<Review> {
+        self.review
+            .get_or_init(|| Review::new(self.cleaning, &self.notes, self.channels(), &self.decisions).into())
     }
 
     /// The options that it was made with.
@@ -112,11 +159,13 @@ impl Pipeline {
 
     /// The column of the channel called `name`, if it has been added.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.lookup().positions.get(name).copied()
+        let find = |name| self.lookup().positions.get(name).copied();
+        find(name).or_else(|| find(self.decisions.declared.name_of(name)))
     }
 
     /// Whether the channel called `name` is to be predicted.
     pub fn is_target(&self, name: &str) -> bool {
+        let name = self.decisions.declared.name_of(name);
         self.learning.targets.iter().any(|target| target == name)
     }
 
@@ -132,6 +181,7 @@ impl Pipeline {
         if let Some(lookup) = self.lookup.get_mut() {
             lookup.positions.insert(channel.name.clone(), position);
         }
+        self.review.take();
         self.engine.add(channel, may_be_input && is_wanted)
     }
 
@@ -142,7 +192,31 @@ impl Pipeline {
 
     /// Takes the next steps, with a column for each channel.
     pub fn push(&mut self, block: &Block) -> Result<Outcome, PipelineError> {
-        Ok(self.engine.advance(block)?)
+        let mut outcome = self.advance(block)?;
+        self.review().impose(block, &mut outcome.checked);
+        Ok(outcome)
+    }
+
+    /// The same for a caller with more to say of the verdicts, who then [imposes](Review::impose) the review.
+    pub fn advance(&mut self, block: &Block) -> Result<Outcome, PipelineError> {
+        let columns = self.review().amended(block);
+        Ok(self
+            .engine
+            .advance(&Block { times: block.times, columns: columns.iter().map(AsRef::as_ref).collect() })?)
+    }
+
+    /// Judges the steps just [advanced](Self::advance) again, from both sides, for as long as it may `go_on`.
+    pub fn hindsight(&self, block: &Block, causal: Checked, go_on: &(dyn Fn() -> bool + Sync)) -> Checked {
+        let columns = self.review().amended(block);
+        let block = Block { times: block.times, columns: columns.iter().map(AsRef::as_ref).collect() };
+        self.engine.network().hindsight_while(&block, causal, go_on)
+    }
+
+    /// The faults that have not ended, and that no note has settled.
+    pub fn open_episodes(&self) -> Vec<Episode> {
+        let mut open = self.engine.network().open_episodes();
+        open.retain(|episode| !self.review().settles(episode));
+        open
     }
 
     /// Gives a target the label of an earlier step that had none, and says whether the step was still waiting.
@@ -157,6 +231,7 @@ impl Pipeline {
             targets: self.engine.target_channels(),
             block: block.clone(),
             outcome,
+            review: self.review(),
         }
     }
 }

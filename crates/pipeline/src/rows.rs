@@ -10,7 +10,7 @@ use sensemble_engine::{
 };
 use serde::Serialize;
 
-use crate::round_within;
+use crate::{Review, round_within};
 
 /// The results of some steps. A row is a position in the block, and a target one in `targets`.
 #[derive(Clone)]
@@ -23,6 +23,8 @@ pub struct Rows<'a> {
     pub block: Block<'a>,
     /// What the engine made of them.
     pub outcome: &'a Outcome,
+    /// What the user has said of them.
+    pub review: &'a Review,
 }
 
 /// A value, as its channel holds it.
@@ -116,15 +118,50 @@ pub fn names<'a>(channels: &'a [Channel], positions: &[usize]) -> Vec<&'a str> {
 }
 
 impl<'a> Rows<'a> {
-    /// A channel's reading where it is usable, and otherwise its estimate.
+    /// A channel's reading where it is kept, and otherwise its estimate.
     pub fn cleaned(&self, channel: usize, row: usize) -> f64 {
-        cleaned(self.block.columns[channel][row], &self.outcome.checked.channels[channel], row)
+        self.cleaned_column(channel, row..row + 1).next().unwrap_or(f64::NAN)
     }
 
     /// The same for several rows.
     pub fn cleaned_column(&self, channel: usize, rows: Range<usize>) -> impl Iterator<Item = f64> + use<'a> {
         let (readings, checked) = (self.block.columns[channel], &self.outcome.checked.channels[channel]);
-        rows.map(move |row| cleaned(readings[row], checked, row))
+        let (times, review, is_corrected) = (self.block.times, self.review, self.review.corrects(channel));
+        rows.map(move |row| match review.cleaning.keeps(checked.flags[row]) {
+            true if is_corrected => review.corrected(channel, times[row], readings[row]),
+            true => readings[row],
+            false => round_within(checked.estimates[row], half_width(checked, row)),
+        })
+    }
+
+    /// The rows in which a channel's cleaned value is not its reading.
+    pub fn changed(&self, channel: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let (readings, flags) = (self.block.columns[channel], self.flags(channel));
+        let (cleaning, values) = (self.review.cleaning, self.cleaned_column(channel, 0..readings.len()));
+        let is_changed = move |&(row, value): &(usize, f64)| match readings[row] {
+            reading if reading.is_nan() => !value.is_nan(),
+            reading => value != reading || !cleaning.keeps(flags[row]),
+        };
+        values.enumerate().filter(is_changed).map(|(row, _)| row)
+    }
+
+    /// The 90% interval of a cleaned value that is an estimate.
+    pub fn interval(&self, channel: usize, row: usize) -> [f64; 2] {
+        let checked = &self.outcome.checked.channels[channel];
+        let estimate =
+            if self.review.cleaning.keeps(checked.flags[row]) { f64::NAN } else { checked.estimates[row] };
+        let ends = [estimate - f64::from(checked.below[row]), estimate + f64::from(checked.above[row])];
+        ends.map(|end| round_within(self.channels[channel].limits.clamp(end), half_width(checked, row)))
+    }
+
+    /// How a cleaned value that is not the reading came about.
+    pub fn method(&self, channel: usize, row: usize) -> &'static str {
+        match self.flags(channel)[row] {
+            flag if self.review.cleaning.keeps(flag) => "calibrated",
+            _ if self.cleaned(channel, row).is_nan() => "removed",
+            Flag::Missing => "filled",
+            _ => "replaced",
+        }
     }
 
     /// The verdicts on a channel's readings.
@@ -156,15 +193,6 @@ impl<'a> Rows<'a> {
                 actual: self.channels[channel].class(actual),
             },
         }
-    }
-}
-
-#[inline]
-fn cleaned(reading: f64, checked: &CheckedChannel, row: usize) -> f64 {
-    if checked.flags[row].is_usable() {
-        reading
-    } else {
-        round_within(checked.estimates[row], half_width(checked, row))
     }
 }
 

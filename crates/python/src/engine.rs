@@ -6,6 +6,7 @@ use sensemble::{
     Block, Channel, Clock, Pipeline, Time,
     core::Description,
     engine::network::{Episode, Upset},
+    io::read::{read_notes, read_sheet},
     learn::Task,
     pipeline::{
         Decisions, Rows,
@@ -57,8 +58,16 @@ impl Engine {
             .reading
             .step
             .map(|step| Grid::choose(&[], Notation::Local, &Default::default(), Some(step), None));
-        let decisions = Decisions { grid: grid.transpose().map_err(exception)?, ..Decisions::default() };
-        Ok(Self(Pipeline::new(options.learning, decisions).map_err(exception)?.into()))
+        let declared = options.reading.channels.as_deref().map(read_sheet).transpose().map_err(exception)?;
+        let notes = options.notes.map(|path| read_notes(&path, None)).transpose().map_err(exception)?;
+        let decisions = Decisions {
+            grid: grid.transpose().map_err(exception)?,
+            declared: declared.unwrap_or_default(),
+            ..Decisions::default()
+        };
+        let mut pipeline = Pipeline::new(options.learning, decisions).map_err(exception)?;
+        pipeline.instruct(&notes.unwrap_or_default(), options.cleaning);
+        Ok(Self(pipeline.into()))
     }
 
     /// In microseconds, or `None` if steps are rows.
@@ -96,7 +105,7 @@ impl Engine {
     }
 
     fn open_faults(&self) -> Vec<Fault> {
-        self.0.engine().network().open_episodes().iter().map(|episode| self.fault(episode)).collect()
+        self.0.open_episodes().iter().map(|episode| self.fault(episode)).collect()
     }
 
     fn open_upset(&self) -> Option<Change> {
@@ -204,7 +213,11 @@ impl Engine {
                 (None, Values::Numbers(numbers)) => {
                     let readings = &numbers.as_array().to_vec();
                     self.0.add_channel(
-                        Channel::infer(Description { name: &name, readings, ..Default::default() }),
+                        self.0.decisions().declared.channel(Description {
+                            name: &name,
+                            readings,
+                            ..Default::default()
+                        }),
                         true,
                     )
                 }

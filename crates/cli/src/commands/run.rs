@@ -6,7 +6,7 @@ use clap::Args;
 use sensemble::{RunOptions, Summary, io::results::Format};
 
 use super::out::Out;
-use crate::{learning::LearningOptions, reading::Reading, terminal, terminal::Outcome};
+use crate::{learning::LearningOptions, reading::Reading, reviewing::Reviewing, terminal, terminal::Outcome};
 
 #[derive(Args)]
 pub struct Run {
@@ -30,17 +30,22 @@ pub struct Run {
     #[arg(long, value_name = "TIME", help_heading = "Predicting")]
     explain: Vec<String>,
     #[command(flatten)]
+    reviewing: Reviewing,
+    #[command(flatten)]
     reading: Reading,
 }
 
 impl From<Run> for RunOptions {
     fn from(given: Run) -> Self {
-        let Run { files, out: Out { out }, format, state, causal, learning, explain, reading } = given;
+        let Run { files, out: Out { out }, format, state, causal, learning, explain, reviewing, reading } =
+            given;
         Self {
             files,
             reading: reading.into(),
             learning: learning.into(),
             causal,
+            cleaning: reviewing.cleaning(),
+            notes: reviewing.notes,
             state,
             explain,
             out,

@@ -3,7 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use sensemble::pipeline::time::parse_duration;
+use sensemble::{
+    io::read::{read_notes, read_sheet},
+    pipeline::time::parse_duration,
+};
 use sensemble_live::{
     SiteName, SiteOptions,
     mqtt::{self, MqttOptions},
@@ -14,6 +17,7 @@ use crate::{
     learning::LearningOptions,
     live::{Broker, Dashboard, Transport, log_to_terminal},
     reading::step,
+    reviewing::Reviewing,
     terminal::Outcome,
 };
 
@@ -52,12 +56,17 @@ pub struct Serve {
     #[command(flatten)]
     messages: Messages,
     #[command(flatten)]
+    reviewing: Reviewing,
+    #[command(flatten)]
     dashboard: Dashboard,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Messages")]
 struct Messages {
+    /// A table of what you know of channels: kind, unit, min, max, group, place and so on
+    #[arg(long, value_name = "FILE")]
+    channels: Option<PathBuf>,
     /// The time between steps [default: the state's, or that of the first readings]
     #[arg(long, value_name = "DURATION", value_parser = step)]
     step: Option<i64>,
@@ -87,8 +96,18 @@ impl Serve {
             dry_run,
             ..
         } = self;
-        let Messages { step, lateness, time_zone, keep, rename: renames } = self.messages;
-        let site = SiteOptions { learning: self.learning.into(), step, lateness, time_zone, keep, renames };
+        let Messages { channels, step, lateness, time_zone, keep, rename: renames } = self.messages;
+        let site = SiteOptions {
+            learning: self.learning.into(),
+            step,
+            lateness,
+            time_zone,
+            keep,
+            renames,
+            declared: channels.as_deref().map(read_sheet).transpose()?,
+            notes: self.reviewing.notes.as_ref().map_or(Ok(Vec::new()), |path| read_notes(path, None))?,
+            cleaning: self.reviewing.cleaning(),
+        };
         let dashboard = self.dashboard.resolve()?;
         log_to_terminal();
         match self.broker.resolve()? {

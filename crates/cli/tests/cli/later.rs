@@ -47,7 +47,7 @@ fn a_logger_that_was_downloaded_late_loses_no_reading() {
     desk.write("2/roof.csv", export("a", 0, 900..1200));
     desk.write("2/yard.csv", export("b", 1, 500..1200));
     desk.call("run 1 --state s --out first");
-    assert!(desk.call("run 2 --state s --out second").contains("adds or corrects readings in 400 steps"));
+    assert!(desk.call("run 2 --state s --out second").contains("add or correct readings in 400 steps"));
     has(&desk, "second", "yard.b", 1, 500..1200);
     assert_eq!(cleaned(&desk, "second", "roof.a").len(), 300, "no fill displaces the first run's readings");
     assert!(desk.call("run 2 --state s --out third").contains("Nothing new"));

@@ -12,6 +12,7 @@ mod later;
 mod refusals;
 mod released_api;
 mod results;
+mod review;
 mod simulate;
 mod specialists;
 mod state;

@@ -112,6 +112,10 @@ impl Network {
         self.agents.len() - 1
     }
 
+    pub(crate) fn amend(&mut self, position: usize, channel: &Channel) {
+        self.identities[position] = Identity::new(channel, self.identities[position].testifies);
+    }
+
     /// Judges and estimates each step from that step and earlier ones, and learns from it.
     ///
     /// # Panics

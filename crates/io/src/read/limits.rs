@@ -63,6 +63,12 @@ pub(super) const EMPTINESS: Limit = Limit {
 /// Up to this many cells, [`EMPTINESS`] does not apply.
 pub(super) const FREE_CELLS: usize = 1 << 25;
 
+pub(super) const DECLARATIONS: Limit = Limit {
+    most: 20_000,
+    what: "rows in a table of channels",
+    fix: "let a glob such as *.temp stand for many",
+};
+
 pub(super) const WAVE_BYTES: Limit =
     Limit { most: 1 << 30, what: "bytes in one recording", fix: "split it, for instance by day" };
 
@@ -73,4 +79,4 @@ pub(super) const XML_BYTES: Limit = Limit {
 };
 
 pub(super) const LISTED: Limit =
-    Limit { most: 1_000_000, what: "rows in a catalog or layout", fix: "split it into several" };
+    Limit { most: 1_000_000, what: "rows in a list", fix: "split it into several" };

@@ -17,6 +17,7 @@ mod cells;
 mod error;
 mod layout;
 mod limits;
+mod lists;
 mod options;
 mod parse;
 pub mod parts;
@@ -28,6 +29,7 @@ use std::path::PathBuf;
 
 pub use account::{Account, FileAccount, Marker, Note, SetAside};
 pub use error::ReadError;
+pub use lists::{read_notes, read_sheet};
 pub use options::ReadOptions;
 pub use sensemble_core::Kind;
 pub use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};

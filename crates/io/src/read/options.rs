@@ -1,6 +1,6 @@
 //! What the caller can say about the files.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use sensemble_core::Channel;
 use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};
@@ -37,6 +37,8 @@ pub struct ReadOptions {
     pub keep: Vec<String>,
     /// Names of columns whose values are classes, even if they look like numbers. Put them in `keep` too.
     pub classes: Vec<String>,
+    /// A table of what the user declares of channels.
+    pub channels: Option<PathBuf>,
     /// Corrections to the clocks of sources.
     pub shifts: Vec<Shift>,
     /// Tables in memory, which are read as further files would be.

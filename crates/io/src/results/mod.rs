@@ -28,6 +28,14 @@ pub enum WriteError {
         /// What the system said.
         cause: io::Error,
     },
+    /// A file that was to be new could not be made.
+    #[error("cannot create {}: {cause}. Name a new file in a writable folder", path.display())]
+    NewFile {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// A result would take the place of a file that the job reads.
     #[error("the results would replace {}, which this job reads. Name another folder with --out", .0.display())]
     WouldReplace(PathBuf),

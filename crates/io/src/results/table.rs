@@ -1,6 +1,10 @@
 //! Tables of results, in either format.
 
-use std::{fs::File, path::PathBuf, str::FromStr};
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use sensemble_engine::Time;
 
@@ -101,6 +105,17 @@ impl TableWriter {
             }
         };
         Ok(Self { writer: writer.map_err(WriteError::at(&path))?, path })
+    }
+
+    /// Starts a CSV file with no times, outside any folder of results. One that exists is left alone.
+    pub fn create_new<'a>(
+        path: &Path,
+        fields: impl IntoIterator<Item = (&'a str, Kind)>,
+    ) -> Result<Self, WriteError> {
+        let writer = File::create_new(path)
+            .and_then(|file| CsvWriter::new(file, &Vec::from_iter(fields), Notation::Rows));
+        let writer = writer.map_err(|cause| WriteError::NewFile { path: path.into(), cause })?;
+        Ok(Self { writer: Writer::Csv(writer), path: path.into() })
     }
 
     /// Adds `rows` rows. `cells(column, range)` gives a column's part of them.

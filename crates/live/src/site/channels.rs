@@ -81,7 +81,8 @@ impl Site {
             log::warn!("'{name}' is new to the state. If the state knows it by another name, give --rename");
         }
         let (unit, readings) = (unit.as_deref(), number.as_slice());
-        Ok(self.add_channel(Channel::infer(Description { name, source: None, unit, kind, readings })))
+        let described = Description { name, source: None, unit, kind, readings };
+        Ok(self.add_channel(self.pipeline.decisions().declared.channel(described)))
     }
 
     /// Names that are each heard once, such as topics with a message's id in them, can fill only half of the room.
@@ -108,7 +109,7 @@ impl Site {
     fn add_channel(&mut self, channel: Channel) -> usize {
         self.changed = true;
         self.intake.sensors.push(Sensor::default());
-        self.pipeline.add_channel(channel, true)
+        self.pipeline.add_channel(self.pipeline.decisions().declared.amended(channel), true)
     }
 
     /// The number of a channel's class, which is added if it is new and there is room.
@@ -159,11 +160,13 @@ impl Site {
                 self.options.learning.task.get_or_insert(Task::Classification);
                 self.pipeline =
                     Pipeline::new(self.options.learning.clone(), self.pipeline.decisions().clone())?;
+                self.pipeline.instruct(&self.options.notes, self.options.cleaning);
             }
             self.start(grid, Some(notation), zone, sink)?;
         }
         for mut channel in channels {
-            let name = self.renames.get(&channel.name).unwrap_or(&channel.name).clone();
+            let name = self.renames.get(&channel.name).unwrap_or(&channel.name);
+            let name = self.pipeline.decisions().declared.name_of(name).to_owned();
             if self.pipeline.ignores(&name)
                 || self.pipeline.position(&name).is_some()
                 || !self.has_room_for(&name, Origin::Replay)

@@ -187,7 +187,7 @@ impl Site {
         // A state's times may have no zone, but a live reading's has one.
         let notation = decisions.notation.filter(|&notation| notation != Notation::Local || !open.is_live());
         let notation = notation.unwrap_or(Notation::Zoned { offset: 0 });
-        let open = engine.network().open_episodes();
+        let open = self.pipeline.open_episodes();
         let before = std::mem::replace(&mut self.open, open.clone());
         let is_new = |episode: &Episode| {
             let same = before.binary_search_by_key(&episode.channel, |earlier| earlier.channel);
@@ -200,6 +200,7 @@ impl Site {
             channels: self.channels.clone(),
             targets: engine.target_channels(),
             readings,
+            review: self.pipeline.review().clone(),
             outcome,
             revealed: (0..open.len()).filter(|&at| is_new(&open[at])).collect(),
             open,

@@ -78,7 +78,7 @@ impl Site {
     pub fn new(root: String, options: &SiteOptions, saved: Option<Pipeline>) -> Result<Self> {
         let (mut options, is_resumed) = (options.clone(), saved.is_some());
         let grid = Some(Grid::choose(&[], Notation::Local, &Default::default(), options.step, None)?);
-        let (intake, pipeline) = match saved {
+        let (intake, mut pipeline) = match saved {
             Some(pipeline) => (Intake::resume(&pipeline, &mut options)?, pipeline),
             None => {
                 let decisions =
@@ -86,6 +86,10 @@ impl Site {
                 (Intake::default(), Pipeline::new(options.learning.clone(), decisions)?)
             }
         };
+        if let Some(declared) = options.declared.clone() {
+            pipeline.decide(Decisions { declared, ..pipeline.decisions().clone() })?;
+        }
+        pipeline.instruct(&options.notes, options.cleaning);
         let mut counts = Counts::default();
         counts.add(Counter::Taken, intake.taken);
         let learning = &options.learning;
@@ -94,7 +98,7 @@ impl Site {
             zone: options.time_zone.as_deref().map(Zone::named).transpose()?,
             keep: Globs::new(&[&options.keep[..], &learning.inputs].concat()),
             renames: options.renames.iter().cloned().collect(),
-            open: pipeline.engine().network().open_episodes(),
+            open: pipeline.open_episodes(),
             is_familiar: is_resumed,
             pipeline,
             estimator: (!is_resumed).then(StepEstimator::default),

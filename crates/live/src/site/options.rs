@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use sensemble::pipeline::{Cleaning, notes::Note, sheet::Sheet};
 use sensemble::run::Learning;
 
 /// How one network's messages are read and learned.
@@ -19,6 +20,12 @@ pub struct SiteOptions {
     pub keep: Vec<String>,
     /// Names as they are decoded, each with the channel to give its readings to.
     pub renames: Vec<(String, String)>,
+    /// What the user declares of channels, in place of the state's.
+    pub declared: Option<Sheet>,
+    /// Notes to obey, beside the state's.
+    pub notes: Vec<Note>,
+    /// Which readings give way to estimates, and which gaps are filled.
+    pub cleaning: Cleaning,
 }
 
 /// The name of an independent network. It is safe in a topic, a subject, an address and a metric.

@@ -9,7 +9,7 @@ use sensemble::{
         network::{Episode, Upset},
     },
     pipeline::{
-        Rows,
+        Review, Rows,
         rows::{EpisodeRow, PredictionRow, UpsetRow, Value, names},
         time::Notation,
     },
@@ -29,6 +29,7 @@ pub struct Step {
     pub(crate) targets: Vec<usize>,
     pub(crate) readings: Vec<f64>,
     pub(crate) outcome: Outcome,
+    pub(crate) review: Arc<Review>,
     /// The faults that last.
     pub(crate) open: Vec<Episode>,
     /// The positions in `open` of those that this step revealed.
@@ -83,7 +84,13 @@ impl Step {
     fn rows(&self) -> Rows<'_> {
         let block =
             Block { times: std::slice::from_ref(&self.time), columns: self.readings.chunks(1).collect() };
-        Rows { channels: &self.channels, targets: self.targets.clone(), block, outcome: &self.outcome }
+        Rows {
+            channels: &self.channels,
+            targets: self.targets.clone(),
+            block,
+            outcome: &self.outcome,
+            review: &self.review,
+        }
     }
 
     /// Every channel's value.
@@ -91,7 +98,7 @@ impl Step {
         let rows = self.rows();
         self.channels.iter().enumerate().map(move |(at, channel)| {
             let (value, flag) = (rows.cleaned(at, 0), rows.flags(at)[0]);
-            let filled = !flag.is_usable() && value.is_finite();
+            let filled = !self.review.cleaning.keeps(flag) && value.is_finite();
             let [value, reading] = [value, self.readings[at]].map(|value| Value::of(channel, value));
             Cleaned { time: &self.stamp, channel: &channel.name, value, reading, flag: flag as u8, filled }
         })

@@ -17,7 +17,12 @@ pub use sensemble_engine::saved::is_time;
 pub use sensemble_learn::saved::{Revision, Sealed, Unsound, require};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, de::Error};
 
-use crate::{Decisions, Learning, Pipeline, decisions::Unfinished, ledger::Ledger};
+use crate::{
+    Decisions, Learning, Pipeline,
+    decisions::Unfinished,
+    ledger::Ledger,
+    notes::{Note, When},
+};
 
 /// The format that states are written in.
 pub const FORMAT: u64 = 2;
@@ -41,17 +46,21 @@ struct SavedPipeline<'a> {
     intake: Vec<u8>,
     #[serde(default)]
     ledger: Cow<'a, Ledger>,
+    #[serde(default)]
+    notes: Cow<'a, [Note]>,
 }
 
 impl Serialize for Pipeline {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { learning, decisions, engine, intake, ledger, lookup: _ } = self;
+        let Self { learning, decisions, engine, intake, ledger, notes, cleaning: _, lookup: _, review: _ } =
+            self;
         SavedPipeline {
             options: Cow::Borrowed(learning),
             decisions: Cow::Borrowed(decisions),
             engine: Cow::Borrowed(engine),
             intake: intake.clone(),
             ledger: Cow::Borrowed(ledger),
+            notes: Cow::Borrowed(notes),
         }
         .serialize(serializer)
     }
@@ -64,9 +73,15 @@ impl<'de> Deserialize<'de> for Pipeline {
 }
 
 fn restore(
-    SavedPipeline { options, decisions, engine, intake, ledger }: SavedPipeline,
+    SavedPipeline { options, decisions, engine, intake, ledger, notes }: SavedPipeline,
 ) -> Result<Pipeline, Unsound> {
     check_decisions(&decisions)?;
+    let mut times = notes.iter().flat_map(|note| note.start.iter().chain(&note.end));
+    let is_possible = |when: &When| match *when {
+        When::Moment(time) | When::Local(time) => is_time(time),
+        When::Number(number) => number.abs() < When::GREATEST_NUMBER,
+    };
+    require(times.all(is_possible), "the time of a note is impossible")?;
     let settings = engine.settings();
     let is_target = |name: &String| settings.targets.iter().any(|target| target.channel == *name);
     let agree = (settings.clock, settings.task) == (decisions.clock(), options.task.unwrap_or_default())
@@ -78,7 +93,10 @@ fn restore(
         engine: engine.into_owned(),
         intake,
         ledger: ledger.into_owned(),
+        notes: notes.into_owned(),
+        cleaning: Default::default(),
         lookup: Default::default(),
+        review: Default::default(),
     })
 }
 

@@ -175,7 +175,7 @@ fn common_phase(stamps: impl Iterator<Item = Time>, step: i64) -> Option<i64> {
 }
 
 /// The first moment at which the local clock shows `local` or later.
-fn moment(calendar: &Calendar, local: Time) -> Time {
+pub(crate) fn moment(calendar: &Calendar, local: Time) -> Time {
     let settled = calendar.changes.partition_point(|&(since, _)| since < local - Clock::DAY);
     let (past, coming) = calendar.changes.split_at(settled);
     let at = |offset: i32| local - i64::from(offset) * SECOND;

@@ -18,6 +18,10 @@ pub enum RunError {
         "the target '{target}' now comes in another unit, as '{now}'. Convert it, or name a new file with --state"
     )]
     TargetUnit { target: String, now: String },
+    #[error(
+        "a note on '{channel}' has another kind of time than the input. Write it as in the results, such as {example}"
+    )]
+    NoteTimes { channel: String, example: String },
     #[error("--ignore leaves no channel. Ignore fewer")]
     AllIgnored,
     #[error(

@@ -5,11 +5,13 @@
 
 mod course;
 mod destination;
+mod estimates;
 mod explain;
 mod faults;
 mod findings;
 mod fused;
 mod group_names;
+mod instructions;
 mod options;
 mod overlap;
 pub mod page;
@@ -38,8 +40,8 @@ use sensemble_pipeline::Pipeline;
 pub use sensemble_pipeline::{Delay, Learning};
 pub use summarise::{groups, record_of};
 pub use summary::{
-    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, SelfTest, Summary, Tally,
-    TargetSummary,
+    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, NoteSummary, SelfTest,
+    Summary, Tally, TargetSummary,
 };
 pub use upsets::RecentUpsets;
 
@@ -69,10 +71,15 @@ pub(crate) fn run_with(
     progress(Progress { stage: "Reading", done: None });
     let state = options.state.as_deref().map(|path| StateFile::open(path, Pipeline::KIND)).transpose()?;
     let load = || Ok(state.as_ref().map(StateFile::load).transpose()?.flatten());
-    let Prepared { mut source, mut pipeline, mut wiring, learned } = prepare(options, load)?;
+    let Prepared { mut source, mut pipeline, mut wiring, learned, warnings } = prepare(options, load)?;
     let note = wiring.note.take();
     let inputs = source.table().account.files.iter().map(|file| file.path.clone().into());
-    let folder = Folder::open(&options.out, &inputs.chain(options.state.clone()).collect::<Vec<_>>())?;
+    let folder = Folder::open(
+        &options.out,
+        &inputs
+            .chain([&options.state, &options.notes, &options.reading.channels].into_iter().flatten().cloned())
+            .collect::<Vec<_>>(),
+    )?;
 
     let mut pass = Pass::new(&mut pipeline, wiring, &learned, folder, source.table().notation, options)?;
     if let Some(table) = source.whole().filter(|_| !learned.revision.is_empty()) {
@@ -88,11 +95,12 @@ pub(crate) fn run_with(
     let (mut folder, record, before_strays) = pass.finish()?;
     let table = source.table();
     let mut summary = Summary { clock_offsets, ..summarise(&pipeline, table, &record, options.causal) };
-    summary.notes.extend(note);
+    summary.notes.extend(note.into_iter().chain(warnings));
 
     options.reading.stop.check()?;
     // The state is staged first and committed last: after a crash, the same command gives the same results.
-    let state = state.filter(|_| record.steps + record.late_labels > 0);
+    let is_instructed = options.notes.is_some() || options.reading.channels.is_some();
+    let state = state.filter(|_| record.steps + record.late_labels > 0 || is_instructed);
     let mut pipeline = before_strays.unwrap_or(pipeline);
     // A stream knows its last step only now.
     pipeline.decide(table.decisions.clone())?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sensemble_io::{read::ReadOptions, results::Format};
-use sensemble_pipeline::Learning;
+use sensemble_pipeline::{Cleaning, Learning};
 
 /// Everything that `sensemble run` takes.
 #[derive(Clone, Debug)]
@@ -16,6 +16,10 @@ pub struct RunOptions {
     pub learning: Learning,
     /// Judge and fill each step from that step and earlier ones only.
     pub causal: bool,
+    /// A table of notes on the readings, which are obeyed.
+    pub notes: Option<PathBuf>,
+    /// Which readings give way to estimates, and which gaps are filled.
+    pub cleaning: Cleaning,
     /// A file to go on from, if it exists, and to save to.
     pub state: Option<PathBuf>,
     /// Times whose predictions to explain, written as in the results. The last step always is.
@@ -34,6 +38,8 @@ impl RunOptions {
             reading: ReadOptions::default(),
             learning: Learning::default(),
             causal: false,
+            notes: None,
+            cleaning: Cleaning::default(),
             state: None,
             explain: Vec::new(),
             out: out.into(),

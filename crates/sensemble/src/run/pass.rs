@@ -51,10 +51,12 @@ struct Sink {
 }
 
 impl Sink {
-    fn remark_on(&self, block: &Block, outcome: &mut Outcome) {
+    /// Corrects the verdicts by what reading has shown, and last by what the user has said.
+    fn settle(&self, pipeline: &Pipeline, block: &Block, outcome: &mut Outcome) {
         for (remarks, checked) in self.remarks.iter().zip(&mut outcome.checked.channels) {
             remark::apply(remarks, block.times, checked);
         }
+        pipeline.review().impose(block, &mut outcome.checked);
     }
 
     fn take(&mut self, rows: &Rows) -> Result<(), Error> {
@@ -72,11 +74,11 @@ impl Sink {
     ) -> Result<(), Error> {
         progress("Looking back", None);
         let network = pipeline.engine().network();
-        let checked = network.hindsight_while(block, checked, &|| stop.check().is_ok());
+        let checked = pipeline.hindsight(block, checked, &|| stop.check().is_ok());
         stop.check()?;
         let mut outcome = Outcome { checked, predictions };
         progress("Writing", None);
-        self.remark_on(block, &mut outcome);
+        self.settle(pipeline, block, &mut outcome);
         sort(&mut outcome.checked.episodes);
         let (taken, self_tests) = rayon::join(
             || self.take(&pipeline.rows(block, &outcome)),
@@ -118,7 +120,7 @@ impl<'a> Pass<'a> {
         };
         let mut outcome = std::mem::take(&mut revised.outcome);
         let block = revised.block();
-        self.sink.remark_on(&block, &mut outcome);
+        self.sink.settle(self.pipeline, &block, &mut outcome);
         self.sink.record.revised = block.times.len() as u64;
         self.sink.record.skipped -= self.sink.record.revised;
         self.sink.take(&Rows { targets: Vec::new(), ..self.pipeline.rows(&block, &outcome) })
@@ -160,7 +162,7 @@ impl<'a> Pass<'a> {
                 strays.follow(piece.times, pipeline);
                 pipeline.ledger.enter(&piece);
             }
-            let mut outcome = pipeline.push(&piece)?;
+            let mut outcome = pipeline.advance(&piece)?;
             let engine = pipeline.engine();
             done += piece.times.len();
 
@@ -173,7 +175,7 @@ impl<'a> Pass<'a> {
             }
             match &mut whole {
                 _ if *causal => {
-                    sink.remark_on(&piece, &mut outcome);
+                    sink.settle(pipeline, &piece, &mut outcome);
                     sink.take(&pipeline.rows(&piece, &outcome))?;
                 }
                 None => whole = Some(with_room(outcome, rows - done)),
@@ -202,8 +204,7 @@ impl<'a> Pass<'a> {
             return Err(request.refusal("after the last step", last, self.notation).into());
         }
         // Hindsight has already given the faults that still last.
-        let mut open =
-            if self.causal { self.pipeline.engine().network().open_episodes() } else { Vec::new() };
+        let mut open = if self.causal { self.pipeline.open_episodes() } else { Vec::new() };
         sort(&mut open);
         tables.write_episodes(&open, self.pipeline.channels())?;
         record.take_faults(&open, None);

@@ -1,13 +1,14 @@
 //! Opens the input, connects it to a new or saved pipeline, and finds what it adds to the steps already learned.
 
 use sensemble_engine::{Block, Clock};
+use sensemble_io::read::read_notes;
 use sensemble_pipeline::{
-    Pipeline,
+    Pipeline, Review,
     ledger::{Overlap, Revision},
 };
 
 use super::{
-    RunOptions, overlap,
+    RunOptions, instructions, overlap,
     source::{Source, read_options},
     start::start,
     wiring::Wiring,
@@ -20,6 +21,7 @@ pub(super) struct Prepared {
     pub pipeline: Pipeline,
     pub wiring: Wiring,
     pub learned: Learned,
+    pub warnings: Vec<String>,
 }
 
 /// The part of the input that lies within what the state has learned.
@@ -63,11 +65,22 @@ fn connect(
     }
     let mut wiring = Wiring::connect(&mut pipeline, source.table())?;
     pipeline.decide(source.table().decisions.clone())?;
-    let learned = compare(&mut source, &mut pipeline, &mut wiring)?;
-    Ok(Prepared { source, pipeline, wiring, learned })
+    let notes =
+        options.notes.as_ref().map(|path| read_notes(path, options.reading.date_order)).transpose()?;
+    let notes = notes.unwrap_or_default();
+    let warnings = instructions::check(options, &notes, &pipeline)?;
+    let fresh = pipeline.instruct(&notes, options.cleaning);
+    let learned = compare(&mut source, &mut pipeline, &mut wiring, &fresh)?;
+    Ok(Prepared { source, pipeline, wiring, learned, warnings })
 }
 
-fn compare(source: &mut Source, pipeline: &mut Pipeline, wiring: &mut Wiring) -> Result<Learned, Error> {
+/// Steps that `fresh` notes are about count as revised, so that the results show them obeyed.
+fn compare(
+    source: &mut Source,
+    pipeline: &mut Pipeline,
+    wiring: &mut Wiring,
+    fresh: &Review,
+) -> Result<Learned, Error> {
     let (mut learned, mut overlap) = (Learned::default(), Overlap::default());
     let Some(last) = pipeline.last_time() else { return Ok(learned) };
     pipeline.ledger.catch_up(Some(last));
@@ -85,6 +98,7 @@ fn compare(source: &mut Source, pipeline: &mut Pipeline, wiring: &mut Wiring) ->
         };
         learned.revision = pipeline.ledger.revise(&overlap, is_combined);
     }
+    fresh.stretches().for_each(|(channel, times)| learned.revision.include(&overlap, channel, times));
     Ok(learned)
 }
 

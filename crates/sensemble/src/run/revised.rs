@@ -71,13 +71,13 @@ fn check(pipeline: &Pipeline, block: &Block, causal: bool) -> Result<Checked, Er
     for channel in pipeline.channels() {
         own.add_channel(channel.clone(), false);
     }
-    let mut checked = own.push(block)?.checked;
-    let network = own.engine().network();
+    own.instruct(pipeline.notes(), pipeline.review().cleaning);
+    let mut checked = own.advance(block)?.checked;
     if causal {
-        checked.episodes.extend(network.open_episodes());
+        checked.episodes.extend(own.open_episodes());
         return Ok(checked);
     }
-    Ok(network.hindsight(block, checked))
+    Ok(own.hindsight(block, checked, &|| true))
 }
 
 fn picked<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

@@ -6,12 +6,15 @@ use sensemble_engine::{
     targets::{Score, Target},
 };
 use sensemble_io::read::Table;
-use sensemble_pipeline::Pipeline;
+use sensemble_pipeline::{
+    Pipeline,
+    notes::{Action, Note},
+};
 use sensemble_report::plural;
 
 use super::{
-    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, Record,
-    SelfTest, Summary, TargetSummary, group_names::named,
+    ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, Learning, MemberSummary, NoteSummary,
+    Record, SelfTest, Summary, TargetSummary, group_names::named,
 };
 
 pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, causal: bool) -> Summary {
@@ -20,6 +23,9 @@ pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, cau
     let channel = |(channel, &tally): (&sensemble_engine::Channel, _)| ChannelSummary {
         name: channel.name.clone(),
         unit: channel.unit.clone(),
+        kind: channel.kind.name(),
+        quantity: channel.quantity,
+        place: channel.place,
         classes: channel.classes().map(Vec::from),
         tally,
         self_test: None,
@@ -44,6 +50,8 @@ pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, cau
         version: env!("CARGO_PKG_VERSION"),
         options: Learning { memory, seed, ..pipeline.learning().clone() },
         causal,
+        cleaning: pipeline.review().cleaning,
+        reviews: pipeline.notes().iter().map(|note| note_summary(note, pipeline, table)).collect(),
         start: record.span.map(|(first, _)| table.notation.text(first)),
         end: record.span.map(|(_, last)| table.notation.text(last)),
         steps: record.steps,
@@ -110,11 +118,28 @@ fn errors(score: Score) -> Errors {
     Errors { score, beats_naive: score.beats_naive() }
 }
 
+fn note_summary(note: &Note, pipeline: &Pipeline, table: &Table) -> NoteSummary {
+    let (start, end) = note.span(pipeline.clock(), pipeline.calendar());
+    let (action, value) = match note.action {
+        Action::Keep => ("keep", None),
+        Action::Remove => ("remove", None),
+        Action::Calibrated(error) => ("calibrated", Some(error)),
+    };
+    NoteSummary {
+        channel: note.channel.clone(),
+        start: note.start.map(|_| table.notation.text(start)),
+        end: note.end.map(|_| table.notation.text(end)),
+        action,
+        value,
+        comment: note.comment.clone(),
+    }
+}
+
 fn state_notes(table: &Table, record: &Record) -> impl Iterator<Item = String> {
     let (first, last) = record.span.unwrap_or_default();
     let revised = (record.revised > 0).then(|| {
         format!(
-            "The input adds or corrects readings in {} that the state had passed, from {}. They are checked and \
+            "The input or the notes add or correct readings in {} that the state had passed, from {}. They are checked and \
              in the results, where their cells replace the earlier ones, but the model does not go back to learn them",
             plural(record.revised, "step"),
             table.notation.text(first)

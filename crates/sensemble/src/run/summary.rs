@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use sensemble_core::{Place, Quantity};
 use sensemble_engine::network::{CheckedChannel, Flag};
 use sensemble_engine::targets::{ClassScore, Score};
 use sensemble_io::read::Account;
+use sensemble_pipeline::Cleaning;
 use serde::Serialize;
 
 use super::{Explained, Learning};
@@ -18,6 +20,9 @@ pub struct Summary {
     pub options: Learning,
     /// Whether flags and fills were made without hindsight.
     pub causal: bool,
+    /// Which readings gave way to estimates, and which gaps were filled.
+    #[serde(flatten)]
+    pub cleaning: Cleaning,
     /// The first step of the results.
     pub start: Option<String>,
     /// The last.
@@ -40,6 +45,8 @@ pub struct Summary {
     pub upsets: u64,
     /// The channels that were predicted.
     pub targets: Vec<TargetSummary>,
+    /// The notes that were obeyed, the state's too.
+    pub reviews: Vec<NoteSummary>,
     /// How the files were read.
     pub reading: Account,
     /// A sentence for each source whose clock seems off, with the option that corrects it.
@@ -52,6 +59,18 @@ pub struct Summary {
     pub files: Vec<String>,
 }
 
+/// A row of `--notes`, with its times as the results write them.
+#[derive(Clone, Debug, Serialize)]
+#[expect(missing_docs, reason = "the fields are the columns")]
+pub struct NoteSummary {
+    pub channel: String,
+    pub start: Option<String>,
+    pub end: Option<String>,
+    pub action: &'static str,
+    pub value: Option<f64>,
+    pub comment: String,
+}
+
 /// One channel.
 #[derive(Clone, Debug, Serialize)]
 pub struct ChannelSummary {
@@ -59,6 +78,13 @@ pub struct ChannelSummary {
     pub name: String,
     /// Its unit, if the file gave one.
     pub unit: Option<String>,
+    /// What its values stand for.
+    pub kind: &'static str,
+    /// What it measures, if that is known.
+    pub quantity: Option<Quantity>,
+    /// Where it is, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
     /// Its classes in the order of their numbers, if it holds classes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classes: Option<Vec<String>>,

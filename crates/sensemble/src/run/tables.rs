@@ -7,13 +7,14 @@ use sensemble_io::results::{Column, Folder, Kind, TableWriter, WriteError};
 use sensemble_learn::Task;
 use sensemble_pipeline::{Rows, rows::EpisodeRow};
 
-use super::{destination::Destination, fused::FusedSpool, predictions, trees, upsets};
+use super::{destination::Destination, estimates, fused::FusedSpool, predictions, trees, upsets};
 
 pub(super) struct Tables {
     destination: Destination,
     task: Task,
     cleaned: TableWriter,
     flags: TableWriter,
+    estimates: TableWriter,
     episodes: TableWriter,
     upsets: TableWriter,
     predictions: Option<TableWriter>,
@@ -32,6 +33,7 @@ impl Tables {
         Ok(Self {
             cleaned: destination.wide("cleaned", cleaned)?,
             flags: destination.wide("flags", channels.iter().map(|channel| (&channel.name, Kind::Code)))?,
+            estimates: estimates::create(&mut destination)?,
             episodes: destination.table("episodes", episodes)?,
             upsets: upsets::create(&mut destination)?,
             predictions: (!engine.targets().is_empty())
@@ -58,6 +60,7 @@ impl Tables {
             None => Column::of_times(&times[part]),
             Some(channel) => Column::Code(rows.flags(channel)[part].iter().map(|&flag| flag as u8).collect()),
         })?;
+        estimates::write(&mut self.estimates, rows)?;
         if let Some(table) = &mut self.predictions {
             table.write(times.len() * rows.targets.len(), |column, part| {
                 predictions::column(rows, task, column, part)
@@ -90,7 +93,7 @@ impl Tables {
         upsets::write(&mut self.upsets, &open, engine.channels())?;
         trees::write(engine, &mut self.destination)?;
         self.predictions.map(TableWriter::finish).transpose()?;
-        [self.cleaned, self.flags, self.episodes, self.upsets]
+        [self.cleaned, self.flags, self.estimates, self.episodes, self.upsets]
             .into_iter()
             .try_for_each(TableWriter::finish)?;
         Ok(self.destination.folder)

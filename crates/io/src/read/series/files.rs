@@ -7,11 +7,12 @@ use super::reader::read_whole;
 use crate::read::account::{Note, distinct};
 use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::layout::Hints;
+use crate::read::layout::{Axis, Hints};
+use crate::read::lists::Stations;
 use crate::read::options::ReadOptions;
 
-/// The files that hold tables, and a note on each of the others.
-pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>, Vec<Note>)> {
+/// The files that hold readings, those that list stations, and a note on each of the others.
+pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>, Vec<Stations>, Vec<Note>)> {
     let read = |input, date_order| read_whole(input, options, Hints { date_order, ..Hints::default() });
     let mut outcomes: Vec<_> = inputs.par_iter().map(|input| read(input, None)).collect();
     // A file of one day may not show its date order, while the next one does.
@@ -30,7 +31,13 @@ pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>,
     });
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     let has_table = outcomes.iter().any(Result::is_ok);
+    let is_timed = |outcome: &Result<Vec<File>>| outcome.iter().flatten().any(|file| file.axis != Axis::Rows);
+    let (has_time, mut stations) = (outcomes.iter().any(is_timed), Vec::new());
     for (outcome, input) in outcomes.into_iter().zip(inputs) {
+        if let Some(listed) = (has_time && !is_timed(&outcome)).then(|| Stations::read(input)).flatten() {
+            stations.push(listed);
+            continue;
+        }
         match outcome {
             Ok(file) => files.extend(file),
             Err(error) if input.found && has_table && error.kind == Refusal::NoTable => {
@@ -47,5 +54,5 @@ pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>,
         let cause = format!("no file with a time has a column `{column}`");
         return Err(ReadError::new(cause, "give --station-column a name as the header has it"));
     }
-    Ok((files, notes))
+    Ok((files, stations, notes))
 }

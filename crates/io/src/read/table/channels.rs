@@ -49,7 +49,7 @@ pub(super) fn channels(
 ) -> Result<Vec<ChannelData>> {
     let known: HashMap<&str, &Channel> = known.iter().map(|channel| (&*channel.name, channel)).collect();
     let mut names = names(series, decisions, &known, notes)?.into_iter();
-    let mut channels = Vec::with_capacity(names.len());
+    let (mut channels, declared) = (Vec::with_capacity(names.len()), &decisions.declared);
     for series in series {
         let step = own_step(&series.times).filter(|_| !series.held);
         for (column, name) in series.channels().zip(names.by_ref()) {
@@ -63,7 +63,8 @@ pub(super) fn channels(
             let (source, unit) = (prefix(series, decisions), column.unit.as_deref());
             let described = Description { name: &name, source, unit, kind, readings: &column.values };
             channels.push(ChannelData {
-                typed: earlier.map_or_else(|| Channel::infer(described), |&known| known.clone()),
+                typed: earlier
+                    .map_or_else(|| declared.channel(described), |&known| declared.amended(known.clone())),
                 source: series.source.clone(),
                 quantity: column.quantity.clone(),
                 zoned: zoned.contains(&series.source),
@@ -90,7 +91,10 @@ fn names(
     for series in series {
         for Column { quantity, unit, .. } in series.channels() {
             let name = dotted([prefix(series, decisions).unwrap_or_default(), quantity]);
-            let namesake = known.get(&*name).filter(|known| known.kind.is_linear());
+            let name = decisions.declared.name_of(&name).to_owned();
+            let is_open =
+                |known: &&&Channel| known.kind.is_linear() && decisions.declared.of(&name).unit.is_none();
+            let namesake = known.get(&*name).filter(is_open);
             let units = namesake.and_then(|known| known.unit.as_ref()).zip(unit.as_ref());
             let changed = units.filter(|(before, now)| !units::same(before, now));
             let is_other = changed.is_some() || !taken.insert(name.clone());

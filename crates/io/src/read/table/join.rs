@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
-use sensemble_core::{Calendar, Clock, Kind, Time};
+use sensemble_core::{Calendar, Clock, Kind, Place, Time};
 use sensemble_pipeline::decisions::{Decisions, Shift, Unfinished};
 use sensemble_pipeline::time::{Grid, Notation, Zone, duration_text};
 
@@ -18,6 +18,7 @@ use crate::read::account::{Account, Note, counted, distinct, some_of};
 use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
 use crate::read::layout::Axis;
+use crate::read::lists::read_sheet;
 use crate::read::options::ReadOptions;
 use crate::read::parse::names::dotted;
 use crate::read::series::{Column, File, Series, name_sources, read_files, stamps};
@@ -29,6 +30,8 @@ pub struct Readings {
     notation: Notation,
     /// The sources whose stamps had a zone.
     zoned: Vec<String>,
+    /// By source.
+    places: HashMap<String, Place>,
     account: Account,
     decisions: Decisions,
 }
@@ -40,8 +43,22 @@ impl Readings {
     }
 
     pub(super) fn of_inputs(inputs: &[Input], options: &ReadOptions) -> Result<Self> {
-        let (files, notes) = read_files(inputs, options)?;
-        Self::join(files, notes, options)
+        let (files, stations, notes) = read_files(inputs, options)?;
+        let mut readings = Self::join(files, notes, options)?;
+        let sources = distinct(readings.series.iter().map(|series| &series.source));
+        for stations in stations {
+            let (places, file) = (stations.places(&sources), &stations.file);
+            readings.account.notes.push(match places.len() {
+                0 => {
+                    Note::warning(format!("Left out {file}: it lists places, but of none of these stations"))
+                }
+                count => {
+                    Note::plain(format!("{file} gives the places of {}", counted(count as u64, "station")))
+                }
+            });
+            readings.places.extend(places);
+        }
+        Ok(readings)
     }
 
     pub(super) fn join(mut files: Vec<File>, mut notes: Vec<Note>, options: &ReadOptions) -> Result<Self> {
@@ -60,6 +77,9 @@ impl Readings {
         name_sources(&mut files, earlier.filter(|_| !options.is_another_source));
         decisions.notation = Some(notation);
         options.remember_in(&mut decisions);
+        if let Some(path) = &options.channels {
+            decisions.declared = read_sheet(path)?;
+        }
         // Of the offsets that the stamps bear, the least is the one without daylight saving.
         let standard_offset = files.iter().filter_map(|file| Some(file.offsets?.0)).min();
         decisions.found_zone =
@@ -98,7 +118,7 @@ impl Readings {
             notes.push(Note::plain(format!("{files} continue one another as {sources}")));
         }
         let account = Account { notes, files: accounts, ..Account::default() };
-        Ok(Self { series, notation, zoned: distinct(zoned), account, decisions })
+        Ok(Self { series, notation, zoned: distinct(zoned), places: HashMap::new(), account, decisions })
     }
 
     /// Puts the readings on a step. Of the options, only `step`, `completeness` and `shifts` matter here.
@@ -136,10 +156,16 @@ impl Readings {
         if grid.step < Clock::DAY && options.step.is_none() {
             account.notes.extend(notes::dates_alone(&self.series, &calendar));
         }
-        let channels =
+        let mut channels =
             channels::channels(&self.series, &self.zoned, &decisions, &options.known, &mut account.notes)?;
-        let resampler =
+        for channel in &mut channels {
+            channel.typed.place = channel.typed.place.or(self.places.get(&channel.source).copied());
+        }
+        let mut resampler =
             Resampler::new((grid, calendar), &mut self.series, &channels, &decisions, options.completeness);
+        for (channel, _) in channels.iter().zip(resampler.tracks()).filter(|pair| pair.1.own_step.is_some()) {
+            decisions.unfinished.entry(channel.name.clone()).or_default();
+        }
         Ok((Table { clock, notation, times: Vec::new(), channels, account, decisions }, resampler))
     }
 
