@@ -21,10 +21,28 @@ pub struct Sentinels {
 }
 
 impl Sentinels {
+    /// Takes note that the source seems to write `code` for "no reading", so that less evidence convicts it.
+    pub fn expect(&mut self, code: f64) {
+        if !self.is_known(code) {
+            self.found.push((code, if code <= -999.0 { CONVICTIONS } else { 0 }));
+        }
+    }
+
+    fn is_known(&self, value: f64) -> bool {
+        self.found.iter().any(|found| found.0 == value)
+    }
+
+    fn is_candidate(&self, value: f64) -> bool {
+        is_customary(value) || self.is_known(value)
+    }
+
     /// Takes note of the next values by their range alone, if that shows that none is a sentinel.
     pub fn passes(&mut self, least: f64, most: f64) -> bool {
         let (low, high) = self.range.unwrap_or((least, most));
-        if could_be(least) || could_be(most) {
+        if could_be(least)
+            || could_be(most)
+            || self.found.iter().any(|found| (least..=most).contains(&found.0))
+        {
             return self.range.is_some() && self.found.is_empty() && low <= least && most <= high;
         }
         self.range = Some((low.min(least), high.max(most))).filter(|range| range.0 <= range.1);
@@ -34,8 +52,10 @@ impl Sentinels {
     /// Turns the sentinels among the next `values` into NaN, and tells `report` of each.
     pub fn remove(&mut self, values: &mut [f64], is_direction: bool, mut report: impl FnMut(f64)) {
         let (mut low, mut high) = self.range.unwrap_or_else(|| {
-            let first =
-                values.iter().filter(|value| !value.is_nan() && !is_customary(**value)).take(FIRST_READINGS);
+            let first = values
+                .iter()
+                .filter(|value| !value.is_nan() && !self.is_candidate(**value))
+                .take(FIRST_READINGS);
             first.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &value| {
                 (low.min(value), high.max(value))
             })
@@ -44,7 +64,7 @@ impl Sentinels {
             if (low..=high).contains(value) && self.found.is_empty() || value.is_nan() {
                 continue;
             }
-            if !is_customary(*value) {
+            if !self.is_candidate(*value) {
                 (low, high) = (low.min(*value), high.max(*value));
             } else if self.convict(*value, low, high, is_direction) {
                 report(std::mem::replace(value, f64::NAN));
@@ -56,6 +76,10 @@ impl Sentinels {
     fn convict(&mut self, value: f64, low: f64, high: f64, is_direction: bool) -> bool {
         let far = match value {
             _ if is_direction => !(-180.0..=360.0).contains(&value),
+            // Fluxes of some hundreds below zero are common, and -999 beside them is still no reading.
+            ..=-999.0 => low > value * 0.75,
+            ..0.0 if self.is_known(value) => low > value / 2.0,
+            0.0.. if self.is_known(value) => high < value / 2.0,
             ..0.0 => low > value / 4.0,
             // Concentrations and pressures do reach 999, so it needs more evidence.
             ..1000.0 => low <= high && high < value / 8.0,

@@ -35,6 +35,10 @@ pub(super) enum Refusal {
         width: usize,
         count: usize,
     },
+    /// Another header begins a table with other columns. Each header has the name `time` in it.
+    NewHeader {
+        time: String,
+    },
     /// A column first came after the first page, so reading must start again with a survey of them all.
     LateColumn,
     /// This column turned out to name stations, so reading must start again.
@@ -53,7 +57,7 @@ impl ReadError {
 
     /// Whether the file has to be read as several tables, and so cannot be streamed.
     pub(super) fn is_several_tables(&self) -> bool {
-        matches!(self.kind, Refusal::SideBySide { .. })
+        matches!(self.kind, Refusal::SideBySide { .. } | Refusal::NewHeader { .. })
     }
 
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
@@ -63,6 +67,12 @@ impl ReadError {
     /// A library could not make sense of a container.
     pub(super) fn damaged(what: &str, error: impl fmt::Display) -> Self {
         Self::new(format!("not readable as {what}: {error}"), "export or copy the file again")
+    }
+
+    pub(super) fn new_header(time: &str, line: u64) -> Self {
+        let error =
+            Self::new("a second table with other columns begins here", "put each table in a file of its own");
+        error.on_line(line).of_kind(Refusal::NewHeader { time: time.into() })
     }
 
     pub(super) fn of_kind(self, kind: Refusal) -> Self {

@@ -42,6 +42,12 @@ pub(super) const EXPANSION: Limit = Limit {
 /// Up to this many unpacked bytes, [`EXPANSION`] does not apply.
 pub(super) const FREE_EXPANSION: usize = 128 << 20;
 
+pub(super) const ARCHIVED: Limit =
+    Limit { most: 100_000, what: "files in one archive", fix: "unpack it first" };
+
+pub(super) const HEADERS: Limit =
+    Limit { most: 100, what: "different headers in one file", fix: "export fewer tables at once" };
+
 pub(super) const WORKBOOK_BYTES: Limit =
     Limit { most: 2 << 30, what: "unpacked bytes in a workbook", fix: "save the sheet as CSV" };
 

@@ -158,3 +158,13 @@ fn a_request_to_stop_ends_the_reading() {
     refused(CLEAN, options.clone(), &["asked to stop"]);
     refused("{\"a\": 1}\n{\"a\": 2}\n", options, &["asked to stop"]);
 }
+
+#[test]
+fn a_stamp_a_number_and_a_word_are_split_at_the_commas() {
+    for cells in ["10:00,18.5,Good", "10:00:00,18,Good"] {
+        assert_eq!(
+            counts(&one(format!("time,a,note\n2024-01-30 {cells}\n2024-01-31 {cells}\n"))),
+            [("a", 2)]
+        );
+    }
+}

@@ -15,7 +15,6 @@ fn what_is_no_table() {
     says("name,colour\nrose,red\nleaf,green\n", &["no table of numbers"]);
     says([0x89, b'P', b'N', b'G', 0, 0, 0, 1, 2, 3], &["neither text nor a known container"]);
     says("time,a\nyesterday,1\ntoday,2\n", &["line 2", "`yesterday`", "--time-column none"]);
-    says(format!("{CLEAN}a,time\n"), &["line 5", "a second table"]);
     assert!(
         read(&["no/such.csv".into()], &ReadOptions::default())
             .unwrap_err()
@@ -64,6 +63,8 @@ fn files_that_cannot_be_joined() {
 #[test]
 fn limits() {
     says(format!("{CLEAN}{}", "1".repeat(40 << 20)), &["line 5", "bytes in one line"]);
+    says(format!("{CLEAN}{}\n{CLEAN}", "1,".repeat(9 << 20)), &["line 5", "bytes in one line"]);
+    says("2024-01-31 10:00,1.5 ".repeat(1 << 20), &["line 1", "bytes in one line"]);
     says("1,".repeat(100_001) + "\n", &["more than 100000 columns"]);
     says(
         minutes("sensor,value", 0..100_001, |row| format!("s{row},1")),

@@ -98,3 +98,13 @@ pub fn minutes(header: &str, rows: std::ops::Range<i64>, cells: impl Fn(i64) -> 
 pub fn keep(names: &[&str]) -> ReadOptions {
     ReadOptions { keep: names.iter().map(|name| name.to_string()).collect(), ..ReadOptions::default() }
 }
+
+/// `count` lines, each made from its number.
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|row| line(row) + "\n").collect()
+}
+
+/// Each channel's name and number of readings.
+pub fn counts(table: &Table) -> Vec<(&str, u64)> {
+    table.channels.iter().map(|channel| (channel.name.as_str(), channel.raw.count)).collect()
+}

@@ -1,10 +1,11 @@
 //! Splits delimited text as RFC 4180 says, and forgives what loggers and people do besides:
 //! padding around quotes, any line end, columns of spaces, and a stray quote, which stays text.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
+use super::aligned::Columns;
 use super::text::Text;
 use super::{Cell, Format, Opened, Page, Pages, separator};
 use crate::read::error::Result;
@@ -17,6 +18,7 @@ pub(super) const SPACES: u8 = b' ';
 const LONGEST_QUOTE: usize = 1 << 20;
 
 pub(super) fn open(text: Text) -> Result<Opened> {
+    text.check_lines()?;
     let separator = separator::find(&text.pending);
     let (name, decimal_comma) = match separator {
         b',' => ("commas".into(), Some(false)),
@@ -25,41 +27,48 @@ pub(super) fn open(text: Text) -> Result<Opened> {
         SPACES => ("spaces".into(), None),
         other => (format!("`{}`", other as char), None),
     };
-    let format = Format { description: format!("text separated by {name}"), named: false, decimal_comma };
+    let format = Format {
+        description: format!("text separated by {name}"),
+        named: false,
+        is_spaced: separator == SPACES,
+        decimal_comma,
+    };
     Ok((with(text, separator), format))
 }
 
 pub(super) fn with(text: Text, separator: u8) -> Box<dyn Pages> {
-    Box::new(Delimited { text, separator })
+    let columns = (separator == SPACES).then(|| Columns::of(&text.pending)).flatten().map(Arc::new);
+    Box::new(Delimited { text, splitter: Splitter { columns, ..Splitter::new(separator) } })
 }
 
 struct Delimited {
     text: Text,
-    separator: u8,
+    splitter: Splitter,
 }
 
 impl Pages for Delimited {
     fn fill(&mut self, page: &mut Page) -> Result<bool> {
+        self.text.check_lines()?;
         let Text { pending, ended, line, .. } = &mut self.text;
         let count = |byte, text: &str| memchr::memchr_iter(byte, text.as_bytes()).count();
         let mut taken = if *ended { pending.len() } else { pending.rfind('\n').map_or(0, |at| at + 1) };
         // Splitting can wait for another core, unless only splitting can tell where a row ends.
         if taken > 0 && count(b'"', &pending[..taken]).is_multiple_of(2) {
-            let (separator, mut first) = (self.separator, *line);
-            page.defer(move |text, page| {
-                Splitter::new(separator).split(text, true, &mut first, page).map(drop)
-            });
+            let (splitter, mut first) = (self.splitter.clone(), *line);
+            page.defer(move |text, page| splitter.split(text, true, &mut first, page).map(drop));
             *line += count(b'\n', &pending[..taken]) as u64;
         } else {
-            taken = Splitter::new(self.separator).split(pending, *ended, line, page)?;
+            taken = self.splitter.split(pending, *ended, line, page)?;
         }
         self.text.hand_over(taken, page);
         self.text.refill()
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Splitter {
     separator: u8,
+    columns: Option<Arc<Columns>>,
     ends_cell: [bool; 256],
 }
 
@@ -74,7 +83,7 @@ enum Quoted {
 impl Splitter {
     pub fn new(separator: u8) -> Self {
         let ends = |byte| [separator, b'\n', b'\r'].contains(&byte) || (separator == SPACES && byte == b'\t');
-        Self { separator, ends_cell: std::array::from_fn(|byte| ends(byte as u8)) }
+        Self { separator, columns: None, ends_cell: std::array::from_fn(|byte| ends(byte as u8)) }
     }
 
     /// Pushes the whole rows of `text`, which is to become the page's source. Returns their length.
@@ -93,6 +102,13 @@ impl Splitter {
                 page.abandon_row();
                 break;
             };
+            let is_uneven = |columns: &&Arc<Columns>| columns.len() != page.open_cells();
+            if let Some(cells) =
+                self.columns.as_ref().filter(is_uneven).and_then(|columns| columns.cells(&text[taken..end]))
+            {
+                page.abandon_row();
+                cells.into_iter().for_each(|cell| page.push_source(taken + cell.start..taken + cell.end));
+            }
             page.end_row(*line);
             (taken, *line) = (end, *line + lines);
         }

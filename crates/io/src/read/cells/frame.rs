@@ -12,7 +12,7 @@ use crate::results::Column;
 
 pub(super) fn open(frame: &Arc<Frame>) -> Result<Opened> {
     COLUMNS.check(frame.columns.len())?;
-    let format = Format { description: "a data frame".into(), named: true, decimal_comma: None };
+    let format = Format { description: "a data frame".into(), named: true, ..Format::default() };
     Ok((Box::new(Rows { frame: frame.clone(), next: 0 }), format))
 }
 

@@ -1,17 +1,22 @@
-//! From paths to bytes: folders, standard input and gzip.
+//! From paths to bytes: folders, standard input, zip archives and gzip.
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
 use crate::Frame;
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::limits::{EXPANSION, FREE_EXPANSION};
+use crate::read::limits::{ARCHIVED, EXPANSION, FREE_EXPANSION};
+
+/// How a zip archive begins, and so an xlsx or ods workbook.
+pub const ZIP: &[u8] = b"PK\x03\x04";
 
 /// One file, which can be opened any number of times.
 #[derive(Clone, Default)]
@@ -20,6 +25,10 @@ pub struct Input {
     pub name: String,
     /// Whether it was found in a folder, where it may well be no table.
     pub found: bool,
+    /// Whether it is a small file beside a far larger one in an archive, and so likely to describe that.
+    pub is_minor: bool,
+    /// The only lines to read, of a file that holds several tables.
+    pub lines: Option<Arc<[Range<u64>]>>,
     path: PathBuf,
     /// Its content, if it is a table in memory and no file.
     pub frame: Option<Arc<Frame>>,
@@ -36,7 +45,48 @@ impl Input {
             frame: Some(frame.clone()),
             ..Self::default()
         };
-        Ok(files.into_iter().chain(frames.iter().map(input)).collect())
+        let mut tables = Vec::new();
+        for file in files {
+            match file.members().map_err(|error| error.in_file(&file.name))? {
+                Some(members) => tables.extend(members),
+                None => tables.push(file),
+            }
+        }
+        Ok(tables.into_iter().chain(frames.iter().map(input)).collect())
+    }
+
+    /// The files in it, unpacked, if it is a zip archive and no workbook.
+    fn members(&self) -> Result<Option<Vec<Self>>> {
+        /// How many times smaller than the largest member a minor one is.
+        const MINOR: u64 = 20;
+        let file = self.file()?;
+        let packed = file.metadata().map_err(unreadable)?.len() as usize;
+        let archive = (self.magic()? == ZIP).then(|| ZipArchive::new(file).ok()).flatten();
+        let is_workbook = |archive: &ZipArchive<File>| {
+            ["[Content_Types].xml", "xl/workbook.xml", "mimetype"]
+                .iter()
+                .any(|name| archive.index_for_name(name).is_some())
+        };
+        let Some(mut archive) = archive.filter(|archive| !is_workbook(archive)) else { return Ok(None) };
+        ARCHIVED.check(archive.len())?;
+        let (mut members, mut unpacked) = (Vec::new(), 0);
+        for index in 0..archive.len() {
+            let member =
+                archive.by_index(index).map_err(|error| ReadError::damaged("a zip archive", error))?;
+            let (name, size) = (String::from_utf8_lossy(member.name_raw()).into_owned(), member.size());
+            if member.is_file() && !name.rsplit('/').next().is_some_and(is_hidden) {
+                unpacked = (size as usize).saturating_add(unpacked);
+                check_expansion(packed, unpacked)?;
+                // One byte more lets the archive reach its end, where it checks its sum.
+                let copy = Self::copy_of(&format!("{}/{name}", self.name), member.take(size + 1));
+                members.push((copy.map_err(|error| ReadError::damaged("a zip archive", error))?, size));
+            }
+        }
+        members.sort_by_cached_key(|member| in_counting_order(&member.0.name));
+        let found = self.found || members.len() > 1;
+        let largest = members.iter().map(|member| member.1).max();
+        let member = |(copy, size)| Self { found, is_minor: largest > Some(size * MINOR), ..copy };
+        Ok(largest.map(|_| members.into_iter().map(member).collect()))
     }
 
     /// The files that `paths` stand for, each once.
@@ -71,14 +121,13 @@ impl Input {
         if !metadata.is_dir() {
             return Ok(vec![Self::copy_of(name, File::open(path)?)?]);
         }
-        let hidden = |name: &str| name.starts_with('.') || name.starts_with("~$");
         let entries = WalkDir::new(path)
             .follow_links(true)
             .sort_by_key(|entry| in_counting_order(&entry.file_name().to_string_lossy()))
             .into_iter()
             .filter_entry(|entry| {
                 let results = entry.path().join(crate::results::MANIFEST).exists();
-                entry.depth() == 0 || !(results || hidden(&entry.file_name().to_string_lossy()))
+                entry.depth() == 0 || !(results || is_hidden(&entry.file_name().to_string_lossy()))
             })
             .collect::<Result<Vec<_>, _>>()?;
         let files = entries.into_iter().filter(|entry| entry.file_type().is_file());
@@ -90,6 +139,11 @@ impl Input {
         io::copy(&mut pipe, &mut copy)?;
         let copy = copy.into_temp_path();
         Ok(Self { name: name.into(), path: copy.to_path_buf(), _copy: Some(copy.into()), ..Self::default() })
+    }
+
+    /// The same file, of which only `lines` are read.
+    pub fn only(&self, lines: Vec<Range<u64>>) -> Self {
+        Self { lines: Some(lines.into()), ..self.clone() }
     }
 
     /// The file as it lies on disk.
@@ -145,6 +199,10 @@ pub fn check_expansion(packed: usize, unpacked: usize) -> Result<()> {
 pub fn unreadable(error: io::Error) -> ReadError {
     let error = ReadError::new(format!("cannot be opened: {error}"), "check the path and its permissions");
     ReadError { kind: Refusal::Unreadable, ..error }
+}
+
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("~$")
 }
 
 /// Sorts `part2` before `part10`.

@@ -13,7 +13,7 @@ pub(super) fn fits(head: &str) -> bool {
 }
 
 pub(super) fn open(text: Text) -> Opened {
-    let format = Format { description: "InfluxDB line protocol".into(), named: true, decimal_comma: None };
+    let format = Format { description: "InfluxDB line protocol".into(), named: true, ..Format::default() };
     (Box::new(LineProtocol { text, named: false }), format)
 }
 

@@ -1,13 +1,13 @@
 //! What a cell looks like, before anything is known of its column.
 
-use super::Cell;
+use super::page::Cell;
 use crate::read::parse::{number, time, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
     /// Empty, or a word for "no reading".
     Missing,
-    /// With or without a unit.
+    /// With or without a unit, a footnote mark or a sign such as `<`.
     Number,
     /// A date, with or without a time of day.
     Stamp,
@@ -23,7 +23,9 @@ impl Look {
             Cell::Text(text) if number::plain(text, b'.').is_some() => Self::Number,
             Cell::Text(text) if time::is_iso(text) => Self::Stamp,
             Cell::Text(text) if words::is_marker(text) => Self::Missing,
-            Cell::Text(text) if number::written(text, false).is_some() => Self::Number,
+            Cell::Text(text) if number::written(number::Annotated::of(text).number, false).is_some() => {
+                Self::Number
+            }
             Cell::Text(text) if time::is_stamp(text) => Self::Stamp,
             Cell::Text(_) => Self::Text,
         }

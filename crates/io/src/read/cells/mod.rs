@@ -1,6 +1,7 @@
 //! From bytes to a grid of cells. Every container gives the same [`Page`]s, and no later stage
 //! knows which it was.
 
+mod aligned;
 mod delimited;
 mod frame;
 pub(super) mod input;
@@ -11,6 +12,7 @@ mod look;
 mod page;
 mod parquet;
 mod row;
+mod section;
 mod separator;
 mod text;
 mod typed;
@@ -40,6 +42,8 @@ pub(super) struct Format {
     pub description: String,
     /// Whether the first row is known to be the header.
     pub named: bool,
+    /// Whether spaces separate its cells, so that any line of prose falls into cells too.
+    pub is_spaced: bool,
     /// What its separator suggests that `1,234` means.
     pub decimal_comma: Option<bool>,
 }
@@ -50,12 +54,17 @@ pub(super) type Opened = (Box<dyn Pages>, Format);
 ///
 /// `survey` asks one that has no header to look for its columns in the whole file, and not on the first page.
 pub(super) fn open(input: &Input, options: &ReadOptions, survey: bool) -> Result<Opened> {
+    let (pages, format) = open_whole(input, options, survey)?;
+    Ok((if let Some(lines) = &input.lines { section::of(pages, lines.clone()) } else { pages }, format))
+}
+
+fn open_whole(input: &Input, options: &ReadOptions, survey: bool) -> Result<Opened> {
     if let Some(table) = &input.frame {
         return frame::open(table);
     }
     match input.magic()?.as_slice() {
         b"PAR1" => return guarded("Parquet", || parquet::open(input)),
-        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
+        input::ZIP | b"\xd0\xcf\x11\xe0" => {
             return guarded("a workbook", || workbook::open(input, options));
         }
         _ => {}

@@ -1,7 +1,7 @@
 //! The cells of one row, as the later stages look at them.
 
 use super::page::{OTHER, Other, Slot};
-use super::{Cell, Page, Typed};
+use super::{Cell, Look, Page, Typed};
 use crate::read::parse::{number, words};
 
 /// One row of a page.
@@ -107,10 +107,20 @@ impl<'a> Row<'a> {
     pub fn is_comment(self) -> bool {
         let Cell::Text(text) = self.get(0) else { return false };
         match text.as_bytes() {
-            [b'#', ..] => !words::is_marker(text),
+            [b'#', ..] => text.len() <= 3 || !words::is_marker(text),
             [b'`', b'`', b'`', ..] | [b'/', b'/', ..] => self.used() == 1,
             _ => false,
         }
+    }
+
+    /// Whether it could be a row of readings in some table: it has a stamp, or more numbers than words.
+    pub fn looks_like_readings(self) -> bool {
+        let mut lead = 0;
+        let has_stamp = self.cells().map(Look::of).any(|look| {
+            lead += i32::from(look == Look::Number) - i32::from(look == Look::Text);
+            look == Look::Stamp
+        });
+        (has_stamp || lead > 0) && !self.is_comment()
     }
 
     /// Its cells as one line, for messages and for searching.

@@ -60,8 +60,7 @@ impl Text {
         if head.clone().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count() * 16
             > head.len()
         {
-            let fix =
-                "give CSV or other delimited text, gzip, xls, xlsx, Parquet, JSON Lines or line protocol";
+            let fix = "give CSV or other delimited text, gzip, zip, xls, xlsx, Parquet, JSON Lines or line protocol";
             return Err(
                 ReadError::new("this is neither text nor a known container", fix).of_kind(Refusal::NoTable)
             );
@@ -92,6 +91,17 @@ impl Text {
         self.ended = self.raw.len() < self.stretch.max(self.pending.len());
         self.pending.reserve(self.decoder.max_utf8_buffer_length(self.raw.len()).unwrap_or(0));
         let _ = self.decoder.decode_to_string(&self.raw, &mut self.pending, self.ended);
+    }
+
+    /// Refuses if a pending line is too long, before its cells can give a less telling reason.
+    pub fn check_lines(&self) -> Result<()> {
+        if self.pending.len() > LINE_BYTES.most {
+            for (text, line) in self.pending.split('\n').zip(self.line..) {
+                let longest = text.split('\r').map(str::len).max().unwrap_or(0);
+                LINE_BYTES.check(longest).map_err(|error| error.on_line(line))?;
+            }
+        }
+        Ok(())
     }
 
     /// Refuses if the unfinished record that is pending has grown too long, and else reads on.
@@ -128,6 +138,7 @@ impl Text {
 
     /// Hands over whole lines. Each that is neither blank nor a comment is a record.
     pub fn take_lines(&mut self, page: &mut Page) -> Result<Vec<Record>> {
+        self.check_lines()?;
         self.take_records(page, |text, ended, line| {
             let (mut records, mut start) = (Vec::new(), 0);
             // A carriage return at the very end may be half of a line end.

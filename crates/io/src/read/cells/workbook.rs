@@ -26,8 +26,8 @@ pub(super) fn open(input: &Input, options: &ReadOptions) -> Result<Opened> {
     let mut book =
         calamine::open_workbook_auto_from_rs(Stoppable(Cursor::new(bytes.as_slice()), &options.stop))
             .map_err(|_| {
-                let fix = "unpack it if it is a zip archive; otherwise save it again, without a password";
-                ReadError::new("not readable as a workbook", fix).of_kind(Refusal::NoTable)
+                let fix = "save or copy it again, without a password";
+                ReadError::new("not readable as a workbook or a zip archive", fix).of_kind(Refusal::NoTable)
             })?;
     let names = book.sheet_names();
     let mut best: Option<(usize, &String, Range<Data>)> = None;

@@ -6,20 +6,27 @@ use crate::read::parse::{names::Name, units::unbracketed};
 use sensemble_core::unit::is_unit;
 use std::collections::HashMap;
 
+/// Words that prose has and no column is named.
+const JOINERS: &str = "the of and for from with are is by was were on";
+
 /// What the rows of readings have in common.
 pub struct Body {
     /// The usual number of cells in a row.
-    width: usize,
+    pub width: usize,
     /// The greatest, in a ragged table.
     pub reach: usize,
     /// The columns that mostly hold numbers or stamps.
-    values: Vec<usize>,
+    pub values: Vec<usize>,
     /// The column that has a stamp in most rows.
-    stamps: Option<usize>,
+    pub stamps: Option<usize>,
+    /// Whether the first column mostly holds words.
+    is_labelled: bool,
+    /// Whether spaces separate the cells.
+    pub is_spaced: bool,
 }
 
 impl Body {
-    pub fn of(rows: &[Row]) -> Option<Self> {
+    pub fn of(rows: &[Row], is_spaced: bool) -> Option<Self> {
         let (mut counts, mut widths) = (Vec::<[usize; 4]>::new(), HashMap::<usize, usize>::new());
         let mut with_values = 0;
         for row in rows.iter().filter(|row| !row.is_comment()) {
@@ -51,7 +58,15 @@ impl Body {
         let filled = rows.iter().filter(|row| row.used() > 0 && !row.is_comment()).count();
         let in_line = values.iter().map(|&column| count(column, Look::Number)).max().unwrap_or(0);
         let is_prose = stamps.is_none() && in_line * 3 < filled && values.len() * 2 < width;
-        (!values.is_empty() && !is_prose).then_some(Self { width, reach, values, stamps })
+        let is_labelled = count(0, Look::Text) * 2 >= with_values;
+        (!values.is_empty() && !is_prose).then_some(Self {
+            width,
+            reach,
+            values,
+            stamps,
+            is_labelled,
+            is_spaced,
+        })
     }
 
     fn count(&self, row: Row, wanted: impl Fn(Look) -> bool) -> usize {
@@ -67,7 +82,11 @@ impl Body {
             None => {
                 let (values, words) =
                     (self.count(row, Look::is_value), self.count(row, |look| look == Look::Text));
-                values > words && !Name::new(&row.get(self.values[0]).text()).mentions_time()
+                let is_setting = !self.is_labelled && Look::of(row.get(0)) == Look::Text;
+                values > words
+                    && (words == 0 || values * 2 >= self.values.len())
+                    && !is_setting
+                    && !Name::new(&row.get(self.values[0]).text()).mentions_time()
             }
         }
     }
@@ -103,7 +122,8 @@ impl Body {
             distinct(row.cells().take(self.reach + 1).map(Cell::text).filter(|name| !name.is_empty()));
         let worth = |name: &str| match Look::of(Cell::Text(name)) {
             _ if is_type(name) => 0.0,
-            Look::Text if Name::new(name).is_time() => 1.75,
+            // `TS` is as often the unit under `TIMESTAMP`.
+            Look::Text if name != "TS" && Name::new(name).is_time() => 1.75,
             Look::Text if !is_unit(unbracketed(name)) && !name.ends_with(':') => 1.0,
             Look::Text | Look::Number => 0.5,
             Look::Missing => 0.25,
@@ -118,13 +138,64 @@ impl Body {
         let filled = row.cells().filter(|cell| !cell.is_empty()).count();
         let fits = filled * 2 >= self.values.len() && row.len() + 1 >= self.width.min(self.values.len() + 1);
         let aligned = !row.is_comment() || row.len().abs_diff(self.width) <= 1;
-        if !((is_wordy || is_label_row) && fits && aligned) {
+        if !((is_wordy || is_label_row) && fits && aligned) || self.is_remark(row) {
             return 0.0;
         }
-        let score = names.iter().map(|name| worth(name)).sum::<f64>()
-            - row.used().saturating_sub(self.reach + 1) as f64;
+        // Names may well outnumber the cells of rows that leave their last ones out.
+        let surplus =
+            if row.is_comment() || values > 0 { row.used().saturating_sub(self.reach + 1) } else { 0 };
+        let score = names.iter().map(|name| worth(name)).sum::<f64>() - surplus as f64;
         let remark = row.is_comment() && row.get(0) != Cell::Text("#");
         if remark { score * 0.6 } else { score }
+    }
+
+    /// Whether a row is prose or describes the station, though it has words where names would be.
+    fn is_remark(&self, row: Row) -> bool {
+        let is_number = |cell: &Cell| Look::of(*cell).is_value();
+        let over_time = row.get(self.stamps.unwrap_or(0));
+        let names_time = over_time.is_empty()
+            || row
+                .cells()
+                .take(self.stamps.map_or(usize::MAX, |column| column + 2))
+                .any(|cell| Name::new(&cell.text()).mentions_time());
+        let words = row.cells().filter(|cell| Look::of(*cell) == Look::Text).count();
+        let has_fraction = row.cells().filter(is_number).any(|cell| cell.text().contains(['.', ',']));
+        let has_values = if row.is_comment() {
+            row.cells().any(|cell| is_number(&cell))
+        } else {
+            has_fraction && words > 1
+        };
+        let is_prose = || {
+            let text = row.text();
+            let joiners = row.cells().filter(|cell| JOINERS.split(' ').any(|word| cell.text() == word));
+            let is_title = text.starts_with('[') && text.find(']') == Some(text.len() - 1) && row.len() > 1;
+            let has_key = row.cells().take(row.len() - 1).any(|cell| cell.text().ends_with([':', '=']));
+            let cells = self.header_cells(row).len() - usize::from(row.get(0) == Cell::Text("#"));
+            is_title || has_key || joiners.count() > 0 || cells > self.reach + 1
+        };
+        let is_note = row.is_comment()
+            && row.cells().any(|cell| Look::of(cell) == Look::Stamp || cell.text().ends_with(':'));
+        is_note || (has_values && !names_time) || (self.is_spaced && is_prose())
+    }
+
+    /// Whether a row is a setting such as `Range = 120 mS/cm`, which no header stands above.
+    pub fn is_setting(&self, row: Row) -> bool {
+        self.is_spaced && !row.is_comment() && row.text().contains(" =")
+    }
+
+    /// A row's texts. Between spaces, a unit in brackets goes with the name before it.
+    fn header_cells(&self, row: Row) -> Vec<String> {
+        let mut cells = texts(row);
+        if self.is_spaced && cells.len() > self.width {
+            cells.dedup_by(|unit, name| {
+                let is_unit = unit.starts_with(['(', '[']) && !name.ends_with([')', ']']);
+                if is_unit {
+                    *name = format!("{name} {unit}");
+                }
+                is_unit
+            });
+        }
+        cells
     }
 
     /// Whether `lower` only names the time and gives the units of the names in `upper`.
@@ -139,7 +210,7 @@ impl Body {
 
     /// The names in a header row, lined up with the body's columns.
     pub fn names(&self, header: Row, body: &[Row]) -> Vec<String> {
-        let mut names = texts(header);
+        let mut names = self.header_cells(header);
         if header.is_comment() && (names[0] != "#" || names.len() > self.width) {
             names[0] = names[0].trim_start_matches('#').trim().into();
             if names[0].is_empty() && names.len() > self.width {
@@ -162,7 +233,7 @@ impl Body {
 }
 
 /// A type as USGS RDB (`14n`) or a database writes it.
-fn is_type(text: &str) -> bool {
+pub fn is_type(text: &str) -> bool {
     let width = text.strip_suffix(['s', 'n', 'd']).is_some_and(|width| width.parse::<u8>().is_ok());
     width
         || matches!(text, "string" | "double" | "long" | "float" | "int" | "boolean")

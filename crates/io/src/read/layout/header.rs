@@ -4,15 +4,16 @@
 //! then the row above it that does most to tell its columns apart.
 
 use super::body::{Body, texts};
-use crate::read::account::distinct;
-use crate::read::cells::{Cell, Look, Page, Row};
+use super::naming::{complete, declared, row_of_names, row_of_units};
+use super::preamble;
+use crate::read::cells::{Cell, Format, Page, Row};
 use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::parse::{
-    names::{Name, make_unique},
-    units::unbracketed,
+    names::make_unique,
+    units::{in_brackets, unbracketed},
     words,
 };
-use sensemble_core::unit::{is_unit, unit_in};
+use sensemble_core::unit::unit_in;
 
 /// The top of a table.
 pub struct Header {
@@ -27,8 +28,8 @@ pub struct Header {
     pub line: Option<u64>,
     /// The lines above the names.
     pub preamble: Vec<String>,
-    /// The lines between the names and the body.
-    pub descriptions: Vec<u64>,
+    /// The lines between the names and the body, with their text.
+    pub descriptions: Vec<(u64, String)>,
     /// The body's first row within the page.
     pub body: usize,
 }
@@ -43,20 +44,39 @@ pub fn sample(page: &Page, first: usize) -> Vec<Row<'_>> {
     page.rows(first).enumerate().take_while(within_budget).map(|pair| pair.1).collect()
 }
 
+/// The rows at the top of a page that need not be looked at: comments, and most of a very long preamble.
+fn lead_in(page: &Page) -> usize {
+    /// So many rows of readings together are a table, and so many lines above them may be its header.
+    const RUN: usize = 16;
+    const LONG_PREAMBLE: usize = 100;
+    let comments = page.rows(0).take_while(|row| row.is_comment() || row.used() == 0).count();
+    let mut run = 0;
+    let in_table = page.rows(comments).position(|row| {
+        run = if row.looks_like_readings() { run + 1 } else { 0 };
+        run == RUN
+    });
+    let preamble = in_table.map_or(0, |last| last + 1 - RUN);
+    let is_wordy =
+        || page.rows(comments).take(preamble).filter(|row| row.looks_like_readings()).count() * 4 < preamble;
+    comments + if preamble > LONG_PREAMBLE && is_wordy() { preamble - RUN } else { 0 }
+}
+
+/// Whether some rows are a header with the name `time` and its first readings. Two columns may be `key,value` lines.
+fn begins_table(rows: &[Row], time: Cell) -> bool {
+    let is_under = |row: &Row| row.looks_like_readings() && row.len() == rows[0].len() && row.len() > 2;
+    rows[0].cells().any(|cell| cell == time)
+        && !rows[0].looks_like_readings()
+        && rows[1..].iter().all(is_under)
+}
+
 impl Header {
-    /// `named` says that the container put the names in the first row.
-    pub fn find(page: &Page, named: bool) -> Result<Self> {
-        let skipped = if named {
-            0
-        } else {
-            page.rows(0).take_while(|row| row.is_comment() || row.used() == 0).count()
-        };
-        let rows: Vec<Row> = page.rows(0).take(skipped).chain(sample(page, skipped)).collect();
-        if named {
-            let names = rows.first().map(|row| texts(*row)).unwrap_or_default();
-            return Ok(Self::new(names, Vec::new(), None, 1));
+    pub fn find(page: &Page, format: &Format) -> Result<Self> {
+        if format.named {
+            return Ok(Self::new(page.rows(0).next().map(texts).unwrap_or_default(), Vec::new(), &[], 1));
         }
-        let Some(body) = Body::of(&rows) else {
+        let skipped = lead_in(page);
+        let rows: Vec<Row> = page.rows(0).take(skipped).chain(sample(page, skipped)).collect();
+        let Some(body) = Body::of(&rows[skipped..], format.is_spaced) else {
             let (cause, fix) = match rows.iter().filter(|row| row.used() > 0).count() {
                 0 => ("the file is empty", "export it again"),
                 1 => ("there are no rows of readings under the header", "export it again, with data"),
@@ -64,51 +84,48 @@ impl Header {
             };
             return Err(ReadError::new(cause, fix).of_kind(Refusal::NoTable));
         };
-        let start = body.start(&rows);
-        let above = (0..start).rev().filter(|&index| rows[index].used() > 0).take(12);
-        let scored =
-            above.map(|index| (index, body.score_as_header(rows[index]))).filter(|pair| pair.1 > 0.0);
-        let best = scored.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|pair| pair.0);
-        let best =
-            best.map(|at| if at > 0 && body.names_units(rows[at - 1], rows[at]) { at - 1 } else { at });
-        let Some(at) = best.or_else(|| counts_columns(rows[start]).then_some(start)) else {
-            let mut header = Self::new(vec![String::new(); body.reach], Vec::new(), None, start);
-            header.preamble = lines(&rows[..start]);
-            return Ok(header);
+        let start = skipped + body.start(&rows[skipped..]);
+        let Some(at) = row_of_names(&body, &rows, start) else {
+            let (names, units) = declared(&body, &rows[..start], rows[start])
+                .into_iter()
+                .map(|column| (column.name, column.unit.unwrap_or_default()))
+                .unzip();
+            return Ok(Self::new(names, units, &rows[..start], start));
         };
         // A logger that restarts writes its header again, and the table began with the first.
         let at = (0..at).find(|&index| rows[index].cells().eq(rows[at].cells())).unwrap_or(at);
+        if let Some(time) = body.stamps.map(|column| rows[at].get(column)).filter(|name| !name.is_empty())
+            && rows[..at].windows(3).any(|run| begins_table(run, time))
+        {
+            return Err(ReadError::new_header(&time.text(), rows[at].line));
+        }
         let start = (at + 1..start).find(|&index| body.holds_readings(rows[index])).unwrap_or(start);
         let described = (at + 1..start).rfind(|&index| body.describes(rows[index])).unwrap_or(at);
         let below: Vec<Row> = rows[at + 1..=described].iter().copied().filter(|row| row.used() > 0).collect();
         let mut names = body.names(rows[at], &rows[start..]);
-        let unit_count = |row: &&Row| row.cells().filter(|cell| is_unit(unbracketed(&cell.text()))).count();
-        let unit_row = below.iter().rev().max_by_key(unit_count).filter(|row| unit_count(row) > 0);
-        let mut units = unit_row.map(|row| texts(*row)).unwrap_or_default();
+        let mut units = row_of_units(&body, &rows[..at], rows.get(at + 1..start).unwrap_or_default(), &below);
         for (column, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
             let from_below = below.iter().map(|row| row.get(column).text()).find(|text| !text.is_empty());
             *name = from_below.unwrap_or_default().into();
             units.get_mut(column).map(String::clear);
         }
-        // Names that repeat are told apart by the row of groups above them, or by the row below.
-        if let Some(groups) = at.checked_sub(1).map(|above| rows[above]).filter(|row| !row.is_comment()) {
-            qualify(&mut names, groups, |group, name| format!("{group}.{name}"));
-        }
-        if let Some(&parts) = below.first() {
-            qualify(&mut names, parts, |part, name| format!("{name}.{part}"));
-        }
-        let mut header = Self::new(names, units, Some(rows[at].line), described + 1);
-        header.preamble = lines(&rows[..at]);
-        header.descriptions = below.iter().map(|row| row.line).collect();
+        let top = at - complete(&mut names, &body, &rows[..at], below.first().copied());
+        let mut header = Self::new(names, units, &rows[..top], described + 1);
+        header.least_width = header.least_width.min(body.width);
+        header.line = Some(rows[at].line);
+        header.descriptions = below.iter().map(|row| (row.line, row.text())).collect();
         Ok(header)
     }
 
-    fn new(mut names: Vec<String>, units: Vec<String>, line: Option<u64>, body: usize) -> Self {
+    fn new(mut names: Vec<String>, units: Vec<String>, above: &[Row], body: usize) -> Self {
+        let preamble: Vec<String> =
+            above.iter().map(|row| row.text()).filter(|line| !line.is_empty()).collect();
         let named: Vec<bool> = names.iter().map(|name| !name.is_empty()).collect();
         let unit = |(column, name): (usize, &String)| {
             let given =
                 units.get(column).map(|unit| unbracketed(unit)).filter(|unit| !words::is_marker(unit));
-            given.or_else(|| unit_in(name)).map(String::from)
+            let in_legend = || preamble::unit_in_legend(&preamble, name).filter(|_| !name.is_empty());
+            given.or_else(|| unit_in(name)).or_else(|| in_brackets(name)).or_else(in_legend).map(String::from)
         };
         let units = names.iter().enumerate().map(unit).collect();
         for (column, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
@@ -116,7 +133,27 @@ impl Header {
         }
         make_unique(&mut names);
         let least_width = named.iter().rposition(|&named| named).map_or(names.len(), |last| last + 1);
-        Self { names, least_width, named, units, line, preamble: Vec::new(), descriptions: Vec::new(), body }
+        Self { names, least_width, named, units, line: None, preamble, descriptions: Vec::new(), body }
+    }
+
+    /// Whether a row is one of the header's again.
+    pub fn is_repeated_in(&self, row: Row) -> bool {
+        let mut names = self.names.iter().zip(&self.named).enumerate().filter(|(_, (_, named))| **named);
+        let is_around = |text| {
+            self.descriptions.iter().map(|line| &line.1).chain(&self.preamble).any(|line| *line == text)
+        };
+        self.line.is_some()
+            && row.used() > 0
+            && (names.all(|(column, (name, _))| row.get(column).text() == *name) || is_around(row.text()))
+    }
+
+    /// Whether the header says that readings sum up the interval before their stamp: in a sentence, or in a
+    /// logger's row that tells how each column was processed.
+    pub fn marks_interval_end(&self) -> bool {
+        let is_processing = |line: &str| line.split(' ').any(|word| ["Avg", "Tot", "WVc"].contains(&word));
+        // That row comes under the units.
+        self.descriptions.iter().skip(1).any(|line| is_processing(&line.1))
+            || self.preamble.iter().any(|line| preamble::marks_interval_end(line))
     }
 
     /// The same for files with the same columns, in any order.
@@ -126,42 +163,5 @@ impl Header {
         let mut names: Vec<&str> = names.map(|pair| pair.0.as_str()).collect();
         names.sort_unstable();
         names.join("\t")
-    }
-}
-
-fn lines(rows: &[Row]) -> Vec<String> {
-    rows.iter().map(|row| row.text()).filter(|line| !line.is_empty()).collect()
-}
-
-/// Whether a row is `0,1,2` or `1,2,label`, as pandas names columns that have no names.
-fn counts_columns(row: Row) -> bool {
-    let numbers: Vec<Cell> = row.cells().filter(|cell| Look::of(*cell) == Look::Number).collect();
-    let counts_from =
-        |first: usize| numbers.iter().zip(first..).all(|(cell, column)| cell.text() == column.to_string());
-    let has_name = row.cells().any(|cell| Look::of(cell) == Look::Text);
-    numbers.len() > 2 && (counts_from(0) || (has_name && counts_from(1)))
-}
-
-/// Joins each name with the label of its column in `labels`, if only that makes the names differ.
-/// An empty label goes on from the left, as a merged cell does.
-fn qualify(names: &mut Vec<String>, labels: Row, join: impl Fn(&str, &str) -> String) {
-    let repeats = |names: &[String]| {
-        let given = names.iter().filter(|name| !name.is_empty());
-        given.clone().count() > distinct(given).len()
-    };
-    let mut label = String::new();
-    let qualified = names.iter().enumerate().map(|(column, name)| {
-        if !labels.get(column).is_empty() {
-            label = labels.get(column).text().into();
-        }
-        if label.is_empty() || name.is_empty() || Name::new(name).is_time() {
-            name.clone()
-        } else {
-            join(&label, name)
-        }
-    });
-    let qualified: Vec<String> = qualified.collect();
-    if repeats(names) && !repeats(&qualified) {
-        *names = qualified;
     }
 }

@@ -22,11 +22,8 @@ impl Evidence<'_> {
         }
         let is_free = |&column: &usize| {
             let name = &self.names[column];
-            let other_part = Some(column) == value
-                || name.is_unit()
-                || name.is_quality_code()
-                || name.is("result table status");
-            !(other_part || self.is_named(column) || self.other_times.contains(&column))
+            let other_part = Some(column) == value || name.is_unit() || name.is("result table status");
+            !other_part && self.could_be_key(column)
         };
         let (words, numbers): (Vec<usize>, Vec<usize>) =
             free.iter().copied().filter(is_free).partition(|&column| self.looks[column].is_text());
@@ -39,7 +36,9 @@ impl Evidence<'_> {
             let (name, is_text) = (&self.names[column], self.looks[column].is_text());
             let suggested =
                 if name.is_id() { repeats(column) } else { is_text && (name.is_station() || influx) };
-            if name.is_surely_station() || suggested {
+            if influx && self.is_section && !self.header.names[column].starts_with('_') {
+                keys.add(column);
+            } else if name.is_surely_station() || suggested {
                 keys.add_unless_implied(column, |name| !name.is_quantity());
             }
         }

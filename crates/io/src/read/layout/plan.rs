@@ -4,17 +4,15 @@ use std::ops::Range;
 
 use super::evidence::{Evidence, Looks};
 use super::header::{Header, sample};
+use super::preamble::missing_code;
 use super::shape::Shape;
-use super::time::{self, Axis, Orders, TimeFormat, zone};
-use crate::read::account::{FileAccount, Note, SetAside, counted, distinct, some_of};
-use crate::read::cells::{self, Cell, Format, Page, Row, input::Input};
-use crate::read::error::{ReadError, Refusal, Result};
+use super::time::{self, Axis, Orders, TimeFormat, date_order, zone};
+use super::values::{ValueFormat, value_formats};
+use crate::read::account::{FileAccount, Note, SetAside, counted, some_of};
+use crate::read::cells::{Format, Page, input::Input};
+use crate::read::error::Result;
 use crate::read::options::ReadOptions;
-use crate::read::parse::{
-    names::{Kept, Name},
-    number::{self, Mark},
-    words,
-};
+use crate::read::parse::names::{Kept, Name};
 use sensemble_pipeline::decisions::{DateOrder, LayoutDecisions};
 use sensemble_pipeline::time::Zone;
 
@@ -29,21 +27,6 @@ pub struct Hints {
     pub part: Option<Range<usize>>,
 }
 
-/// How one column writes its values.
-#[derive(Clone, Copy, Default)]
-pub struct ValueFormat {
-    /// The file's column.
-    pub column: usize,
-    /// Unknown until a number shows it.
-    pub decimal_comma: Option<bool>,
-    /// What `1,234` is taken for while that is unknown.
-    pub likely_comma: Option<bool>,
-    pub compass: bool,
-    /// Whether words become classes if they come before any number.
-    pub may_be_classes: bool,
-    pub is_classes: bool,
-}
-
 pub struct Plan {
     pub header: Header,
     /// The columns that belong to this table.
@@ -54,9 +37,17 @@ pub struct Plan {
     pub shape: Shape,
     /// For each of the shape's value columns.
     pub values: Vec<ValueFormat>,
+    /// The numbers that the preamble gives for "no reading".
+    pub missing: Vec<f64>,
     pub held: bool,
+    /// Whether it is a list of changes of state, such as Home Assistant's history.
+    pub is_history: bool,
+    /// Whether the header says that each stamp ends the interval of its readings.
+    pub ends_interval: bool,
     /// Whether a row of empty cells is a row of the table wherever it stands, and never padding.
     pub is_exact: bool,
+    /// Whether spaces separate its cells.
+    pub is_spaced: bool,
     pub decisions: LayoutDecisions,
     pub account: FileAccount,
 }
@@ -69,7 +60,7 @@ impl Plan {
         options: &ReadOptions,
         hints: &Hints,
     ) -> Result<Self> {
-        let header = Header::find(page, format.named)?;
+        let header = Header::find(page, &format)?;
         let earlier = options.earlier.as_ref().and_then(|earlier| earlier.layouts.get(&header.key()));
         let earlier = earlier.cloned().unwrap_or_default();
         let names: Vec<Name> = header.names.iter().map(|name| Name::new(name)).collect();
@@ -89,11 +80,11 @@ impl Plan {
         rows.retain(|row| time.read(*row).is_some());
         let mut account = FileAccount {
             path: input.name.clone(),
-            format: format.description,
+            format: format.description.clone(),
             date_order,
             ..FileAccount::default()
         };
-        let zone = zone(&header, &time, &rows, options, &mut account)?;
+        let zone = zone::find(&header, &time, &rows, options, &mut account)?;
 
         let looks: Vec<Looks> = (0..names.len()).map(|column| Looks::of(column, &rows)).collect();
         let kept = Kept(&options.keep);
@@ -105,32 +96,25 @@ impl Plan {
             time: &time,
             other_times: &other_times,
             kept,
+            is_section: input.lines.is_some(),
             earlier: &earlier,
         };
         let shape = evidence.shape(columns.clone(), &[&options.station_columns[..], &hints.keys].concat());
 
-        let shown: Vec<Option<bool>> =
-            shape.values.iter().map(|&column| shows_decimal_comma(column, &rows)).collect();
-        let decimal_comma =
-            options.decimal_comma.or(majority(shown.iter().flatten().copied())).or(earlier.decimal_comma);
-        let reader = |(&column, shown): (&usize, Option<bool>)| {
-            let (looks, long) = (looks[column], !shape.quantities.is_empty());
-            let compass = !long && looks.is_text() && has_compass_points(column, &rows);
-            let is_classes = !long && !compass && looks.is_text() && kept.names(&header.names[column]);
-            ValueFormat {
-                column,
-                decimal_comma: options.decimal_comma.or(shown).or(decimal_comma),
-                likely_comma: format.decimal_comma,
-                compass,
-                may_be_classes: long || looks.numbers == 0,
-                is_classes,
-            }
-        };
-        let values = shape.values.iter().zip(shown).map(reader).collect();
+        let (values, decimal_comma) = value_formats(&evidence, &shape, &format, options);
 
         let time_names = || time.columns().into_iter().map(|column| &header.names[column]);
-        let held = time.axis != Axis::Rows
-            && (options.on_change || time_names().any(|name| Name::new(name).is("lastchanged lastupdated")));
+        let held = time.axis != Axis::Rows && (options.on_change || time.marks_changes(&names));
+        let ends_interval = time.axis == Axis::Calendar
+            && (header.marks_interval_end()
+                || time.columns().iter().any(|&column| names[column].marks_interval_end()));
+        let is_history = time.marks_changes(&names) && !shape.quantities.is_empty();
+        let missing = header
+            .preamble
+            .iter()
+            .filter(|_| !options.keep_sentinels)
+            .filter_map(|line| missing_code(line))
+            .collect();
         account.time = match time.axis {
             Axis::Rows => "none, so rows are numbered from 0".into(),
             _ => format!("{}: {}", some_of(time_names(), 8), time.form),
@@ -160,91 +144,24 @@ impl Plan {
             aside: aside.collect(),
             sources: Vec::new(),
         };
-        let is_exact = format.named;
-        Ok(Self { columns, header, time, zone, shape, values, held, is_exact, decisions, account })
+        let (is_exact, is_spaced) = (format.named, format.is_spaced);
+        Ok(Self {
+            columns,
+            header,
+            time,
+            zone,
+            shape,
+            values,
+            missing,
+            held,
+            is_history,
+            ends_interval,
+            is_exact,
+            is_spaced,
+            decisions,
+            account,
+        })
     }
-}
-
-/// Looks as far through the file as it takes. `None` if every order gives the same dates.
-fn date_order(
-    input: &Input,
-    header: &Header,
-    time: &TimeFormat,
-    first: &Page,
-    options: &ReadOptions,
-    known: Option<DateOrder>,
-    survey: bool,
-) -> Result<Option<DateOrder>> {
-    if options.date_order.is_some() {
-        return Ok(options.date_order);
-    }
-    let mut orders = Orders::default();
-    orders.observe(time, first.rows(header.body));
-    if orders.settled().is_none() {
-        let (mut pages, mut page) = (cells::open(input, options, survey)?.0, Page::default());
-        let mut more = pages.fill(&mut page)?;
-        while more && orders.settled().is_none() {
-            options.stop.check()?;
-            page.clear();
-            more = pages.fill(&mut page)?;
-            page.complete()?;
-            orders.observe(time, page.rows(0));
-        }
-    }
-    let possible = orders.possible();
-    match (orders.settled().or(known.filter(|known| possible.contains(known))), orders.example()) {
-        (None, Some((date, line))) => {
-            let fix =
-                possible.iter().map(|order| format!("--date-order {order}")).collect::<Vec<_>>().join(" or ");
-            let cause = format!("`{date}` can be read as more than one date, and no other row settles it");
-            Err(ReadError::new(cause, format!("give {fix}"))
-                .on_line(line)
-                .of_kind(Refusal::Ambiguous { header: header.key() }))
-        }
-        (order, _) => Ok(order),
-    }
-}
-
-/// The stamp's own offset comes first, then the header's, then the user's, then the preamble's.
-fn zone(
-    header: &Header,
-    time: &TimeFormat,
-    rows: &[Row],
-    options: &ReadOptions,
-    account: &mut FileAccount,
-) -> Result<Option<Zone>> {
-    let given = options.time_zone.as_deref().map(Zone::named).transpose()?;
-    if time.axis != Axis::Calendar {
-        return Ok(None);
-    }
-    let headings = time
-        .columns()
-        .into_iter()
-        .flat_map(|column| [Some(&header.names[column]), header.units[column].as_ref()]);
-    let found = (headings.flatten().find_map(|name| zone::in_header(name)).map(|zone| (zone, "the header")))
-        .or(given.map(|zone| (zone, "--time-zone")))
-        .or_else(|| {
-            header
-                .preamble
-                .iter()
-                .find_map(|line| zone::in_preamble(line))
-                .map(|zone| (zone, "a line above the table"))
-        });
-    let has_offset = rows.first().and_then(|row| time.read(*row)).is_some_and(|stamp| stamp.offset.is_some());
-    account.zone = Some(match &found {
-        _ if time.is_epoch() => "UTC".into(),
-        _ if has_offset => "in each stamp".into(),
-        Some((zone, origin)) => format!("{}, from {origin}", zone.name),
-        None => "none given".into(),
-    });
-    Ok(found.map(|found| found.0))
-}
-
-/// Two letters could as well be flags, such as `N` for no and `E` for estimated.
-fn has_compass_points(column: usize, rows: &[Row]) -> bool {
-    let points: Vec<f64> = rows.iter().filter_map(|row| words::compass(&row.get(column).text())).collect();
-    let variety = distinct(points.iter().map(|degrees| degrees.to_bits())).len();
-    variety > 2 && points.len() * 2 > Looks::of(column, rows).words
 }
 
 fn layout(header: &Header, shape: &Shape) -> String {
@@ -260,31 +177,17 @@ fn layout(header: &Header, shape: &Shape) -> String {
     parts.extend(header.line.map(|line| format!("names on line {line}")));
     if !header.named.contains(&true) {
         parts.push("no header".into());
+    } else if header.line.is_none() && !header.preamble.is_empty() {
+        parts.push("names from a list above the table".into());
     }
     if !header.descriptions.is_empty() {
-        parts.push(format!("units or types on line {}", some_of(&header.descriptions, 8)));
+        parts.push(format!(
+            "units or types on line {}",
+            some_of(header.descriptions.iter().map(|line| line.0), 8)
+        ));
     }
     if !header.preamble.is_empty() {
         parts.push(format!("{} above the table skipped", counted(header.preamble.len() as u64, "line")));
     }
     parts.join("; ")
-}
-
-/// The decimal mark that a column's first cells show, if they show one.
-fn shows_decimal_comma(column: usize, rows: &[Row]) -> Option<bool> {
-    let texts =
-        rows.iter().filter_map(|row| if let Cell::Text(text) = row.get(column) { Some(text) } else { None });
-    let marks =
-        texts.filter(|text| text.contains(['.', ','])).filter_map(|text| number::written(text, false));
-    let commas: Vec<bool> = marks
-        .filter(|n| matches!(n.mark, Mark::Point | Mark::Comma))
-        .map(|n| n.mark == Mark::Comma)
-        .take(9)
-        .collect();
-    majority(commas.into_iter())
-}
-
-fn majority(votes: impl Iterator<Item = bool>) -> Option<bool> {
-    let (all, ayes) = votes.fold((0, 0), |(all, ayes), vote| (all + 1, ayes + usize::from(vote)));
-    (all > 0).then_some(ayes * 2 > all)
 }

@@ -10,6 +10,8 @@ use super::time::Axis;
 use crate::read::cells::Look;
 use crate::read::parse::{names::Name, words};
 
+const DESCRIBES: &str = "describes the readings";
+
 #[derive(Clone, Default)]
 pub struct Shape {
     pub stations: Vec<usize>,
@@ -18,6 +20,8 @@ pub struct Shape {
     pub values: Vec<usize>,
     /// Whether the one value column is just called `value` or the like, and adds nothing to a name.
     pub bare: bool,
+    /// How many of the last value columns are attributes beside the state, in a list of changes.
+    pub attributes: usize,
     pub aside: Vec<(usize, String)>,
     /// Labels that never change in the sample. They may yet turn out to be keys.
     pub watched: Vec<usize>,
@@ -35,10 +39,8 @@ impl Evidence<'_> {
         if self.time.axis != Axis::Rows {
             let keys = self.keys(&free, keys, value);
             free.retain(|column| !keys.contains(column));
-            shape.unit = free
-                .iter()
-                .copied()
-                .find(|&column| self.names[column].is_unit() && self.looks[column].numbers == 0);
+            let units: Vec<usize> = free.iter().copied().filter(|&column| self.holds_units(column)).collect();
+            shape.unit = units.first().copied().filter(|_| units.len() == 1 || value.is_some());
             free.retain(|&column| Some(column) != shape.unit);
             (shape.quantities, shape.stations) =
                 keys.iter().partition(|&&column| self.names[column].is_quantity());
@@ -49,7 +51,7 @@ impl Evidence<'_> {
         for column in free {
             let reason = self.reason_to_set_aside(column, long_value, has_position);
             let is_label = reason.is_some() || self.looks[column].is_text();
-            let could_be_key = is_label && !self.is_named(column) && !self.names[column].is_quality_code();
+            let could_be_key = is_label && self.could_be_key(column);
             if could_be_key
                 && self.time.axis != Axis::Rows
                 && !self.rows.is_empty()
@@ -73,6 +75,14 @@ impl Evidence<'_> {
             if shape.quantities.is_empty() {
                 shape.quantities = std::mem::take(&mut shape.stations);
             }
+        }
+        if shape.bare && self.time.marks_changes(self.names) {
+            // A thermostat's state is its mode, and the room's temperature is in a column beside it.
+            let is_attribute = |(column, reason): &mut (usize, String)| {
+                reason == DESCRIBES && !self.looks[*column].is_text()
+            };
+            shape.values.extend(shape.aside.extract_if(.., is_attribute).map(|pair| pair.0));
+            shape.attributes = shape.values.len() - 1;
         }
         shape
     }
@@ -114,8 +124,8 @@ impl Evidence<'_> {
                 "a coordinate"
             }
             () if timed && name.is_uptime() => "uptime",
-            () if timed && name.is_quality_code() => "a quality code",
-            () if long_value.is_some() => "describes the readings",
+            () if timed && self.is_quality_code(column) => "a quality code",
+            () if long_value.is_some() => DESCRIBES,
             () if looks.is_text() && self.is_free_text(column) => "text",
             () => return None,
         };

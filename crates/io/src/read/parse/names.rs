@@ -111,6 +111,20 @@ impl Name {
         self.ends_with("qual qualifier qualifiers flag flags qc qa") || self.is("qccode qacode qualitycode")
     }
 
+    /// Whether it names a quality code if its values agree. `Qc_out` may as well be a flow of heat.
+    pub fn suggests_quality_code(&self) -> bool {
+        self.words
+            .first()
+            .is_some_and(|first| ["qc", "qa", "qf", "qn", "qual", "flag"].contains(&first.as_str()))
+            || self.has("qartod")
+            || self.is("quality dataquality qualitylevel qualitydetail opcquality valid isvalid validity")
+    }
+
+    /// Whether it says that a time is the end of an interval, as `Hour ending` and `TIMESTAMP_END` do.
+    pub fn marks_interval_end(&self) -> bool {
+        self.has("end ending ended ende fin") || self.is("he endtime enddate")
+    }
+
     pub fn is_calendar(&self) -> bool {
         self.is("year month day hour minute second doy dayofyear weekday dayofweek week")
     }
@@ -171,4 +185,10 @@ pub fn make_unique(names: &mut [String]) {
             *name = format!("{name} ({count})");
         }
     }
+}
+
+/// A name as it was before [`make_unique`].
+pub fn unnumbered(name: &str) -> &str {
+    let parts = name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    parts.filter(|pair| pair.1.parse::<usize>().is_ok()).map_or(name, |pair| pair.0)
 }

@@ -1,5 +1,7 @@
 //! Numbers as people write them.
 
+use std::cmp::Ordering;
+
 use sensemble_core::unit::is_unit;
 
 const POWERS: [f64; 16] =
@@ -72,6 +74,30 @@ pub struct Written<'a> {
     /// Empty if it has none.
     pub unit: &'a str,
     pub mark: Mark,
+}
+
+/// A cell's text without the marks that people put around a number.
+pub struct Annotated<'a> {
+    /// `Less` for `<0.5`, `Greater` for `>40`, and otherwise `Equal`.
+    pub side: Ordering,
+    pub number: &'a str,
+}
+
+impl<'a> Annotated<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let (side, rest) = match (text.strip_prefix(['<', '≤']), text.strip_prefix(['>', '≥'])) {
+            (Some(rest), _) => (Ordering::Less, rest.trim_start_matches('=')),
+            (_, Some(rest)) => (Ordering::Greater, rest.trim_start_matches('=')),
+            _ => (Ordering::Equal, text),
+        };
+        Self { side, number: rest.trim_end_matches(['*', '#', '†', '‡', '§', '$', '^']) }
+    }
+}
+
+/// `12.5` of `12.5E` (estimated), `12.5 P` (provisional) or `12.5 [a]`. Outside a column of numbers these may be labels.
+pub fn before_letter_mark(text: &str) -> Option<&str> {
+    let bracketed = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    bracketed.filter(|pair| pair.1.len() <= 2).map(|pair| pair.0).or(text.strip_suffix(['e', 'E', 'p', 'P']))
 }
 
 /// What a number shows of its writer's decimal mark.

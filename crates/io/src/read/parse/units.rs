@@ -1,4 +1,6 @@
-//! Units that differ only in spelling or in a prefix.
+//! Units within text, and units that differ only in spelling or in a prefix.
+
+use sensemble_core::unit::is_unit;
 
 use super::names::folded;
 
@@ -22,4 +24,19 @@ pub fn factor(from: &str, to: &str) -> Option<f64> {
 
 pub fn unbracketed(unit: &str) -> &str {
     unit.strip_prefix(['(', '[']).and_then(|inner| inner.strip_suffix([')', ']'])).unwrap_or(unit)
+}
+
+/// The first unit in brackets, which may have a scale: `(10s deg)`, `(in 0.1 m/s)`.
+pub fn in_brackets(text: &str) -> Option<&str> {
+    let insides =
+        text.split(['(', '[']).skip(1).filter_map(|rest| Some(rest.split_once([')', ']'])?.0.trim()));
+    insides.map(|inside| inside.strip_prefix("in ").unwrap_or(inside)).find(|inside| {
+        let is_scale = |scale: &str| {
+            scale
+                .trim_end_matches('s')
+                .parse::<f64>()
+                .is_ok_and(|scale| scale != 1.0 && scale.log10().fract() == 0.0)
+        };
+        is_unit(inside.split_once(' ').filter(|pair| is_scale(pair.0)).map_or(inside, |pair| pair.1))
+    })
 }

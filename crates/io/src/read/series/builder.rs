@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sensemble_core::{Channel, Description, Kind};
+use sensemble_core::{Channel, Description, Kind, Time};
 
 use super::data::{Column, Series};
 use super::parsed::{ParsedPage, UNREAD};
@@ -12,14 +12,18 @@ use crate::read::cells::Row;
 use crate::read::error::Result;
 use crate::read::layout::Plan;
 use crate::read::options::ReadOptions;
-use crate::read::parse::names::{Kept, dotted};
+use crate::read::parse::names::{Kept, dotted, unnumbered};
+
+const FULL_TURN: f64 = 360.0;
 
 pub struct SeriesBuilder {
     pub series: Series,
     pub readers: Vec<Values>,
+    /// The last stamp at midnight, as it was written.
+    pub last_midnight: Option<Time>,
     /// How many of its last rows have yet to be cleared of sentinels and counted.
     fresh: usize,
-    /// The last value of each column, if values hold.
+    /// The last value of each column, if values hold. A state's attributes are written anew in each row.
     last: Vec<f64>,
 }
 
@@ -27,11 +31,17 @@ impl SeriesBuilder {
     pub fn new(plan: &Plan, row: Row<'_>, options: &ReadOptions) -> Self {
         let joined = |columns: &[usize]| dotted(columns.iter().map(|&column| row.get(column).text()));
         let (station, key) = (joined(&plan.shape.stations), joined(&plan.shape.quantities));
-        let mut readers: Vec<Values> = plan.values.iter().copied().map(Values::new).collect();
+        let mut readers: Vec<Values> = plan.values.iter().cloned().map(Values::new).collect();
         let column = |reader: &mut Values| {
-            let name = &plan.header.names[reader.format.column];
+            let name = plan.header.names[reader.format.column].as_str();
+            // Each kind of entity has attribute columns of its own, so names repeat.
+            let name = if plan.is_history { unnumbered(name) } else { name };
             let quantity =
-                if plan.shape.bare && !key.is_empty() { key.clone() } else { dotted([&key, name]) };
+                if plan.shape.bare && !key.is_empty() && reader.format.column == plan.shape.values[0] {
+                    key.clone()
+                } else {
+                    dotted([&key, name])
+                };
             reader.format.compass |= Channel::named(&quantity, None).kind == Kind::Direction;
             reader.format.may_be_classes &= !reader.format.compass && Kept(&options.keep).names(&quantity);
             if Kept(&options.classes).names(&quantity) {
@@ -42,20 +52,23 @@ impl SeriesBuilder {
                 reader.classes = Some(classes.iter().cloned().collect());
             }
             let sentinels = earlier.and_then(|earlier| earlier.sentinels.get(&dotted([&station, &quantity])));
-            let unit = plan.header.units[reader.format.column].clone().filter(|_| plan.shape.unit.is_none());
-            Column { quantity, unit, sentinels: sentinels.cloned().unwrap_or_default(), ..Column::default() }
+            let unit = reader.format.unit.take();
+            let mut sentinels = sentinels.cloned().unwrap_or_default();
+            reader.format.codes.iter().for_each(|&code| sentinels.expect(code));
+            Column { quantity, unit, sentinels, ..Column::default() }
         };
         let columns = readers.iter_mut().map(column).collect();
-        let last = vec![f64::NAN; if plan.held { readers.len() } else { 0 }];
+        let last = vec![f64::NAN; if plan.held { readers.len() - plan.shape.attributes } else { 0 }];
         Self {
             series: Series { station, key, columns, held: plan.held, ..Series::default() },
             readers,
+            last_midnight: None,
             fresh: 0,
             last,
         }
     }
 
-    /// Adds the values of some rows, whose times are already there.
+    /// Adds the values of some rows, whose times are the last that were added.
     #[inline(always)]
     pub fn add_values(
         &mut self,
@@ -86,13 +99,13 @@ impl SeriesBuilder {
         rows: Range<usize>,
         markers: &mut Markers,
     ) -> Result<()> {
-        let (reader, values) = (&mut self.readers[at], &mut self.series.columns[at].values);
+        let (reader, Column { values, censored, .. }) = (&mut self.readers[at], &mut self.series.columns[at]);
         let from = values.len() - rows.len();
-        for (value, row) in values[from..].iter_mut().zip(parsed.page.rows(rows.start)) {
+        let times = &self.series.times[self.series.times.len() - rows.len()..];
+        for ((value, row), &time) in values[from..].iter_mut().zip(parsed.page.rows(rows.start)).zip(times) {
             if *value == UNREAD || reader.reads_all() {
-                *value = reader
-                    .read(row.get(reader.format.column), row.line, markers)
-                    .map_err(|error| error.on_line(row.line))?;
+                let read = reader.read(row, markers, |limit| censored.push((time, limit)));
+                *value = read.map_err(|error| error.on_line(row.line))?;
             }
             if let Some(last) = self.last.get_mut(at) {
                 *value = if row.get(reader.format.column).is_empty() { *last } else { *value };
@@ -134,6 +147,12 @@ impl SeriesBuilder {
                     .sentinels
                     .remove(values, column.kind == Kind::Direction, |value| markers.count_number(value));
                 summary = Summary::of(values);
+            }
+            if column.kind == Kind::Direction && summary.max > FULL_TURN {
+                // A code for "variable" stays in the series, but is no bearing.
+                summary = Summary::of(
+                    &values.iter().copied().filter(|value| *value <= FULL_TURN).collect::<Vec<_>>(),
+                );
             }
             column.summary.merge(summary);
         }

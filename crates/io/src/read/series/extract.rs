@@ -1,31 +1,19 @@
 //! Follows a file's plan row by row, and gathers its readings into series.
 
 use indexmap::IndexSet;
-use sensemble_engine::{Clock, Time};
+use sensemble_engine::Time;
 
 use super::builder::SeriesBuilder;
+use super::moments::Moments;
 use super::parsed::ParsedPage;
-use super::values::{Markers, Tally, shortened};
+use super::skipped::{Skipped, is_summary};
+use super::values::Markers;
 use crate::read::cells::{Look, Row};
 use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::layout::{Axis, Plan};
 use crate::read::limits::{CHANNELS, VALUES};
 use crate::read::options::ReadOptions;
-use crate::read::parse::{names::Name, time::stamp::Stamp, units};
-use sensemble_pipeline::decisions::DateOrder;
-
-/// The rows that gave no readings, by cause.
-#[derive(Default)]
-pub struct Skipped {
-    pub comments: Tally,
-    pub headers: Tally,
-    pub summaries: Tally,
-    pub without_time: Tally,
-    pub too_long: Tally,
-    pub broken: Tally,
-    /// These are read, with their last cells missing.
-    pub too_short: Tally,
-}
+use crate::read::parse::{time::stamp::Stamp, units};
 
 pub struct Extractor {
     pub plan: Plan,
@@ -36,8 +24,8 @@ pub struct Extractor {
     key: String,
     /// For the page in hand.
     series_by_labels: Vec<Option<usize>>,
-    /// The last labels in the shape's watched columns.
-    labels: Vec<String>,
+    /// The last labels in the shape's watched columns, and how often each has changed.
+    labels: Vec<(String, usize)>,
     pub markers: Markers,
     pub skipped: Skipped,
     pub rows: u64,
@@ -46,51 +34,26 @@ pub struct Extractor {
     /// The latest time so far, and whether no row has gone back before it.
     pub latest: Time,
     pub sorted: bool,
-    /// The least and greatest offset from UTC among the stamps.
-    pub offsets: Option<(i32, i32)>,
-    pub clock_changes: ClockChanges,
-    pub unzoned: Tally,
-}
-
-/// The stamps on either side of each change of offset.
-#[derive(Default)]
-pub struct ClockChanges {
-    pub found: Vec<(Time, i32)>,
-    last: Option<(Time, i32)>,
-}
-
-impl ClockChanges {
-    /// Two centuries' worth. More come only from rows of several zones.
-    const MOST: usize = 800;
-
-    #[inline]
-    fn add(&mut self, time: Time, offset: i32) {
-        let last = self.last.replace((time, offset));
-        if last.is_none_or(|last| last.1 != offset) && self.found.len() < Self::MOST {
-            self.found.extend(last.into_iter().chain(self.last));
-        }
-    }
+    pub moments: Moments,
 }
 
 impl Extractor {
     pub fn new(plan: Plan, options: &ReadOptions) -> Self {
         Self {
-            labels: vec![String::new(); plan.shape.watched.len()],
+            labels: vec![(String::new(), 0); plan.shape.watched.len()],
+            markers: Markers::new(options, &plan.missing),
             plan,
             options: options.clone(),
             keys: IndexSet::default(),
             builders: Vec::new(),
             key: String::new(),
             series_by_labels: Vec::new(),
-            markers: Markers::new(options),
             skipped: Skipped::default(),
             rows: 0,
             next_row: 0,
             latest: Time::MIN,
             sorted: true,
-            offsets: None,
-            clock_changes: ClockChanges::default(),
-            unzoned: Tally::default(),
+            moments: Moments::default(),
         }
     }
 
@@ -132,12 +95,19 @@ impl Extractor {
             {
                 Stamp { local, offset: None }
             }
-            None => return self.skip(row).map(|()| None),
+            None => return self.skipped.add(&self.plan, row).map(|()| None),
         };
         let width = self.plan.header.names.len();
         if row.len() > width && row.used() > width {
-            self.skipped.too_long.add(row.line, || row.text());
-            return Ok(None);
+            // Between spaces, words after the last column cannot have moved the cells before them.
+            let is_remark = self.plan.is_spaced
+                && row.cells().skip(width).all(|cell| Look::of(cell) == Look::Text)
+                && Look::of(row.get(width - 1)) != Look::Text;
+            if !is_remark {
+                self.skipped.too_long.add(row.line, || row.text());
+                return Ok(None);
+            }
+            self.skipped.remarks.add(row.line, || row.get(width).text().into());
         }
         if row.len() < self.plan.header.least_width.min(self.plan.columns.end) {
             // A line that ends in its stamp may have been cut within it.
@@ -145,7 +115,9 @@ impl Extractor {
                 self.skipped.without_time.add(row.line, || row.text());
                 return Ok(None);
             }
-            self.skipped.too_short.add(row.line, || row.text());
+            if !self.plan.is_history {
+                self.skipped.too_short.add(row.line, || row.text());
+            }
         }
         let index = match self.series_by_labels.get(labels) {
             Some(&Some(index)) => index,
@@ -155,7 +127,7 @@ impl Extractor {
                 *self.series_by_labels[labels].insert(index)
             }
         };
-        let time = self.resolve(stamp, index, row)?;
+        let time = self.moments.of(&self.plan, stamp, &mut self.builders[index], row)?;
         if !self.labels.is_empty() {
             self.watch(row, index, time)?;
         }
@@ -172,71 +144,17 @@ impl Extractor {
     fn row_number(&mut self, row: Row<'_>) -> Option<Time> {
         if row.plain(0, b'.').is_none_or(f64::is_nan) {
             let is_blank_line = row.len() <= 1 && row.used() == 0 && self.plan.header.names.len() > 1;
-            if is_blank_line || row.is_comment() || self.repeats_header(row) || self.is_summary(row) {
+            if is_blank_line
+                || row.is_comment()
+                || self.plan.header.is_repeated_in(row)
+                || is_summary(&self.plan, row)
+            {
                 return None;
             }
         }
         self.next_row += 1;
         // Empty rows of text give no readings, so those at either end vanish.
         (self.plan.is_exact || row.used() > 0).then_some(self.next_row - 1)
-    }
-
-    fn repeats_header(&self, row: Row<'_>) -> bool {
-        let header = &self.plan.header;
-        let mut names = header.names.iter().zip(&header.named).enumerate().filter(|(_, (_, named))| **named);
-        header.line.is_some()
-            && row.used() > 0
-            && names.all(|(column, (name, _))| row.get(column).text() == *name)
-    }
-
-    fn is_summary(&self, row: Row<'_>) -> bool {
-        const SUMMARIES: &str =
-            "total totals sum mean average avg min max minimum maximum count median std stdev eof end";
-        let is_label_column =
-            self.plan.values.first().is_some_and(|reader| reader.column == 0 && reader.is_classes);
-        !is_label_column && Look::of(row.get(0)) == Look::Text && Name::new(&row.get(0).text()).has(SUMMARIES)
-    }
-
-    #[cold]
-    fn skip(&mut self, row: Row<'_>) -> Result<()> {
-        let columns = &self.plan.columns;
-        if row.used() == 0
-            || (columns.len() < self.plan.header.names.len()
-                && columns.clone().all(|column| row.get(column).is_empty()))
-        {
-            return Ok(());
-        }
-        let time = &self.plan.time;
-        let tally = if row.is_comment() {
-            &mut self.skipped.comments
-        } else if self.repeats_header(row) {
-            &mut self.skipped.headers
-        } else if self.is_summary(row) {
-            &mut self.skipped.summaries
-        } else if let Some(other) = DateOrder::ALL
-            .into_iter()
-            .take(2)
-            .find(|&order| time.axis != Axis::Rows && time.read_as(row, order).is_some())
-        {
-            let cause = format!("`{}` is no date in the order {}", shortened(&time.text(row)), time.order);
-            return Err(ReadError::new(
-                cause,
-                format!("give --date-order {other}, or mend the rows that are in another order"),
-            ));
-        } else if time
-            .columns()
-            .first()
-            .is_some_and(|&column| row.cells().any(|cell| cell.text() == self.plan.header.names[column]))
-        {
-            return Err(ReadError::new(
-                "a second table with other columns begins here",
-                "put each table in a file of its own",
-            ));
-        } else {
-            &mut self.skipped.without_time
-        };
-        tally.add(row.line, || row.text());
-        Ok(())
     }
 
     fn series_of(&mut self, row: Row<'_>) -> Result<usize> {
@@ -270,44 +188,14 @@ impl Extractor {
         Ok(self.keys.insert_full(self.key.clone()).0)
     }
 
-    /// The moment that a stamp stands for.
-    #[inline(always)]
-    fn resolve(&mut self, stamp: Stamp, index: usize, row: Row<'_>) -> Result<Time> {
-        let order = &self.builders[index].series.order;
-        let in_zone = || {
-            self.plan
-                .zone
-                .as_ref()
-                .map(|zone| zone.offset_at(stamp.local, order.previous, order.is_descending()))
-        };
-        if let Some(offset) = stamp.offset.or_else(in_zone) {
-            self.offsets = Some(
-                self.offsets.map_or((offset, offset), |(least, most)| (least.min(offset), most.max(offset))),
-            );
-            let time = stamp.local - i64::from(offset) * 1_000_000;
-            self.clock_changes.add(time, offset);
-            return Ok(time);
-        }
-        if (self.unzoned.count == 0 || self.offsets.is_some()) && self.plan.time.has_shared_zone(row) {
-            let cause = format!(
-                "several time zones share the abbreviation in `{}`",
-                shortened(&self.plan.time.text(row))
-            );
-            return Err(ReadError::new(cause, "name the zone with --time-zone, such as America/Chicago"));
-        }
-        self.unzoned.add(row.line, || self.plan.time.text(row));
-        let previous = order.previous.filter(|_| self.plan.time.wraps());
-        let days =
-            previous.map_or(0, |previous| (previous - stamp.local + Clock::DAY / 2).div_euclid(Clock::DAY));
-        Ok(stamp.local + days * Clock::DAY)
-    }
-
     /// A label that changes just as time starts again names a station, though the sample could not show it.
     fn watch(&mut self, row: Row<'_>, index: usize, time: Time) -> Result<()> {
-        for (&column, last) in self.plan.shape.watched.iter().zip(&mut self.labels) {
+        // A source letter or a status changes now and then while time runs on.
+        const MOST_CHANGES: usize = 2;
+        for (&column, (last, changes)) in self.plan.shape.watched.iter().zip(&mut self.labels) {
             let label = row.get(column).text();
             if label != *last {
-                if self.builders[index].series.order.is_broken_by(time) {
+                if *changes <= MOST_CHANGES && self.builders[index].series.order.is_broken_by(time) {
                     let column = self.plan.header.names[column].clone();
                     let error = ReadError::new(
                         format!("`{column}` seems to name stations"),
@@ -315,7 +203,7 @@ impl Extractor {
                     );
                     return Err(error.of_kind(Refusal::LateKey { column }));
                 }
-                *last = label.into();
+                (*last, *changes) = (label.into(), *changes + 1);
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! Reads several files side by side, and lets one settle what another leaves in doubt.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::data::File;
@@ -31,6 +33,10 @@ pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>,
     });
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     let has_table = outcomes.iter().any(Result::is_ok);
+    let major =
+        outcomes.iter().zip(inputs).filter(|pair| !pair.1.is_minor).flat_map(|pair| pair.0.iter().flatten());
+    let major: HashSet<String> = major.map(|file| file.header.clone()).collect();
+    let continues = |files: &Vec<File>| files.iter().any(|file| major.contains(&file.header));
     let is_timed = |outcome: &Result<Vec<File>>| outcome.iter().flatten().any(|file| file.axis != Axis::Rows);
     let (has_time, mut stations) = (outcomes.iter().any(is_timed), Vec::new());
     for (outcome, input) in outcomes.into_iter().zip(inputs) {
@@ -39,6 +45,12 @@ pub fn read_files(inputs: &[Input], options: &ReadOptions) -> Result<(Vec<File>,
             continue;
         }
         match outcome {
+            _ if input.is_minor && !major.is_empty() && !outcome.as_ref().is_ok_and(continues) => {
+                notes.push(Note::warning(format!(
+                    "Left out {}: it is small and unlike the archive's data",
+                    input.name
+                )));
+            }
             Ok(file) => files.extend(file),
             Err(error) if input.found && has_table && error.kind == Refusal::NoTable => {
                 notes.push(Note::warning(format!("Left out {}: {}", input.name, error.cause)));

@@ -7,10 +7,10 @@ use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 
 use crate::read::cells::{Page, Row};
-use crate::read::layout::{Axis, Plan, TimeFormat};
+use crate::read::layout::{Axis, Plan, Quality, TimeFormat};
 use crate::read::parse::time::stamp::Stamp;
 
-/// Stands in for a cell that is neither a plain number nor empty. No plain number is infinite.
+/// Stands in for a cell that is neither a plain number nor empty, or is marked bad. No plain number is infinite.
 pub const UNREAD: f64 = f64::INFINITY;
 
 /// A page, and what could be made of it alone.
@@ -39,12 +39,19 @@ pub struct PageParser {
     labels: Vec<usize>,
     /// Each value column, with its decimal mark.
     values: Vec<(usize, u8)>,
+    /// The value columns that have a quality column, by their place among the values.
+    qualities: Vec<(usize, Quality)>,
 }
 
 impl PageParser {
     pub fn new(Plan { time, shape, values, .. }: &Plan) -> Self {
         Self {
             time: time.clone(),
+            qualities: values
+                .iter()
+                .enumerate()
+                .filter_map(|(at, format)| Some((at, format.quality?)))
+                .collect(),
             labels: [&shape.stations, &shape.quantities, shape.unit.as_slice(), &shape.watched].concat(),
             values: values
                 .iter()
@@ -67,6 +74,10 @@ impl PageParser {
                 }
             }
         });
+        for &(at, quality) in &self.qualities {
+            let cells = numbers[at * page.len()..].iter_mut().zip(page.rows(0));
+            cells.filter(|(_, row)| quality.says_bad(*row)).for_each(|(number, _)| *number = UNREAD);
+        }
     }
 
     fn read_stamps(&self, page: &Page, stamps: &mut Vec<Option<Stamp>>) {

@@ -6,9 +6,10 @@ use super::data::File;
 use super::extract::Extractor;
 use super::finish::finish;
 use super::parsed::{PageParser, ParsedPage};
+use crate::read::account::Note;
 use crate::read::cells::{self, Page, Pages, input::Input};
 use crate::read::error::{ReadError, Refusal, Result};
-use crate::read::layout::{Hints, Plan};
+use crate::read::layout::{Hints, Plan, sections};
 use crate::read::options::ReadOptions;
 
 /// Very wide tables have very large pages, of which only so much is read ahead.
@@ -26,16 +27,38 @@ pub struct Reader {
     pub extractor: Extractor,
 }
 
-/// Reads a file into memory: as one table, or as several if they stand side by side.
+/// Reads a file into memory: as one table, or as several if they stand side by side or under each other.
 pub fn read_whole(input: &Input, options: &ReadOptions, hints: Hints) -> Result<Vec<File>> {
     let read_part = |part| read_file(input, options, &mut Hints { part, ..hints.clone() }, |_| true);
     let files = match read_part(None) {
         Err(ReadError { kind: Refusal::SideBySide { width, count }, .. }) => {
             (0..count).into_par_iter().map(|part| read_part(Some(part * width..(part + 1) * width))).collect()
         }
+        Err(ReadError { kind: Refusal::NewHeader { time }, .. }) if input.lines.is_none() => {
+            return read_sections(input, &time, options, &hints);
+        }
         whole => vec![whole],
     };
     files.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// Reads the table under each different header. A header with no rows under it does no harm.
+fn read_sections(input: &Input, time: &str, options: &ReadOptions, hints: &Hints) -> Result<Vec<File>> {
+    let sections = sections(input, time, options).map_err(|error| error.in_file(&input.name))?;
+    let outcomes: Vec<_> =
+        sections.par_iter().map(|section| read_whole(section, options, hints.clone())).collect();
+    let has_table = outcomes.iter().any(Result::is_ok);
+    let (mut files, mut notes) = (Vec::new(), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Err(error) if has_table && error.kind == Refusal::NoTable => {
+                notes.push(Note::warning(format!("left out one of its tables: {}", error.cause)))
+            }
+            outcome => files.extend(outcome?),
+        }
+    }
+    files.iter_mut().take(1).for_each(|file| file.account.notes.append(&mut notes));
+    Ok(files)
 }
 
 /// Reads a whole file. `after_page` may thin out what has been gathered, or give up with `false`.

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use super::data::{Column, File, Series};
 use crate::read::account::{Note, distinct};
 use crate::read::layout::Axis;
-use crate::read::parse::names::dotted;
+use crate::read::parse::names::{dotted, make_unique};
 use sensemble_pipeline::decisions::Decisions;
 
 /// How many folders above a file may name its source.
@@ -38,6 +38,10 @@ pub fn name_sources(files: &mut [File], earlier: Option<&Decisions>) {
     ];
     for (level, labelling) in labellings.iter().enumerate() {
         let mut labels: Vec<String> = paths.iter().map(|path| labelling(path)).collect();
+        if level + 1 == labellings.len() {
+            // The tables of one file may be of different sensors too.
+            make_unique(&mut labels);
+        }
         // Stations name themselves, unless two files use one station's name for different readings.
         for by_station in [true, false] {
             apply(files, &labels, by_station);
@@ -173,7 +177,16 @@ impl Part<'_> {
 
 fn stem(path: &str) -> &str {
     let name = Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path);
-    let name = name.strip_suffix(".gz").unwrap_or(name);
+    // A logger sets its old file aside as `roof.dat.backup` or `roof.dat.1.backup`.
+    let mut name = name.trim_end_matches('~');
+    while let Some((rest, last)) = name.rsplit_once('.')
+        && (last == "gz"
+            || (rest.contains('.') && ["backup", "bak", "old", "orig"].contains(&last))
+            || (last.parse::<u8>().is_ok()
+                && rest.rsplit_once('.').is_some_and(|pair| pair.1.starts_with(char::is_alphabetic))))
+    {
+        name = rest;
+    }
     name.rsplit_once('.').filter(|(_, extension)| extension.len() <= 7).map_or(name, |pair| pair.0)
 }
 

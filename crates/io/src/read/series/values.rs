@@ -2,13 +2,14 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::read::cells::Cell;
+use super::data::Censored;
+use crate::read::cells::{Cell, Look, Row};
 use crate::read::error::{ReadError, Result};
 use crate::read::layout::ValueFormat;
 use crate::read::limits::CLASSES;
 use crate::read::options::ReadOptions;
 use crate::read::parse::{
-    number::{self, Mark},
+    number::{self, Annotated, Mark},
     units, words,
 };
 
@@ -44,13 +45,14 @@ pub struct Markers {
 }
 
 impl Markers {
-    pub fn new(options: &ReadOptions) -> Self {
+    /// `declared` are those that the file itself names.
+    pub fn new(options: &ReadOptions, declared: &[f64]) -> Self {
         let value = |text: &String| {
             number::written(text, options.decimal_comma.unwrap_or(false)).map(|number| number.value)
         };
         Self {
             words: options.missing.clone(),
-            numbers: options.missing.iter().filter_map(value).collect(),
+            numbers: options.missing.iter().filter_map(value).chain(declared.iter().copied()).collect(),
             met: IndexMap::default(),
         }
     }
@@ -65,7 +67,11 @@ impl Markers {
     }
 
     pub fn count_number(&mut self, number: f64) {
-        self.count(&if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") });
+        self.count(&if number == 0.0 || (1e-6..1e15).contains(&number.abs()) {
+            number.to_string()
+        } else {
+            format!("{number:e}")
+        });
     }
 
     fn take(&mut self, text: &str, is_known: impl Fn(&str) -> bool) -> bool {
@@ -89,11 +95,17 @@ pub struct Values {
     pub unreadable: Tally,
     /// Numbers such as `1,234` that were read as thousands.
     pub grouped: Tally,
+    /// Numbers with a footnote mark.
+    pub marked: Tally,
+    /// Numbers such as `<0.5`.
+    pub censored: Tally,
+    /// Readings that their quality column calls bad.
+    pub rejected: Tally,
 }
 
 impl Values {
     pub fn new(format: ValueFormat) -> Self {
-        Self { format, classes: format.is_classes.then(IndexSet::new), ..Self::default() }
+        Self { classes: format.is_classes.then(IndexSet::new), format, ..Self::default() }
     }
 
     /// Whether even plain numbers have to go through [`Self::read`], since they may be classes.
@@ -102,8 +114,20 @@ impl Values {
         self.classes.is_some() || self.format.may_be_classes
     }
 
-    /// The value of any cell; NaN if it has none.
-    pub fn read(&mut self, cell: Cell<'_>, line: u64, markers: &mut Markers) -> Result<f64> {
+    /// The value of the row's cell; NaN if it has none. A censored cell has none, and is told to `censor`.
+    pub fn read(
+        &mut self,
+        row: Row<'_>,
+        markers: &mut Markers,
+        censor: impl FnOnce(Censored),
+    ) -> Result<f64> {
+        let (cell, line) = (row.get(self.format.column), row.line);
+        if let Some(quality) =
+            self.format.quality.filter(|quality| Look::of(cell) == Look::Number && quality.says_bad(row))
+        {
+            self.rejected.add(line, || row.get(quality.column).text().into());
+            return Ok(f64::NAN);
+        }
         let text = cell.text();
         let text = text.trim();
         if let Some(classes) = &mut self.classes {
@@ -136,9 +160,24 @@ impl Values {
             self.format.may_be_classes = false;
             return Ok(value);
         }
+        let Annotated { side, number } = Annotated::of(text);
+        let number =
+            number::before_letter_mark(number).filter(|_| !self.format.may_be_classes).unwrap_or(number);
+        if number.len() < text.len()
+            && let Some(value) = self.number(cell, number.trim(), line)?
+        {
+            self.format.may_be_classes = false;
+            if side.is_eq() {
+                self.marked.add(line, || text.into());
+                return Ok(value);
+            }
+            self.censored.add(line, || text.into());
+            censor(if side.is_lt() { Censored::Below(value) } else { Censored::Above(value) });
+            return Ok(f64::NAN);
+        }
         if self.format.may_be_classes {
             self.classes = Some(IndexSet::new());
-            return self.read(cell, line, markers);
+            return self.read(row, markers, censor);
         }
         let state = words::switch(text);
         if state.is_some() { &mut self.translated } else { &mut self.unreadable }.add(line, || text.into());

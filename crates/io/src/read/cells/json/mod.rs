@@ -52,7 +52,7 @@ pub(super) fn open(input: &Input, mut text: Text, whole: bool, stop: &Stop) -> R
     }
     let pages = Json { text: Text::open(input)?, spread, keys: keys.into(), named: false };
     let description = if spread { "JSON" } else { "JSON Lines" }.into();
-    Ok((Box::new(pages), Format { description, named: true, decimal_comma: None }))
+    Ok((Box::new(pages), Format { description, named: true, ..Format::default() }))
 }
 
 struct Json {

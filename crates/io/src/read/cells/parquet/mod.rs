@@ -40,7 +40,7 @@ pub(super) fn open(input: &Input) -> Result<Opened> {
         pages.names.push(if is_time { "time".into() } else { name });
         pages.columns.push(types::decoder(Chunks::new(&file, &metadata, index), count));
     }
-    Ok((Box::new(pages), Format { description, named: true, decimal_comma: None }))
+    Ok((Box::new(pages), Format { description, named: true, ..Format::default() }))
 }
 
 fn damaged(error: ParquetError) -> ReadError {

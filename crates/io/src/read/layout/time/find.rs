@@ -35,8 +35,12 @@ pub fn find(
     let rows: Vec<Row> = rows.iter().copied().filter(|row| row.used() > 0 && !row.is_comment()).collect();
     let search = Search { header, names, first: &rows[..rows.len().min(64)], wanted };
     let free = |column: &usize| wanted == Some(*column) || !Kept(&options.keep).names(&header.names[*column]);
-    let mut found: Vec<TimeFormat> =
-        columns.clone().filter(free).filter_map(|column| search.starting_at(column)).collect();
+    let mut found: Vec<TimeFormat> = columns
+        .clone()
+        .filter(free)
+        .filter_map(|column| search.starting_at(column))
+        .map(|format| search.with_time_of_day(format))
+        .collect();
     if wanted.is_none()
         && columns.len() == names.len()
         && let Some(parts) = search.side_by_side()

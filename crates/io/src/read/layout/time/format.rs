@@ -3,7 +3,7 @@
 use crate::read::cells::{Cell, Row};
 use crate::read::parse::time::fields::{self, Fields, Letters};
 use crate::read::parse::time::stamp::{self, HOUR, SECOND, Stamp, full_year, midnight};
-use crate::read::parse::time::words;
+use crate::read::parse::{names::Name, time::words};
 use sensemble_engine::Clock;
 use sensemble_pipeline::decisions::DateOrder;
 
@@ -19,9 +19,13 @@ pub enum Part {
     Year(usize, Option<usize>),
     /// With the column of the day of the year.
     YearAndDay(usize),
+    /// What the day of the year has after its decimal mark.
+    FractionOfDay,
     TimeOfDay,
     /// `1330` for half past one.
     HourMinute,
+    /// Hours, which may have decimals.
+    Hours,
     /// A number of units of this many microseconds.
     Count(f64),
     /// Days as spreadsheets count them.
@@ -72,6 +76,22 @@ impl TimeFormat {
         self.axis == Axis::Calendar && matches!(self.parts[0].1, Part::Count(_))
     }
 
+    /// Whether its name says that rows were written on change.
+    pub fn marks_changes(&self, names: &[Name]) -> bool {
+        self.parts.iter().any(|part| names[part.0].is("lastchanged lastupdated"))
+    }
+
+    /// Whether the row's midnight is written as hour 24 of the day before.
+    pub fn ends_day(&self, row: Row<'_>) -> bool {
+        self.fields(row).any(|fields| fields.ends_day())
+            || self.parts.iter().any(|&(column, part)| {
+                matches!(
+                    (part, row.get(column).number()),
+                    (Part::Hours, Some(24.0)) | (Part::HourMinute, Some(2400.0))
+                )
+            })
+    }
+
     /// Whether it has a time of day and no date, so that it starts again at midnight.
     pub fn wraps(&self) -> bool {
         matches!(self.parts[..], [(_, Part::TimeOfDay)])
@@ -104,8 +124,9 @@ impl TimeFormat {
                     midnight(full_year(whole(column)?), whole(month)?, day.map_or(Some(1), whole)?)?
                 }
                 Part::YearAndDay(day) => {
-                    midnight(whole(column)?, 1, 1)?
-                        + (whole(day).filter(|day| (1..=366).contains(day))? - 1) * Clock::DAY
+                    midnight(full_year(whole(column)?), 1, 1)?
+                        + (row.get(day).number().filter(|day| (1.0..368.0).contains(day))? as i64 - 1)
+                            * Clock::DAY
                 }
                 Part::TimeOfDay => {
                     let fields = self.with_halves(Fields::of_clock(&cell.text())?);
@@ -117,6 +138,8 @@ impl TimeFormat {
                         whole(column).filter(|packed| (0..=2400).contains(packed) && packed % 100 < 60)?;
                     packed / 100 * HOUR + packed % 100 * 60 * SECOND
                 }
+                Part::FractionOfDay => micros_in(cell.number()?.fract(), Clock::DAY),
+                Part::Hours => micros_in(cell.number()?, HOUR),
                 Part::Count(unit) => (cell.number()? * unit).round() as i64,
                 // Spreadsheets show too few digits of a day for anything finer than a second.
                 Part::Serial => (((cell.number()? - 25_569.0) * 86_400.0).round() * 1e6) as i64,
@@ -179,6 +202,21 @@ impl TimeFormat {
             .trim()
             .into()
     }
+}
+
+/// Microseconds in `count` units: a whole minute if the decimals were rounded from one, and else a whole second.
+#[inline]
+fn micros_in(count: f64, unit: i64) -> i64 {
+    if count == f64::from(count as i32) {
+        return (count as i64).saturating_mul(unit);
+    }
+    let exact = count * unit as f64;
+    let nearest = |step: i64| (exact / step as f64).round() * step as f64;
+    let mut scales = (1..=6).map(|decimals| 10f64.powi(decimals));
+    let scale = scales.find(|scale| (count * scale - (count * scale).round()).abs() < 1e-6);
+    // Some programs cut the last decimal rather than round it.
+    let is_minute = scale.is_some_and(|scale| (nearest(60 * SECOND) - exact).abs() <= unit as f64 / scale);
+    nearest(if is_minute { 60 * SECOND } else { SECOND }) as i64
 }
 
 /// The meaning of a cell that holds one word.

@@ -1,5 +1,6 @@
 //! Which columns give a row's time, and how.
 
+mod clock;
 mod find;
 mod format;
 mod order;
@@ -8,4 +9,4 @@ pub mod zone;
 
 pub use find::find;
 pub use format::{Axis, TimeFormat};
-pub use order::Orders;
+pub use order::{Orders, date_order};

@@ -3,7 +3,10 @@
 use sensemble_engine::Clock;
 
 use super::format::TimeFormat;
-use crate::read::cells::Row;
+use crate::read::cells::{self, Page, Row, input::Input};
+use crate::read::error::{ReadError, Refusal, Result};
+use crate::read::layout::header::Header;
+use crate::read::options::ReadOptions;
 use sensemble_pipeline::decisions::DateOrder::{self, Dmy, Mdy, Ymd};
 
 /// The evidence of the rows seen so far.
@@ -69,5 +72,45 @@ impl Orders {
     pub fn example(&self) -> Option<(String, u64)> {
         let one_day = self.fits[0] == self.fits[1] && self.fits[0].2 - self.fits[0].1 < Clock::DAY;
         self.example.clone().filter(|_| !(one_day && self.possible() == [Dmy, Mdy]))
+    }
+}
+
+/// Looks as far through the file as it takes. `None` if every order gives the same dates.
+pub fn date_order(
+    input: &Input,
+    header: &Header,
+    time: &TimeFormat,
+    first: &Page,
+    options: &ReadOptions,
+    known: Option<DateOrder>,
+    survey: bool,
+) -> Result<Option<DateOrder>> {
+    if options.date_order.is_some() {
+        return Ok(options.date_order);
+    }
+    let mut orders = Orders::default();
+    orders.observe(time, first.rows(header.body));
+    if orders.settled().is_none() {
+        let (mut pages, mut page) = (cells::open(input, options, survey)?.0, Page::default());
+        let mut more = pages.fill(&mut page)?;
+        while more && orders.settled().is_none() {
+            options.stop.check()?;
+            page.clear();
+            more = pages.fill(&mut page)?;
+            page.complete()?;
+            orders.observe(time, page.rows(0));
+        }
+    }
+    let possible = orders.possible();
+    match (orders.settled().or(known.filter(|known| possible.contains(known))), orders.example()) {
+        (None, Some((date, line))) => {
+            let fix =
+                possible.iter().map(|order| format!("--date-order {order}")).collect::<Vec<_>>().join(" or ");
+            let cause = format!("`{date}` can be read as more than one date, and no other row settles it");
+            Err(ReadError::new(cause, format!("give {fix}"))
+                .on_line(line)
+                .of_kind(Refusal::Ambiguous { header: header.key() }))
+        }
+        (order, _) => Ok(order),
     }
 }

@@ -3,18 +3,17 @@
 //! Written dates speak for themselves. A column of numbers is a time only if its name says so and
 //! its values agree, since a measurement may well rise steadily.
 
-use super::format::{Axis, Part, TimeFormat, times, word_in};
+use super::format::{Axis, Part, TimeFormat, times};
 use crate::read::cells::{Cell, Look, Row};
 use crate::read::error::Refusal;
 use crate::read::layout::header::Header;
 use crate::read::parse::names::Name;
-use crate::read::parse::time::{
-    EPOCHS, RECENT,
-    fields::Fields,
-    stamp::{HOUR, SECOND},
-    words::Word,
-};
+use crate::read::parse::time::{EPOCHS, RECENT, fields::Fields, stamp::HOUR};
+use sensemble_core::Clock;
 use sensemble_pipeline::decisions::DateOrder;
+
+/// Words that may stand beside the name of a part of a time.
+const QUALIFIERS: &str = "utc gmt local lst of the end ending start beginning decimal dec frac fractional";
 
 pub struct Search<'a> {
     pub header: &'a Header,
@@ -30,14 +29,15 @@ impl Search<'_> {
         !self.first.is_empty() && failures.nth(self.first.len() / 2).is_none()
     }
 
-    fn numbers(&self, column: usize) -> Vec<f64> {
+    pub fn numbers(&self, column: usize) -> Vec<f64> {
         self.first.iter().filter_map(|row| row.get(column).number()).collect()
     }
 
     /// The column with one of these names and numbers up to `most`.
-    fn counting(&self, names: &str, most: f64) -> Option<usize> {
+    pub fn counting(&self, names: &str, most: f64) -> Option<usize> {
         let fits = |cell: Cell| cell.number().is_some_and(|number| (0.0..=most).contains(&number));
-        let is_named = |name: &Name| name.has(names) && name.has_only(&[names, "utc gmt local lst of"]);
+        let is_named =
+            |name: &Name| name.is(names) || (name.has(names) && name.has_only(&[names, QUALIFIERS]));
         (0..self.names.len()).find(|&column| is_named(&self.names[column]) && self.mostly(column, fits))
     }
 
@@ -45,9 +45,7 @@ impl Search<'_> {
         let name = &self.names[column];
         let named = name.mentions_time() || self.wanted == Some(column);
         let unnamed_first = column == 0 && !self.header.named[0];
-        let calendar = |part, form| {
-            Some(self.with_time_of_day(TimeFormat::new(vec![(column, part)], Axis::Calendar, form)))
-        };
+        let calendar = |part, form| Some(TimeFormat::new(vec![(column, part)], Axis::Calendar, form));
         // `18.00.00` is a time of day, but `10.11.12` is a date unless the name says otherwise.
         let is_clock = self.mostly(column, |cell| cell.is_time_of_day());
         let has_date = is_clock
@@ -66,11 +64,19 @@ impl Search<'_> {
                 (0..self.names.len()).all(|other| !self.mostly(other, |cell| Look::of(cell) == Look::Stamp));
             return ((named || unnamed_first) && is_alone).then_some(alone);
         }
-        if name.is("year yr yy yyyy jahr année annee año anno") {
+        if !self.header.named[column]
+            && let Some(format) = self.unnamed_parts(column)
+        {
+            return Some(format);
+        }
+        if name.is("year yr yy yyyy jahr jaar année annee año anno") {
             return calendar(self.date_parts()?, "a column for each part");
         }
-        let numbers =
-            if named || unnamed_first || is_elapsed(name) { self.numbers(column) } else { Vec::new() };
+        let numbers = if named || unnamed_first || is_elapsed(name) || name.is("xvalue") {
+            self.numbers(column)
+        } else {
+            Vec::new()
+        };
         let (&first, &last) = (numbers.first()?, numbers.last()?);
         let is_packed = |row: &Row| {
             let stamp =
@@ -100,7 +106,7 @@ impl Search<'_> {
             numbers.len() > 2
                 && numbers.windows(3).all(|run| ((run[2] - run[1]) / (run[1] - run[0]) - 1.0).abs() < 0.01)
         };
-        let trusted = if name.is("t") { column == 0 && even() } else { is_elapsed(name) && rising };
+        let trusted = if name.is("t xvalue") { column == 0 && even() } else { is_elapsed(name) && rising };
         let elapsed =
             TimeFormat::new(vec![(column, Part::Count(unit.unwrap_or(1e6)))], Axis::Elapsed, "time elapsed");
         (trusted || self.wanted == Some(column)).then_some(elapsed)
@@ -131,6 +137,37 @@ impl Search<'_> {
         (is_even && differ && (1..count).all(is_alike)).then_some(Refusal::SideBySide { width, count })
     }
 
+    /// Without a header, columns are the parts of a time only if the first holds years and they add up to even steps.
+    fn unnamed_parts(&self, year: usize) -> Option<TimeFormat> {
+        /// Fewer rows may have even steps by chance.
+        const FEWEST: usize = 8;
+        let is_year = |cell: Cell| cell.number().is_some_and(|year| (1900.0..2100.0).contains(&year));
+        (self.first.len() >= FEWEST && self.mostly(year, is_year)).then_some(())?;
+        // Each with the column after it. Some give the day of the year before the month.
+        let dates = [
+            (Part::Year(year + 1, Some(year + 2)), 3),
+            (Part::Year(year + 2, Some(year + 3)), 4),
+            (Part::YearAndDay(year + 1), 2),
+        ];
+        let clocks: [&[Part]; 4] =
+            [&[], &[Part::Hours], &[Part::HourMinute], &[Part::Hours, Part::Count(6e7)]];
+        let formats = dates.into_iter().flat_map(|(date, after)| {
+            clocks.map(|clock| {
+                std::iter::once((year, date)).chain((year + after..).zip(clock.iter().copied())).collect()
+            })
+        });
+        let mut formats =
+            formats.map(|parts| TimeFormat::new(parts, Axis::Calendar, "a column for each part"));
+        formats.find(|format| {
+            let times = times(format, self.first);
+            let step = times.get(1).map_or(0, |second| second - times[0]);
+            let divides_days = step > 0 && Clock::DAY % step == 0;
+            times.len() == self.first.len()
+                && divides_days
+                && times.windows(2).all(|pair| pair[1] - pair[0] == step)
+        })
+    }
+
     fn date_parts(&self) -> Option<Part> {
         let month = self.counting("month mo mon mm monat mois mes mese", 12.0);
         let day = self.counting("day dy dd tag jour dia día giorno", 31.0);
@@ -139,64 +176,8 @@ impl Search<'_> {
             (Some(month), None) if self.numbers(month).windows(2).all(|pair| pair[0] != pair[1]) => {
                 Some(Part::Year(month, None))
             }
-            _ => self.counting("doy day yday jday julian dayofyear", 366.0).map(Part::YearAndDay),
+            _ => self.counting("doy day yday jday julian dayofyear julianday", 367.99).map(Part::YearAndDay),
         }
-    }
-
-    /// Adds the columns that complete a date.
-    fn with_time_of_day(&self, mut format: TimeFormat) -> TimeFormat {
-        let date = format.parts[0].0;
-        let nearest_first = || (date + 1..self.names.len()).chain((0..date).rev());
-        if times(&format, self.first).iter().all(|time| time % (24 * HOUR) == 0) {
-            let is_clock = |&column: &usize| {
-                (self.names[column].mentions_time() || self.names[column].has("hour") || column == date + 1)
-                    && self.mostly(column, |cell| cell.is_time_of_day())
-            };
-            let packed = self.counting("time hhmm hour hrmn", 2400.0).filter(|&column| {
-                self.numbers(column).iter().any(|number| *number > 24.0)
-                    || self.names[column].has("time hhmm hrmn")
-            });
-            if let Some(column) = nearest_first().find(is_clock) {
-                format.parts.push((column, Part::TimeOfDay));
-            } else if let Some(column) = packed.filter(|&column| {
-                self.numbers(column).windows(2).all(|pair| (pair[1] - pair[0]).abs() != 1.0)
-                    || !self.names[column].is("time")
-            }) {
-                format.parts.push((column, Part::HourMinute));
-            } else {
-                let taken = format.columns();
-                let hours = self
-                    .counting("hour hh stunde heure hora ora time", 24.0)
-                    .or_else(|| self.counting("hr", 24.0).filter(|_| taken.len() > 1));
-                let after = |column: Option<usize>, names: &str| {
-                    column
-                        .map(|column| column + 1)
-                        .filter(|&next| self.names.get(next).is_some_and(|name| name.has_only(&[names, "2"])))
-                };
-                let minutes = self
-                    .counting("minute minutes", 59.0)
-                    .filter(|_| hours.is_some())
-                    .or(after(hours, "min mm mn mi"));
-                let seconds = self
-                    .counting("second seconds", 61.0)
-                    .filter(|_| minutes.is_some())
-                    .or(after(minutes, "sec ss"));
-                let parts = [(hours, HOUR), (minutes, 60 * SECOND), (seconds, SECOND)];
-                format.parts.extend(
-                    parts.into_iter().filter_map(|(column, unit)| Some((column?, Part::Count(unit as f64)))),
-                );
-            }
-        }
-        let next = format.parts[format.parts.len() - 1].0 + 1;
-        if format.parts.len() > 1 && self.mostly(next, |cell| matches!(word_in(cell), Word::Afternoon(_))) {
-            format.parts.push((next, Part::HalfOfDay));
-        }
-        if self.mostly(next, |cell| matches!(word_in(cell), Word::Zone(_) | Word::SharedZone))
-            && self.names.get(next).is_some_and(|name| name.has("tz zone timezone"))
-        {
-            format.parts.push((next, Part::Zone));
-        }
-        format
     }
 }
 

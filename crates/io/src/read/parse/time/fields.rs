@@ -144,6 +144,11 @@ impl Fields {
         self.month.is_none() && self.date.len() == 3 && self.date[0].digits <= 2
     }
 
+    /// Whether its time of day is 24:00.
+    pub fn ends_day(&self) -> bool {
+        self.clock.first().is_some_and(|hour| hour.value == 24)
+    }
+
     /// Microseconds since midnight; the hours may run past a day.
     pub fn since_midnight(&self) -> Option<i64> {
         let part = |index: usize, below: i64| {

@@ -70,3 +70,10 @@ fn month(word: &str) -> Option<u8> {
     let begins = |names: &&[&str]| word.len() >= 3 && names.iter().any(|name| name.starts_with(word));
     MONTHS.iter().position(begins).map(|index| index as u8 + 1)
 }
+
+/// The meaning of a word in capitals, such as `MST`, if it is a zone. `LST` is local standard time.
+pub fn zone_in_capitals(word: &str) -> Option<Word> {
+    let is_capitals = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let meaning = if word == "LST" { Word::SharedZone } else { meaning(&word.to_lowercase()) };
+    Some(meaning).filter(|meaning| is_capitals && matches!(meaning, Word::Zone(_) | Word::SharedZone))
+}
