@@ -1,19 +1,20 @@
 //! Forges states of every kind, past the checksum, and uses those that load.
 //!
-//! The decoder may refuse them, and a job may blame them. A panic in the decoder, a hang or a flood of memory is a
-//! fault.
+//! Loading may refuse them. A panic after that, a hang or a flood of memory is a fault.
 
 use std::{fmt::Write, path::Path, sync::LazyLock};
 
 use ciborium::Value;
 use sensemble::{
-    CalibrateOptions, Error, RunOptions,
+    CalibrateOptions, Error, Pipeline, RunOptions,
     calibrate::{self, Saved},
-    control::{Actions, ControlOptions, Controller},
+    control::{Actions, ControlOptions},
     events::{Deciding, Design, Network, Recording, Trace},
-    io::state::{decode, encode, resuming},
-    learn::{Classifier, Options, REGISTRY, Regressor, Task},
-    Pipeline,
+    io::state::{decode, encode},
+    learn::{
+        Options, REGISTRY, Task,
+        saved::{Committee, ReplayableController},
+    },
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -47,14 +48,15 @@ static KINDS: LazyLock<Vec<(&str, Value, Use)>> = LazyLock::new(|| {
 
     let mut network = Network::new(Design::default());
     teach(&mut network, 0..4).unwrap();
-    let mut regressor = Regressor::default();
+    let mut regressor = Committee::new(Task::Regression, &Options::default()).unwrap();
     regress(&mut regressor, 0..150);
     let all = REGISTRY.iter().filter(|entry| entry.serves(Task::Classification));
     let learners = all.map(|entry| entry.name.into()).collect();
-    let mut classifier = Classifier::new(&Options { learners, ..Options::default() }).unwrap();
+    let mut classifier =
+        Committee::new(Task::Classification, &Options { learners, ..Options::default() }).unwrap();
     classify(&mut classifier, 0..150);
     let actions = Actions { choices: 2, ranges: vec![0.0..=1.0] };
-    let mut controller = Controller::new(actions, &ControlOptions::default()).unwrap();
+    let mut controller = ReplayableController::new(actions, &ControlOptions::default()).unwrap();
     control(&mut controller, 0..150);
     vec![
         ("run", run, |path| {
@@ -134,7 +136,7 @@ fn edit(value: &mut Value, path: &[u8], how: u8, what: u8) {
 
 fn go_on<T: DeserializeOwned>(path: &Path, kind: &str, job: impl FnOnce(T) -> Result<(), Error>) {
     if let Ok(loaded) = decode(&*std::fs::read(path).unwrap(), kind) {
-        let _ = resuming(Some(path), || job(loaded));
+        let _ = job(loaded);
     }
 }
 
@@ -176,21 +178,21 @@ fn teach(network: &mut Network, numbers: Steps) -> Result<(), Error> {
     network.learn(numbers.map(|number| (["idle", "loaded"][number as usize % 2], hum(number)))).map(drop)
 }
 
-fn regress(model: &mut Regressor, steps: Steps) {
+fn regress(model: &mut Committee, steps: Steps) {
     for heat in steps.map(heat) {
         let ticket = model.issue(&[heat, heat.sin()]).1;
         model.settle(ticket, 3.0 * heat);
     }
 }
 
-fn classify(model: &mut Classifier, steps: Steps) {
+fn classify(model: &mut Committee, steps: Steps) {
     for heat in steps.map(heat) {
         let ticket = model.issue(&[heat, heat.sin()]).1;
-        model.settle(ticket, usize::from(heat > 20.0));
+        model.settle(ticket, f64::from(heat > 20.0));
     }
 }
 
-fn control(model: &mut Controller, steps: Steps) {
+fn control(model: &mut ReplayableController, steps: Steps) {
     for heat in steps.map(heat) {
         let (proposal, ticket) = model.propose(&[heat]);
         model.settle(ticket, proposal.action.settings.iter().sum::<f64>() * heat.sin());

@@ -4,6 +4,7 @@
 """
 
 import lzma
+import pickle
 import tempfile
 import zlib
 from pathlib import Path
@@ -117,12 +118,45 @@ def test_a_saved_state_opens_and_knows_what_it_learned(kind, tmp_path):
         check(model.load(tmp_path / "state"))
 
 
+def revised(content):
+    """A state as another revision of each of its learners would have saved it."""
+    header, body = content.split(b"\n", 1)
+    assert b"hrevision\x01" in body
+    body = body.replace(b"hrevision\x01", b"hrevision\x17")
+    return header[:-8] + b"%08x\n" % zlib.crc32(body) + body
+
+
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_decoder_never_panics_even_past_the_checksum(kind):
-    header, body = saved(kind)[-1].split(b"\n", 1)
+def test_learners_of_another_revision_are_rebuilt(kind, tmp_path):
+    (model, make, check), path = KINDS[kind], tmp_path / "state"
+    make().save(path)
+    path.write_bytes(revised(path.read_bytes()))
+    check(model.load(path))
+
+
+def test_a_pickled_ticket_outlives_the_weights_that_issued_it(monkeypatch):
+    rows = plant(0, 121)
+    model = sensemble.Regressor().fit(rows[["c"]][:120], rows.y[:120])
+    ticket = model.issue({"c": rows.c.iloc[-1]})[1]
+    pickled, loads = pickle.dumps((model, ticket)), sensemble._native.loads
+    monkeypatch.setattr(sensemble._native, "loads", lambda kind, content: loads(kind, revised(content)))
+    rebuilt, old_ticket = pickle.loads(pickled)
+    model.settle(ticket, 100)
+    rebuilt.settle(old_ticket, 100)
+    assert rebuilt.predict_one({"c": 20}) == model.predict_one({"c": 20})
+
+
+@pytest.mark.parametrize("is_migrated", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_decoder_never_panics_even_past_the_checksum(kind, is_migrated):
+    content = saved(kind)[0]
+    if is_migrated:
+        name = content.split(b" ", 3)[2].decode()
+        content = sensemble._native.dumps(name, sensemble._native.loads(name, content))
+    header, body = content.split(b"\n", 1)
     *words, _ = header.split()
     random, refusals = np.random.default_rng(0), 0
-    for _ in range(300):
+    for _ in range(150):
         changed = np.frombuffer(body, np.uint8).copy()
         changed[random.integers(len(changed), size=3)] = random.integers(256, size=3)
         try:

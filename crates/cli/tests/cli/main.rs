@@ -13,6 +13,7 @@ mod refusals;
 mod released_api;
 mod results;
 mod review;
+mod saved;
 mod simulate;
 mod specialists;
 mod state;

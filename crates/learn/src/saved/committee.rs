@@ -7,11 +7,16 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::memory::{Memory, Step};
 use super::model::{Model, Pending, Record, Reply};
-use super::{Sealed, TRIAL_ROWS, Unsound, require, room};
+use super::{Sealed, Unsound, require, room};
 use crate::{Classifier, Explanation, Learner, MOST_CLASSES, Options, OptionsError, Regressor, Task};
 
 /// The most steps that are interpolated before a remembered one, to give it a history.
 const LONGEST_BRIDGE: u64 = 64;
+/// Trust is earned only by answers that were given after some labels. So where most steps are forgotten, a replayed
+/// label waits for at most one in this many of those that remain.
+const WAIT_SHARE: u64 = 16;
+/// Enough for every member to learn a few.
+const TRIAL_ROWS: usize = 64;
 
 /// A [`Regressor`] or a [`Classifier`] whose saved state any later release can go on from.
 ///
@@ -145,7 +150,10 @@ impl Committee {
                 model.settle(record, label);
             }
         };
-        for step in self.rows.in_order() {
+        let steps = self.rows.in_order();
+        let is_whole = steps.len() as u64 == self.rows.steps();
+        let longest_wait = if is_whole { self.rows.steps() } else { 1 + steps.len() as u64 / WAIT_SHARE };
+        for step in steps {
             if let Some(last) = last.replace(step) {
                 for number in (last.number + 1).max(step.number.saturating_sub(LONGEST_BRIDGE))..step.number {
                     deliver(model, &mut due, number);
@@ -155,7 +163,9 @@ impl Committee {
             deliver(model, &mut due, step.number);
             let record = model.issue(step.inputs).1;
             match step.label {
-                Some((arrival, label)) => _ = due.insert((arrival, step.number), (record, label)),
+                Some((arrival, label)) => {
+                    due.insert((arrival.min(step.number + longest_wait), step.number), (record, label));
+                }
                 None if self.rows.is_recent(step.number) => {
                     self.reissued.push_back(Pending { step: step.number, record: Some(record) });
                 }
@@ -165,13 +175,16 @@ impl Committee {
         deliver(model, &mut due, u64::MAX);
     }
 
-    /// Puts a copy of the model through the latest rows once more.
+    /// Asks the model about its last row. One with no rows is from a format that had no digest, so a copy learns too.
     fn try_out(&self) {
-        let (mut copy, mut latest) = (self.model.clone(), self.rows.latest());
-        for _ in 0..TRIAL_ROWS {
-            let (inputs, label) = latest.next().map_or((&[][..], None), |step| (step.inputs, step.label));
-            let record = copy.issue(inputs).1;
-            copy.settle(record, label.map_or(0.0, |(_, label)| label));
+        if let Some(last) = self.rows.last() {
+            self.predict(last.inputs);
+        } else {
+            let mut copy = self.model.clone();
+            for _ in 0..TRIAL_ROWS {
+                let record = copy.issue(&[]).1;
+                copy.settle(record, 0.0);
+            }
         }
     }
 }

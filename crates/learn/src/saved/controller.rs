@@ -6,7 +6,7 @@ use sensemble_core::packed;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::ring::{Ring, Room};
-use super::{CONTROLLER, Sealed, TRIAL_ROWS, Unsound, require, room};
+use super::{CONTROLLER, Sealed, Unsound, require, room};
 use crate::control::{Action, Actions, ControlError, ControlOptions, ControlTicket, Controller, Proposal};
 
 const MOST_TRIALS: usize = 8192;
@@ -126,10 +126,11 @@ impl TryFrom<SavedController<'_>> for ReplayableController {
         let model = match weights.open::<Controller>(CONTROLLER)? {
             Some(model) => {
                 require(*model.actions() == *actions, "its controller has other actions")?;
-                let mut copy = model.clone();
-                for reward in 0..TRIAL_ROWS / 4 {
-                    let ticket = copy.propose(&[]).1;
-                    copy.settle(ticket, reward as f64);
+                let settings = Vec::from_iter(actions.ranges.iter().map(|range| *range.start()));
+                for choice in 0..actions.choices {
+                    model
+                        .expect(&[], &Action { choice, settings: settings.clone() })
+                        .map_err(Unsound::from_cause)?;
                 }
                 model
             }

@@ -96,9 +96,8 @@ impl Memory {
         steps
     }
 
-    /// The recent steps, from the last one back.
-    pub fn latest(&self) -> impl Iterator<Item = Step<'_>> {
-        self.recent.rows().rev().map(Step::of)
+    pub fn last(&self) -> Option<Step<'_>> {
+        self.recent.rows().next_back().map(Step::of)
     }
 
     /// Checks a loaded memory, whose labels must pass `is_label`.

@@ -3,7 +3,7 @@
 //! A state has two parts. The *stable* part holds what the learner was given, in the user's own units. Its *weights*
 //! are [`Sealed`] under a [`Revision`], and a learner whose revision has changed is rebuilt by experience replay.
 //!
-//! Loading checks the stable part, and tries a copy of the weights on a few rows. Weights that were forged along with
+//! Loading checks the stable part, and tries the weights. Weights that were forged along with
 //! their digest may panic in that trial, which a state file's reader turns into a refusal.
 
 mod committee;
@@ -26,9 +26,6 @@ pub const CLASSIFIER: Revision = Revision { learner: "classifier", number: 1 };
 pub const CONTROLLER: Revision = Revision { learner: "controller", number: 1 };
 /// Of what a [`Matcher`](crate::signal::Matcher) has fitted to its examples.
 pub const MATCHER: Revision = Revision { learner: "matcher", number: 1 };
-
-/// The rows that loaded weights are tried on.
-const TRIAL_ROWS: usize = 16;
 
 /// The bytes of rows that a learner with so much `memory` remembers.
 fn room(memory: usize) -> usize {

@@ -9,7 +9,7 @@
 
 mod format1;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, io::Read};
 
 use sensemble_core::packed;
 use sensemble_engine::Engine;
@@ -30,11 +30,11 @@ pub const FORMAT: u64 = 2;
 pub const FIRST_FORMAT: u64 = 1;
 
 /// The value in the CBOR `body` of a state of this `format` and `kind`.
-pub fn read<T: DeserializeOwned>(format: u64, kind: &str, mut body: Vec<u8>) -> Result<T, Unsound> {
+pub fn read<T: DeserializeOwned>(format: u64, kind: &str, body: impl Read) -> Result<T, Unsound> {
     if format == FIRST_FORMAT {
-        body = format1::migrate(kind, &body)?;
+        return Ok(ciborium::from_reader(&format1::migrate(kind, ciborium::from_reader(body)?)?[..])?);
     }
-    Ok(ciborium::from_reader(&body[..])?)
+    Ok(ciborium::from_reader(body)?)
 }
 
 #[derive(Serialize, Deserialize)]

@@ -26,7 +26,10 @@ impl TryFrom<Unchecked> for Network {
         Unchecked { design, layout, members, labels, usual, longest, known }: Unchecked,
     ) -> Result<Self, Unsound> {
         let are_named = known.values().all(|&label| (label as usize) < labels.len());
-        require(are_named, "a recording has none of its labels")?;
+        require(
+            are_named && (known.is_empty() || !members.is_empty()),
+            "a recording has no label or no node",
+        )?;
         require(
             members.iter().all(|member| member.is_sound(design, labels.len())),
             "a node is not of its network",

@@ -84,7 +84,7 @@ impl Template {
 
     /// From 0 to 1, by the best correlation at one shift for all the pairs that slide around the same circle.
     pub fn mismatch<'a>(pairs: impl Iterator<Item = (&'a Self, &'a Self)>) -> f32 {
-        let mut pairs: Vec<_> = pairs.collect();
+        let mut pairs: Vec<_> = pairs.filter(|(a, b)| a.circle == b.circle).collect();
         pairs.sort_by_key(|pair| pair.0.circle);
         let (mut matched, mut rows) = (0.0, 0);
         for alike in pairs.chunk_by(|a, b| a.0.circle == b.0.circle) {

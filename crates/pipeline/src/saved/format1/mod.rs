@@ -15,9 +15,8 @@ use super::Unsound;
 
 type Result<T = Value> = std::result::Result<T, Unsound>;
 
-/// The `body` of a state of this `kind`, in format 2.
-pub fn migrate(kind: &str, body: &[u8]) -> Result<Vec<u8>> {
-    let mut state: Value = ciborium::from_reader(body)?;
+/// The CBOR of a `state` of this `kind`, in format 2.
+pub fn migrate(kind: &str, mut state: Value) -> Result<Vec<u8>> {
     match kind {
         "run" => state = run::pipeline(state)?,
         "calibrate" => {

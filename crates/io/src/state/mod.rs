@@ -1,76 +1,20 @@
-//! What was learned, in one file that says what it is.
-//!
-//! The file is a line of text, `sensemble-state VERSION KIND CRC32`, and then the value in CBOR, in the
-//! [saved format](sensemble_pipeline::saved).
+//! What was learned, in one file that says what it is, and is replaced in one step.
+
+mod encoding;
+mod error;
 
 use std::{
     fs::{self, File},
-    io::{self, BufRead, BufReader, Read, Write},
+    io,
     path::{Path, PathBuf},
 };
 
-use sensemble_pipeline::saved::{self, FIRST_FORMAT, FORMAT, Unsound};
+use encoding::write_state;
+pub use encoding::{decode, encode};
+pub use error::{Problem, StateError};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{guard::caught, lock::try_lock};
-
-const MAGIC: &str = "sensemble-state";
-const LONGEST_HEADER: u64 = 100;
-
-/// Why a state file cannot be used. The file is still as it was.
-#[derive(Debug, thiserror::Error)]
-#[error("the state file {} {problem}", path.display())]
-pub struct StateError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub problem: Problem,
-}
-
-/// What can be wrong with a state file.
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    /// The file system refused.
-    #[error("cannot be used: {0}. Give --state a file in a writable folder")]
-    Io(#[from] io::Error),
-    /// Another process holds it.
-    #[error("is in use by another run. Wait for that one to end, or name another file with --state")]
-    Busy,
-    /// It is some other file.
-    #[error(
-        "was not written by Sensemble, or its start is damaged. Name a state file, or a new file, with --state"
-    )]
-    Foreign,
-    /// Its bytes are not the ones that were written.
-    #[error("is damaged: {0}. Restore it from a backup, or start afresh with a new file in --state")]
-    Damaged(&'static str),
-    /// It matches its checksum, but Sensemble cannot have written it.
-    #[error(
-        "holds a model whose parts do not fit together ({0}). Restore it from a backup, or start afresh with a new file in --state"
-    )]
-    Unsound(String),
-    /// A later release wrote it.
-    #[error(
-        "is from a newer Sensemble (format {0}; this one reads {FIRST_FORMAT} to {FORMAT}). Upgrade, or name a new file with --state"
-    )]
-    Newer(u64),
-    /// It is from before the first release.
-    #[error(
-        "is from an older Sensemble (format {0}; this one reads {FIRST_FORMAT} to {FORMAT}). Use that version, or name a new file with --state"
-    )]
-    Older(u64),
-    /// Another command wrote it, or a class of the Python package.
-    #[error("belongs to {}, or name another file with --state", owner(.0))]
-    OtherKind(String),
-}
-
-fn owner(kind: &str) -> String {
-    if kind.starts_with(char::is_uppercase) {
-        format!("Python's `sensemble.{kind}`. Load it with that class")
-    } else {
-        format!("`sensemble {kind}`. Use it with that command")
-    }
-}
+use crate::lock::try_lock;
 
 /// Sole use of a state file, from before it is read until it is replaced.
 #[derive(Debug)]
@@ -112,7 +56,7 @@ impl StateFile {
             if let Ok(old) = fs::metadata(&self.real) {
                 file.set_permissions(old.permissions())?;
             }
-            encode(value, self.kind, &mut file)?;
+            write_state(value, self.kind, &mut file)?;
             file.sync_all()
         };
         write().map_err(|cause| {
@@ -158,43 +102,6 @@ fn beside(path: &Path, role: &str) -> PathBuf {
 /// Makes sure that the file at `path` has that name after a power cut.
 pub fn sync_name(path: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(path.with_file_name("").join("."))?.sync_all() } else { Ok(()) }
-}
-
-/// Writes `value` as a state file of the command `kind`.
-pub fn encode(value: &impl Serialize, kind: &str, mut file: impl Write) -> io::Result<()> {
-    let mut body = Vec::new();
-    ciborium::into_writer(value, &mut body).map_err(io::Error::other)?;
-    writeln!(file, "{MAGIC} {FORMAT} {kind} {:08x}", crc32fast::hash(&body))?;
-    file.write_all(&body)
-}
-
-/// Reads back what [`encode`] wrote, in this or an earlier format, and checks that its parts fit together.
-pub fn decode<T: DeserializeOwned>(file: impl Read, expected_kind: &str) -> Result<T, Problem> {
-    let (mut file, mut header, mut body) = (BufReader::new(file), Vec::new(), Vec::new());
-    if file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut header)? == 0 {
-        return Err(Problem::Damaged("it is empty"));
-    }
-    let header = String::from_utf8_lossy(&header);
-    let words: Vec<_> = header.trim_end_matches('\n').split(' ').collect();
-    let [MAGIC, version, rest @ ..] = &words[..] else { return Err(Problem::Foreign) };
-    let (format, kind, checksum) = match (version.parse(), rest) {
-        (Ok(format), _) if format > FORMAT => return Err(Problem::Newer(format)),
-        (Ok(format), _) if format < FIRST_FORMAT => return Err(Problem::Older(format)),
-        (Ok(format), &[kind, checksum]) => (format, kind, checksum),
-        _ => return Err(Problem::Damaged("its first line is garbled")),
-    };
-    file.read_to_end(&mut body)?;
-    if checksum != format!("{:08x}", crc32fast::hash(&body)) {
-        return Err(Problem::Damaged("it was cut short or changed, and its checksum no longer matches"));
-    }
-    if kind != expected_kind {
-        return Err(Problem::OtherKind(kind.escape_debug().to_string()));
-    }
-    // Loading tries each learner on a few rows, which forged weights may not survive.
-    let loaded = caught(|| saved::read(format, kind, body));
-    let loaded =
-        loaded.unwrap_or_else(|cause| Err(Unsound(format!("it breaks down when it is tried: {cause}"))));
-    loaded.map_err(|Unsound(cause)| Problem::Unsound(cause))
 }
 
 #[cfg(test)]
