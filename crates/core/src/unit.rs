@@ -11,8 +11,8 @@ pub struct Unit(usize);
 
 /// The dimension, then the spellings in lower case.
 const UNITS: &[(&str, &[&str])] = &[
-    ("temperature", &["°c", "c", "degc", "deg c", "celsius"]),
-    ("temperature", &["°f", "f", "degf", "deg f", "fahrenheit"]),
+    ("temperature", &["°c", "c", "degc", "deg c", "celsius", "ºc", "℃", "deg_c"]),
+    ("temperature", &["°f", "f", "degf", "deg f", "fahrenheit", "ºf", "℉", "deg_f"]),
     ("temperature", &["k", "kelvin"]),
     ("speed", &["m/s", "meters/second"]),
     ("speed", &["km/h", "kph", "kmh"]),
@@ -39,6 +39,11 @@ const UNITS: &[(&str, &[&str])] = &[
     ("current", &["a", "ma"]),
     ("energy", &["wh", "kwh", "mwh"]),
     ("conductivity", &["µs/cm", "us/cm", "ms/cm"]),
+    ("length", &["cm"]),
+    ("pressure", &["mpa"]),
+    ("power", &["mw"]),
+    ("volume flow", &["m³/s", "m3/s", "m³/h", "m3/h", "l/s", "l/min", "l/h", "cfs", "ft3/s", "gpm"]),
+    ("mass flow", &["kg/s", "kg/min", "kg/h", "t/h", "lb/h"]),
 ];
 
 impl Unit {

@@ -3,7 +3,6 @@
 use sensemble_core::Flag;
 use serde::{Deserialize, Serialize};
 
-use super::upsets::Upset;
 use crate::Time;
 
 /// Verdicts and estimates for a block.
@@ -128,6 +127,19 @@ pub struct Episode {
     pub size: f64,
     /// The channels that showed it.
     pub witnesses: Vec<usize>,
+}
+
+/// A change of the process itself, seen by sensors that are sound.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Upset {
+    /// The first step that was out of the usual.
+    pub start: Time,
+    /// The last, or `None` while it lasts.
+    pub end: Option<Time>,
+    /// When the evidence was enough.
+    pub detected: Time,
+    /// The channels that showed it, in the order in which they did.
+    pub channels: Vec<usize>,
 }
 
 /// Channels that measure the same kind of quantity.

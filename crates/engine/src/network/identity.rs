@@ -25,9 +25,22 @@ impl Identity {
         }
     }
 
-    /// Whether their units allow them to measure one quantity.
+    pub fn column(&self) -> Option<&str> {
+        self.column.as_deref()
+    }
+
+    /// Whether their units allow them to measure one quantity. An unknown unit goes only with its own spelling,
+    /// unless their names agree.
     pub fn is_comparable_to(&self, other: &Self) -> bool {
-        self.unit.zip(other.unit).is_none_or(|(a, b)| a.measures_the_same_as(b))
+        let (Some(own), Some(others)) = (&self.channel.unit, &other.channel.unit) else { return true };
+        let is_named_alike = || {
+            self.is_namesake_of(other)
+                || self.channel.quantity.is_some_and(|own| Some(own) == other.channel.quantity)
+        };
+        match self.unit.zip(other.unit) {
+            Some((own, others)) => own.measures_the_same_as(others),
+            None => own.eq_ignore_ascii_case(others) || is_named_alike(),
+        }
     }
 
     /// Whether their names say that they measure different things.

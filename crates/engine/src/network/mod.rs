@@ -18,18 +18,17 @@ mod inherited;
 pub(crate) mod saved;
 mod upsets;
 
-pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest};
+pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest, Upset};
 pub use groups::{consensus, weighted_mean};
 pub use sensemble_core::Flag;
 use sensemble_core::packed;
 use sensemble_core::{Calendar, Channel};
 use serde::{Deserialize, Serialize};
-pub use upsets::Upset;
 
 use self::{
     causal::{Agent, Dependents, Schedule, Workspace},
     classes::ClassMask,
-    groups::{Fusion, Links},
+    groups::{FittedGroup, Fusion, Links},
     identity::Identity,
     inherited::Inherited,
     upsets::Monitor,
@@ -50,6 +49,8 @@ pub struct Network {
     /// Whether the models have a daily cycle.
     cyclic: bool,
     links: Links,
+    /// As of the last survey.
+    groups: Vec<FittedGroup>,
     fusions: Vec<Fusion>,
     monitor: Monitor,
     /// The steps that the agents' histories hold.
@@ -75,6 +76,7 @@ impl Network {
             dependents,
             cyclic,
             links,
+            groups: Vec::new(),
             fusions,
             monitor: Monitor::default(),
             times,

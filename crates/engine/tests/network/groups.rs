@@ -1,6 +1,6 @@
 //! Groups, conversions and fused values.
 
-use sensemble_core::Channel;
+use sensemble_core::{Channel, Limits};
 use sensemble_engine::network::{Member, Network};
 use sensemble_learn::Random;
 
@@ -89,6 +89,13 @@ fn a_shared_daily_cycle_makes_no_group() {
             assert_eq!(run(&columns).groups(), Vec::<Vec<usize>>::new(), "{rows} rows, memory {memory}");
         }
     }
+}
+
+#[test]
+fn slow_strangers_are_not_grouped_however_long_they_are_watched() {
+    let mut random = Random::new(18);
+    let columns: Vec<_> = (0..24).map(|k| wander(14_000, [0.99, 0.9999][k % 2], &mut random)).collect();
+    assert_eq!(run(&columns).groups(), Vec::<Vec<usize>>::new());
 }
 
 #[test]
@@ -211,4 +218,112 @@ fn one_column_in_two_units_is_one_group() {
         named.add_channel(&Channel::named(&format!("s{station}.ozone ({unit})"), Some(unit)), true);
     }
     assert_eq!(run_on(named, &hours(1000), &columns).groups(), [[0, 1, 2, 3, 4, 5]]);
+}
+
+fn named(names: &[&str], columns: &[Vec<f64>]) -> Run {
+    let mut network = network(0);
+    names.iter().for_each(|name| _ = network.add_channel(&Channel::named(name, None), true));
+    run_on(network, &hours(columns[0].len()), columns)
+}
+
+#[test]
+fn a_fault_does_not_split_a_group() {
+    let (mut columns, mut random) = (thermometers(5, 9000, 14).1, Random::new(14));
+    columns[0][5500..].fill(0.0);
+    columns[1][6000..].fill(NAN);
+    columns[2] = converted(&columns[2], |c| 1.8 * c + 32.0);
+    columns[2][6800..].iter_mut().for_each(|value| *value = 59.0 + 7.0 * random.normal());
+    let members = members(&columns);
+    assert_eq!(members.len(), 5, "{members:?}");
+    let gain = |channel: usize| members.iter().find(|member| member.channel == channel).unwrap().gain;
+    assert!((gain(0) / gain(4) - 1.0).abs() < 0.05 && (gain(1) / gain(2) - 1.8).abs() < 0.1, "{members:?}");
+}
+
+#[test]
+fn a_shared_season_holds_a_group_together_whatever_the_daily_cycles() {
+    for seed in 0..3 {
+        let mut random = Random::new(seed);
+        let weather = wander(3000, 0.99, &mut random);
+        let mut site = |site: usize| {
+            let own = wander(3000, 0.96, &mut random);
+            let shared = |row: usize| row as f64 / 200.0 + 0.4 * weather[row];
+            (0..3000).map(|row| shared(row) + (1 + site) as f64 * daily(row + 3 * site) + own[row]).collect()
+        };
+        let mut columns: Vec<Vec<f64>> = (0..5).map(&mut site).collect();
+        columns.push(converted(&wander(3000, 0.8, &mut random), |own| 20.0 + own));
+        let names = ["a.temp", "b.temp", "c.temp", "d.temp", "e.temp", "hut.temp"];
+        assert_eq!(named(&names, &columns).groups(), [[0, 1, 2, 3, 4]], "seed {seed}");
+    }
+}
+
+#[test]
+fn nameless_rooms_are_grouped_by_quantity_and_not_by_room() {
+    for seed in 0..3 {
+        let mut random = Random::new(seed);
+        let (heat, damp) = (wander(5000, 0.99, &mut random), wander(5000, 0.98, &mut random));
+        let mut columns: Vec<Vec<f64>> = Vec::new();
+        for room in 0..6 {
+            // Those who use a room warm it and moisten it, some rooms far more than others.
+            let (usage, share) = (wander(5000, 0.9, &mut random), 0.3 + 0.12 * f64::from(room));
+            for (house, own) in [&heat, &damp].map(|house| (house, wander(5000, 0.97, &mut random))) {
+                columns
+                    .push((0..5000).map(|row| house[row] + share * (usage[row] + 0.5 * own[row])).collect());
+            }
+        }
+        assert_eq!(run(&columns).groups(), [[0, 2, 4, 6, 8, 10], [1, 3, 5, 7, 9, 11]], "seed {seed}");
+    }
+}
+
+#[test]
+fn different_units_never_join_even_through_a_channel_that_has_none() {
+    let (_, columns) = thermometers(5, 800, 15);
+    let names = ["valve (%)", "stripper (°C)", "steam (kg/h)", "feed (t/h)", "stirrer (rpm)"];
+    assert_eq!(named(&names, &columns).groups(), [[2, 3]]);
+    let groups = named(&["valve (%)", "stripper (°C)", "x", "y"], &columns[..4]).groups();
+    assert!(!groups.is_empty() && groups.iter().all(|group| !group.starts_with(&[0, 1])), "{groups:?}");
+}
+
+#[test]
+fn rain_gauges_are_a_group_but_are_not_fused() {
+    let mut random = Random::new(16);
+    let showers = converted(&wander(2000, 0.7, &mut random), |cloud| (cloud - 1.0).max(0.0));
+    let mut gauge = |_| showers.iter().map(|rain| rain * (1.0 + 0.1 * random.normal())).collect();
+    let columns: Vec<Vec<f64>> = (0..4).map(&mut gauge).collect();
+    for run in [run(&columns), named(&["a.rain", "b.rain", "c.rain", "d.rain"], &columns)] {
+        assert_eq!(run.groups(), [[0, 1, 2, 3]]);
+        assert!(run.hindsight.fused.is_empty());
+        // Without a name, it takes a few dry days to tell.
+        assert!(run.causal.fused.iter().all(|fused| fused.values[300..].iter().all(|value| value.is_nan())));
+    }
+}
+
+#[test]
+fn a_fused_value_keeps_to_its_limits_and_rests_where_its_members_do() {
+    let (mut random, mut network) = (Random::new(17), network(0));
+    let clouds = wander(2000, 0.9, &mut random);
+    let mut sensor = |number: usize| {
+        let sun = |row: usize| 60.0 * daily(row) * (1.0 + 0.3 * clouds[row]).max(0.1) - 1.0;
+        let mut reading = |sun: f64| sun * (1.0 + 0.03 * number as f64) + number as f64 + random.normal();
+        (0..2000).map(sun).map(|sun| if sun > 0.0 { reading(sun).clamp(0.0, 70.0) } else { 0.0 }).collect()
+    };
+    let columns: Vec<Vec<f64>> = (0..4).map(&mut sensor).collect();
+    let typed = Channel { limits: Limits { min: None, max: Some(70.0) }, ..Channel::named("", None) };
+    (0..4).for_each(|_| _ = network.add_channel(&typed, true));
+    for checked in run_on(network, &hours(2000), &columns).both() {
+        for (row, value) in checked.fused[0].values.iter().enumerate().skip(500) {
+            assert!((0.0..=70.0).contains(value) && (daily(row) > 0.0 || *value == 0.0), "{value} at {row}");
+        }
+    }
+}
+
+#[test]
+fn declared_groups_hold_whatever_the_data_say() {
+    let (mut columns, mut network) = (thermometers(4, 800, 19).1, network(0));
+    columns.extend([weather(800, &mut Random::new(20)), vec![NAN; 800]]);
+    for group in ["in", "in", "out", "out", "in", "out"] {
+        network.add_channel(&Channel { group: Some(group.into()), ..Channel::named("", None) }, true);
+    }
+    let run = run_on(network, &hours(800), &columns);
+    assert_eq!(run.groups(), [[0, 1, 4], [2, 3, 5]]);
+    assert_eq!(Vec::from_iter(run.hindsight.fused.iter().map(|fused| &fused.members[..])), [[0, 1], [2, 3]]);
 }

@@ -174,7 +174,7 @@ fn channels_may_be_empty_late_or_gone() {
     columns[4][..3000].fill(NAN);
     columns[5][2000..].fill(NAN);
     let run = run(&columns);
-    assert_eq!(run.groups(), [[0, 1, 2, 4]]);
+    assert_eq!(run.groups(), [[0, 1, 2, 4, 5]]);
     for checked in run.both() {
         assert!(checked.episodes.is_empty(), "{:?}", checked.episodes);
         assert!(checked.channels[3].estimates.iter().all(|estimate| estimate.is_nan()));

@@ -39,7 +39,7 @@ impl Network {
         if surveys {
             let (links, groups) = self.survey(&channels, FUSION_ROWS);
             self.fusions = groups.iter().filter_map(|group| group.fusion(&links, &self.identities)).collect();
-            self.links = links;
+            (self.links, self.groups) = (links, groups);
             self.schedule.note_survey();
         }
 
@@ -88,7 +88,7 @@ impl Network {
         let random = Random::new(self.seed.wrapping_add(self.schedule.steps()));
         let links = self.links.surveyed(&window, &self.identities, self.schedule.survey_weight(), random);
         let readings: Vec<&[f64]> = channels.iter().map(|channel| &channel.readings[..]).collect();
-        let groups = groups::form(&links, &self.identities, &readings, max_rows);
+        let groups = groups::form(&links, &self.identities, &readings, &self.groups, max_rows);
         (links, groups)
     }
 }

@@ -8,6 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::curves::{Line, Point, cubic, in_raw_units};
 
+/// An error that has this correlation with the one before is more than noise.
+const LASTING: f64 = 0.3;
+/// Two channels are interchangeable at this correlation, or at the second if only noise is between them.
+const IDENTICAL: f64 = 0.99;
+const NOISY: f64 = 0.8;
+/// A channel with this share of its readings at its lowest comes in showers.
+const AT_REST: f64 = 0.67;
+
 /// `to = gain * from + offset`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Conversion {
@@ -22,6 +30,8 @@ pub struct Conversion {
     pub(super) noise: [f64; 2],
     /// The correlation of the error with the error one step earlier.
     pub(super) persistence: f64,
+    /// Whether it rests on recent readings that vary most of the time, as those of rain do not.
+    is_well_founded: bool,
 }
 
 impl Conversion {
@@ -33,7 +43,11 @@ impl Conversion {
         span: [0.0, 1.0],
         noise: [f64::NAN; 2],
         persistence: 0.0,
+        is_well_founded: true,
     };
+
+    /// For a member that the user has named, until there are readings to fit.
+    pub(super) const ASSUMED: Self = Self { correlation: f64::NAN, is_well_founded: false, ..Self::IDENTITY };
 
     /// Fits simultaneous readings, with NaN for missing ones. `None` if they are too few or constant.
     ///
@@ -46,14 +60,16 @@ impl Conversion {
         let joint: Vec<usize> =
             (0..from.len().min(to.len())).filter(|&r| (from[r] + to[r]).is_finite()).collect();
         let rows: Vec<usize> = stats::positions(joint.len(), max_rows).map(|at| joint[at]).collect();
-        let standard = |series: &[f64]| {
-            let sample = Sample::new(stats::positions(rows.len(), 96).map(|at| series[rows[at]]));
+        let sample =
+            |series: &[f64]| Sample::new(stats::positions(rows.len(), 96).map(|at| series[rows[at]]));
+        let standard = |sample: &Sample| {
             let spread = [sample.deviation(), (sample.quantile(1.0) - sample.quantile(0.0)) / 4.0];
             Some([sample.median(), spread.into_iter().find(|spread| spread.is_normal())?])
         };
-        let (x_span, y_span) = (standard(from)?, standard(to)?);
+        let samples = [from, to].map(sample);
+        let (x_span, y_span) = (standard(&samples[0])?, standard(&samples[1])?);
         let weigh = |&(instrument, level): &(_, f32)| {
-            Some((instrument, standard(instrument)?, f64::from(level / (1.001 - level * level))))
+            Some((instrument, standard(&sample(instrument))?, f64::from(level / (1.001 - level * level))))
         };
         let instruments: Vec<_> = instruments.iter().filter_map(weigh).collect();
         let score = |value: f64, [centre, spread]: [f64; 2]| (value - centre) / spread;
@@ -90,6 +106,7 @@ impl Conversion {
             span: x_span,
             noise: line.noise.map(|noise| noise * y_span[1] * y_span[1]),
             persistence: 0.0,
+            is_well_founded: samples.iter().all(|sample| sample.quantile(0.0) < sample.quantile(AT_REST)),
         };
         // The ends of a curve look like outliers beside the line, but it must hold there too.
         let tame: Vec<Point> =
@@ -111,12 +128,28 @@ impl Conversion {
         let (now, before): (Vec<_>, Vec<_>) =
             inliers[1..].iter().map(|p| (error(p.row), error(p.row - 1))).unzip();
         fitted.persistence = kernels::correlation(&now, &before).0.into();
-        if fitted.persistence > 0.3 {
+        if fitted.persistence > LASTING {
             // An error that lasts is a real difference between two places, and no more one's than the other's.
             let both = fitted.noise[0] + fitted.noise[1];
             fitted.noise = fitted.noise.map(|noise| 0.5 * noise + 0.25 * both);
         }
         Some(fitted)
+    }
+
+    /// The conversion to another channel, given the one from that `other` to the same `to`. It is not fitted afresh.
+    pub(super) fn redirected(&self, other: &Self) -> Self {
+        let convert = |value: f64| (value - other.offset) / other.gain;
+        Self {
+            gain: self.gain / other.gain,
+            offset: convert(self.offset),
+            correlation: self.correlation * other.gain.signum(),
+            curve: self
+                .curve
+                .map(|c| [convert(c[0]), c[1] / other.gain, c[2] / other.gain, c[3] / other.gain]),
+            noise: self.noise.map(|noise| noise / other.gain.powi(2)),
+            is_well_founded: false,
+            ..*self
+        }
     }
 
     /// A reading of `from` in the unit of `to`.
@@ -129,6 +162,7 @@ impl Conversion {
 
     /// Whether the two differ by very little, or by nothing but noise.
     pub(super) fn is_interchangeable(&self) -> bool {
-        self.correlation.abs() >= if self.persistence < 0.3 { 0.8 } else { 0.99 }
+        self.is_well_founded
+            && self.correlation.abs() >= if self.persistence < LASTING { NOISY } else { IDENTICAL }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use sensemble_core::Limits;
 use serde::{Deserialize, Serialize};
 
 use super::Conversion;
 use crate::{
     Block,
-    network::{Checked, CheckedChannel, Flag, Fused},
+    network::{Checked, CheckedChannel, Flag, Fused, identity::Identity},
 };
 
 /// A value this many of its standard deviations from the rest is left out.
@@ -23,6 +24,8 @@ pub struct Fusion {
     inputs: Vec<Input>,
     /// The gain and offset from the unit of the group's lead to that of the first input.
     to_first: [f64; 2],
+    /// Those of the first input.
+    limits: Limits,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,13 +37,14 @@ struct Input {
 
 impl Fusion {
     /// `members` are channels with their conversions to the first.
-    pub(crate) fn new(members: Vec<(usize, Conversion)>) -> Option<Self> {
+    pub(crate) fn new(members: Vec<(usize, Conversion)>, identities: &[Identity]) -> Option<Self> {
         let input =
             |(channel, c): (usize, Conversion)| Input { channel, to_lead: c, weight: c.noise[0].recip() };
         let mut inputs: Vec<Input> = members.into_iter().map(input).collect();
         inputs.sort_by_key(|input| (input.to_lead.curve.is_some(), input.channel));
         let Conversion { gain, offset, .. } = inputs.get(1).and(inputs.first())?.to_lead;
-        Some(Self { inputs, to_first: [gain.recip(), -offset / gain] })
+        let limits = identities[inputs[0].channel].channel.limits;
+        Some(Self { inputs, to_first: [gain.recip(), -offset / gain], limits })
     }
 
     /// Writes these `rows` of the fused series in `checked`, which has their verdicts.
@@ -72,16 +76,24 @@ impl Fusion {
     /// so the result does not jump when it drops out.
     #[inline(always)]
     fn value(&self, block: &Block, channels: &[CheckedChannel], row: usize, weighted: &mut Weighted) -> f64 {
-        let mut any_sound = false;
+        let (mut any_sound, mut least, mut most) = (false, f64::MAX, f64::MIN);
         weighted.clear();
         weighted.extend(self.inputs.iter().map(|&Input { channel, ref to_lead, weight }| {
             let sound = matches!(channels[channel].flags[row], Flag::Good | Flag::NotJudged);
             any_sound |= sound;
             let value = if sound { block.columns[channel][row] } else { channels[channel].estimates[row] };
+            (least, most) =
+                (if value < least { value } else { least }, if value > most { value } else { most });
             let value = to_lead.apply(value);
             if value.is_finite() { (value, weight) } else { (0.0, 0.0) }
         }));
-        if any_sound { self.to_first[0] * consensus(weighted) + self.to_first[1] } else { f64::NAN }
+        if !any_sound {
+            return f64::NAN;
+        }
+        let has_first = weighted[0].1 > 0.0;
+        let fused = self.limits.clamp(self.to_first[0] * consensus(weighted) + self.to_first[1]);
+        // Zero is where sensors rest, as at night. The conversions' offsets must not carry the result past it.
+        if has_first && least == 0.0 && (most == 0.0 || fused < 0.0) { self.limits.clamp(0.0) } else { fused }
     }
 }
 

@@ -1,46 +1,26 @@
 //! Morph agents: the k-nearest-neighbour graph of the channels, by the correlation of their anomalies.
 
 use rayon::prelude::*;
-use sensemble_core::{Random, kernels};
+use sensemble_core::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{
     anomalies::{self, Anomalies},
+    link::{End, Link, PLAUSIBLE},
     search,
 };
 use crate::{Clock, Time, network::identity::Identity};
 
 /// A channel keeps this many links; weaker ones die.
 const MOST: usize = 20;
-/// And this many peers to be judged by.
+/// Or this many, with those that are dormant.
+const MOST_REMEMBERED: usize = 24;
+/// A channel has this many peers to be judged by.
 const PEERS: usize = 8;
+/// A link takes the place of a dormant one if it has this share of its correlation.
+const AS_CLOSE: f32 = 0.9;
 
-/// The z-score that a link needs to count, and in a large network to be kept.
-const PLAUSIBLE: f32 = 3.0;
-
-/// How one channel moves with another, beyond the daily cycle.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Link {
-    pub other: u32,
-    /// The correlation of their levels.
-    pub level: f32,
-    /// The correlation of their changes from step to step.
-    pub change: f32,
-    /// How much of their difference is left a step later.
-    pub persistence: f32,
-    /// How much smoother one is than the other.
-    pub acf_distance: f32,
-    /// Fisher's z of the correlation, in standard errors.
-    z_score: f32,
-    /// Whether one is an exact function of the other.
-    pub copy: bool,
-    /// Whether their units and values allow them to measure one quantity.
-    pub comparable: bool,
-    /// Whether their names say that they do not. Then one may cast doubt on the other, but never overrule it.
-    pub distinct: bool,
-}
-
-/// Every channel's links, the strongest first. They lead only to channels that testify.
+/// Every channel's links, the strongest first and the dormant last. They lead only to channels that testify.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Links {
     channels: Vec<Vec<Link>>,
@@ -56,14 +36,27 @@ pub struct Window<'a> {
 }
 
 impl Links {
+    /// The links that hold at present.
     pub fn of(&self, channel: usize) -> &[Link] {
+        let links = self.remembered(channel);
+        &links[..links.partition_point(|link| !link.dormant)]
+    }
+
+    /// Those, and the dormant ones.
+    pub(super) fn remembered(&self, channel: usize) -> &[Link] {
         self.channels.get(channel).map_or(&[], Vec::as_slice)
+    }
+
+    /// Tells which of a channel's remembered links chance does not explain over their whole lives.
+    pub(super) fn proof(&self, channel: usize) -> impl Fn(&Link) -> bool {
+        let related = self.remembered(channel).iter().any(|link| link.lifelong_z() > self.chance);
+        move |link| related && link.lifelong_z() > PLAUSIBLE
     }
 
     /// The links that chance does not explain. Once one is beyond doubt, the others need less proof.
     pub fn significant(&self, channel: usize) -> impl Iterator<Item = &Link> {
         let related = self.of(channel).iter().any(|link| link.z_score > self.chance);
-        self.of(channel).iter().filter(move |link| related && link.z_score > PLAUSIBLE)
+        self.of(channel).iter().filter(move |link| related && link.is_plausible())
     }
 
     pub fn are_copies(&self, channel: usize, other: usize) -> bool {
@@ -105,56 +98,35 @@ impl Links {
         let candidates = search::candidates(&series, &witnesses, two_hops, MOST, random);
 
         let measure = |channel: usize, other: u32| {
-            let (a, b) = (series[channel].as_ref()?, series[other as usize].as_ref()?);
-            let (level, count) = kernels::correlation(&a.levels, &b.levels);
-            let (change, changes) = kernels::correlation(&a.changes, &b.changes);
-            let z_score = |r: f32, count: f32| r.clamp(0.0, 0.9999).atanh() * (count - 3.0).max(0.0).sqrt();
-            let (persistence, alike) = (a.persistence(b, level, change), a.is_switch == b.is_switch);
-            let acf_distance = a.acf_distance(b);
-            // Slow channels prove little by their levels, and noisy ones little by their changes.
-            let z_score = z_score(level.abs(), count / a.autocorrelation_time(b, persistence))
-                .max(z_score(change * level.signum(), changes / 2.0));
-            let (a, b) = (window.scores[channel]?, window.scores[other as usize]?);
-            let copy = level.abs() > 0.8 && anomalies::are_copies(a, b, level.signum());
-            let (a, b) = (&identities[channel], &identities[other as usize]);
-            let (comparable, distinct) = (alike && a.is_comparable_to(b), a.is_distinct_from(b));
-            (count >= 8.0).then_some(Link {
-                other,
-                level,
-                change,
-                persistence,
-                acf_distance,
-                z_score,
-                copy,
-                comparable,
-                distinct,
-            })
+            let end = |channel: usize| {
+                let (anomalies, scores) = series[channel].as_ref().zip(window.scores[channel])?;
+                Some(End { anomalies, scores, identity: &identities[channel] })
+            };
+            Link::measure(other, end(channel)?, end(other as usize)?, rate)
         };
         let renew = |(channel, candidates): (usize, Vec<u32>)| {
-            let old = self.of(channel);
-            let survivors = old.iter().filter_map(|link| link.moved_to(measure(channel, link.other)?, rate));
+            let old = self.remembered(channel);
+            let survivors = old.iter().filter_map(|link| link.moved_to(measure(channel, link.other), rate));
             let mut links: Vec<Link> = survivors.collect();
             // A newcomer would have been linked before, had it always been closer than the weakest link.
-            let weakest = old.get(MOST - 1).map_or(1.0, |link| link.level.abs());
+            let weakest = self.of(channel).get(MOST - 1).map_or(1.0, |link| link.level.abs());
             let unlinked = candidates.into_iter().filter(|&other| old.iter().all(|link| link.other != other));
-            links.extend(unlinked.filter_map(|other| measure(channel, other)).map(|link| {
-                let doubted = if link.level.abs() > 2.0 * weakest {
-                    0.0
-                } else {
-                    (link.level.abs() - weakest).max(0.0)
-                };
-                Link { level: link.level - (1.0 - rate) * doubted * link.level.signum(), ..link }
-            }));
+            links.extend(
+                unlinked.filter_map(|other| measure(channel, other)).map(|link| link.doubted(weakest, rate)),
+            );
             links.sort_by(|a, b| b.level.abs().total_cmp(&a.level.abs()));
-            links.retain(|link| search::are_few(&witnesses) || link.z_score > PLAUSIBLE);
-            links.truncate(MOST);
+            links.retain(|link| search::are_few(&witnesses) || link.is_plausible());
+            // Dormant links must not crowd out those that a channel can be judged by.
+            links.sort_by_key(|link| link.dormant);
+            let live = links.partition_point(|link| !link.dormant);
+            links.drain(live.min(MOST)..live);
+            links.truncate(MOST_REMEMBERED);
             links.shrink_to_fit();
             links
         };
-        Self {
-            channels: candidates.into_par_iter().enumerate().map(renew).collect(),
-            chance: (4.0 * (witnesses.len().max(2) as f32).ln()).sqrt() + 1.0,
-        }
+        let mut channels: Vec<_> = candidates.into_par_iter().enumerate().map(renew).collect();
+        forget_the_moved(&mut channels);
+        Self { channels, chance: (4.0 * (witnesses.len().max(2) as f32).ln()).sqrt() + 1.0 }
     }
 
     /// Bytes held.
@@ -163,20 +135,14 @@ impl Links {
     }
 }
 
-impl Link {
-    /// The link after a new measurement, or nothing if a close relation has broken down.
-    fn moved_to(&self, new: Self, rate: f32) -> Option<Self> {
-        // A close relation that appears is as much news as one that breaks.
-        let rate = if new.level.abs() > 0.8 && self.level / new.level < 0.4 { 1.0 } else { rate };
-        let towards = |old: f32, new: f32| old + rate * (new - old);
-        let broken = self.level.abs() > 0.6 && new.level / self.level < 0.3;
-        (!broken).then(|| Self {
-            level: towards(self.level, new.level),
-            change: towards(self.change, new.change),
-            persistence: towards(self.persistence, new.persistence),
-            acf_distance: towards(self.acf_distance, new.acf_distance),
-            z_score: towards(self.z_score, new.z_score),
-            ..new
-        })
+/// Drops the dormant links of which both ends have a live one that is about as close. Neither is at fault then.
+fn forget_the_moved(channels: &mut [Vec<Link>]) {
+    let closest =
+        |links: &Vec<Link>| links.first().filter(|link| !link.dormant).map_or(0.0, |link| link.level.abs());
+    let closest = Vec::from_iter(channels.iter().map(closest));
+    for (links, own) in channels.iter_mut().zip(&closest) {
+        links.retain(|link| {
+            !link.dormant || own.min(closest[link.other as usize]) < AS_CLOSE * link.level.abs()
+        });
     }
 }

@@ -16,6 +16,8 @@ const MEMORY: f64 = 4096.0;
 const RECORD_MEMORY: f64 = 20_000.0;
 /// An upset widens a limit by at most this factor. One that keeps recurring so becomes usual.
 const HABITUATION: f64 = 1.5;
+/// This many readings, over those seen, are added to the factor: a short past has not shown all that is usual.
+const INEXPERIENCE: f64 = 1024.0;
 
 /// One value for each chart.
 type Charted = [f64; 3];
@@ -137,7 +139,8 @@ impl Chart {
     /// Ends an upset. Nothing of it is learned, but what is left of it now is no news any more.
     pub fn recover(&mut self) {
         let (records, left) = (self.usual.records, excursions(self.averages));
-        let reached = |k: usize| self.latest.records[k].min(HABITUATION * records[k]);
+        let widening = HABITUATION + INEXPERIENCE / self.usual.count.max(WARM_UP);
+        let reached = |k: usize| self.latest.records[k].min(widening * records[k]);
         self.usual.records = each(|k| records[k].max(reached(k)).max(left[k]));
         (self.previous, self.latest) = Default::default();
         self.set_limits();
