@@ -78,3 +78,16 @@ def find(folder: Path, datasets: Datasets = DATASETS) -> Iterator[tuple[str, pd.
     for name, (pattern, load) in datasets.items():
         if paths := sorted(folder.rglob(pattern)):
             yield name, load(paths)
+
+
+def pump_loop(folder: Path) -> list[tuple[pd.DataFrame, pd.Series]]:
+    """SKAB's experiments, a row a second: the readings, and whether each row is marked as upset."""
+    paths = sorted(path for part in ("other", "valve1", "valve2") for path in folder.rglob(f"{part}/[0-9]*.csv"))
+    runs = [pd.read_csv(path, sep=";") for path in paths]
+    return [(run.drop(columns=["datetime", "anomaly", "changepoint"]), run.anomaly == 1) for run in runs]
+
+
+def marked_networks(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    """The name, raw readings and operators' marks of each network that has both."""
+    for path in sorted(folder.rglob("marks.parquet")):
+        yield path.parent.name, pd.read_parquet(path.with_name("readings.parquet")), pd.read_parquet(path)

@@ -1,7 +1,7 @@
-"""Measure fills, groups, faults and speed beside simple peers, on public data found under a folder.
+"""Measure fills, groups, faults, upsets and speed beside simple peers, on public data found under a folder.
 
-It looks for the Beijing Multi-Site Air-Quality files (PRSA_Data_*.csv) and AQI-36 (pm25_ground.txt and
-pm25_missing.txt). The wide networks are simulated.
+It looks for the Beijing Multi-Site Air-Quality files (PRSA_Data_*.csv), AQI-36 (pm25_ground.txt and
+pm25_missing.txt) and SKAB (valve1/0.csv and the like). The wide networks are simulated.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import pandas as pd
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
-from datasets import dated_station
+from datasets import dated_station, pump_loop
 
 POLLUTANTS = ["PM2.5", "PM10", "SO2", "NO2", "CO", "O3"]
 FAULTS = ["stuck", "offset", "gain", "drift", "noise", "spike"]
@@ -109,6 +109,21 @@ def faults(ours: Sensemble, table: pd.DataFrame, rng: np.random.Generator) -> No
         print(f"Flagged{''.join(f', {option}' for option in options)}: {', '.join(shares)} (failed {failed:.2%})")
 
 
+def upsets(ours: Sensemble, name: str, runs: list[tuple[pd.DataFrame, pd.Series]]) -> None:
+    """A row is alarmed from an upset's detection to its end. As in SKAB's own split, the first 400 do not count."""
+    rows = []
+    for readings, marked in runs:
+        readings.to_csv(ours.input, index=False)
+        ours.timed(ours.input, "--causal")
+        alarmed = pd.Series(False, marked.index)
+        for upset in pd.read_csv(ours.out / "upsets.csv").fillna(len(marked)).itertuples():
+            alarmed.loc[upset.detected : upset.end] = True
+        rows.append(pd.DataFrame({"marked": marked, "alarmed": alarmed})[400:])
+    usual, upset = pd.concat(rows).groupby("marked").alarmed.mean()
+    noticed = sum((run.marked & run.alarmed).any() for run in rows)
+    print(f"Upsets, {name}: {noticed} of {len(runs)} noticed, {1 - upset:.1%} of rows missed, {usual:.1%} false alarms")
+
+
 def speed(ours: Sensemble, paths: list[Path]) -> None:
     def copy() -> float:
         start = time.perf_counter()
@@ -151,6 +166,9 @@ def main() -> None:
             fills(ours, "Beijing", table.mask(hide), table.where(hide), table.std())
             groups(ours, table, rng)
             faults(ours, table, rng)
+        if runs := pump_loop(options.data):
+            upsets(ours, "every second run", runs[::2])
+            upsets(ours, "the others", runs[1::2])
         for path in options.data.rglob("pm25_ground.txt"):
             files = (path, path.with_name("pm25_missing.txt"))
             truth, given = (pd.read_csv(file, index_col=0, parse_dates=True).add_prefix("s") for file in files)
