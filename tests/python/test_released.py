@@ -26,7 +26,7 @@ RELEASES = [folder for folder in sorted(FOLDER.iterdir()) if folder.is_dir()]
 # These go on exactly, as their weights are carried. Take one out when its learner's revision changes.
 CARRIED = [Calibration, Events, Regressor, Classifier, Controller]
 # A rebuilt network cleans the inputs of a committee differently, so the error may grow by this share.
-TOLERANCE = 0.1
+TOLERANCE = 0.05
 
 
 def error(said):
