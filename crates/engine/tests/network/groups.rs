@@ -240,6 +240,14 @@ fn a_fault_does_not_split_a_group() {
 }
 
 #[test]
+fn stations_that_close_one_after_another_stay_one_group() {
+    let mut columns = thermometers(5, 12_000, 21).1;
+    columns[..2].iter_mut().for_each(|column| column[9000..].fill(NAN));
+    columns[2..].iter_mut().for_each(|column| column[4000..9000].fill(NAN));
+    assert_eq!(run(&columns).groups(), [[0, 1, 2, 3, 4]]);
+}
+
+#[test]
 fn a_shared_season_holds_a_group_together_whatever_the_daily_cycles() {
     for seed in 0..3 {
         let mut random = Random::new(seed);

@@ -47,6 +47,8 @@ pub struct Link {
     pub distinct: bool,
     /// Whether the latest window did not bear it out, as when one of the two is faulty. Then only groups heed it.
     pub(super) dormant: bool,
+    /// Whether that window spoke against it, and did not just lack readings.
+    pub(super) broken: bool,
 }
 
 /// What a window shows of one of a link's channels.
@@ -82,6 +84,7 @@ impl Link {
             comparable: a.is_switch == b.is_switch && from.identity.is_comparable_to(to.identity),
             distinct: from.identity.is_distinct_from(to.identity),
             dormant: false,
+            broken: false,
         })
     }
 
@@ -99,6 +102,11 @@ impl Link {
         self.z_score.max(self.signed_z.abs() / self.z_variance.sqrt())
     }
 
+    /// Whether it rests on no more than two windows' worth.
+    pub(super) fn is_young(&self) -> bool {
+        self.z_variance >= 0.5
+    }
+
     pub(super) fn is_plausible(&self) -> bool {
         self.z_score > PLAUSIBLE
     }
@@ -107,7 +115,7 @@ impl Link {
     pub(super) fn moved_to(&self, new: Option<Self>, rate: f32) -> Option<Self> {
         let past = (1.0 - rate) * self.weight;
         let Some(new) = new else {
-            return (past > 0.0).then_some(Self { dormant: true, weight: past, ..*self });
+            return (past > 0.0).then_some(Self { dormant: true, broken: false, weight: past, ..*self });
         };
         let is_tight = |link: &Self| link.level.abs() > TIGHT && link.is_plausible();
         if past == 0.0 || is_tight(&new) && self.level / new.level < NEW {
@@ -127,6 +135,7 @@ impl Link {
             z_variance: (1.0 - rate).powi(2) * self.z_variance + rate * rate,
             weight: past + added,
             dormant: is_broken,
+            broken: is_broken,
             ..new
         })
     }

@@ -17,7 +17,7 @@ const MOST: usize = 20;
 const MOST_REMEMBERED: usize = 24;
 /// A channel has this many peers to be judged by.
 const PEERS: usize = 8;
-/// A link takes the place of a dormant one if it has this share of its correlation.
+/// A link takes the place of a broken one if it has this share of its correlation.
 const AS_CLOSE: f32 = 0.9;
 
 /// Every channel's links, the strongest first and the dormant last. They lead only to channels that testify.
@@ -135,14 +135,15 @@ impl Links {
     }
 }
 
-/// Drops the dormant links of which both ends have a live one that is about as close. Neither is at fault then.
+/// Drops the broken links of a sensor that has newly become about as close to another. It is not faulty, but moved.
 fn forget_the_moved(channels: &mut [Vec<Link>]) {
-    let closest =
-        |links: &Vec<Link>| links.first().filter(|link| !link.dormant).map_or(0.0, |link| link.level.abs());
-    let closest = Vec::from_iter(channels.iter().map(closest));
+    let newly_close = |links: &Vec<Link>| {
+        links.first().filter(|link| !link.dormant && link.is_young()).map_or(0.0, |link| link.level.abs())
+    };
+    let closest = Vec::from_iter(channels.iter().map(newly_close));
     for (links, own) in channels.iter_mut().zip(&closest) {
         links.retain(|link| {
-            !link.dormant || own.min(closest[link.other as usize]) < AS_CLOSE * link.level.abs()
+            !link.broken || own.max(closest[link.other as usize]) < AS_CLOSE * link.level.abs()
         });
     }
 }
