@@ -49,7 +49,7 @@ fn upsets_are_always_written_and_one_that_lasts_has_no_end() {
         desk.call(&format!("run trips.csv{option}"));
         let upsets = desk.rows("sensemble-out/upsets.csv");
         let [first, second] = &upsets[..] else { panic!("{option}: {upsets:?}") };
-        assert!(first.starts_with("400,5") && first.ends_with(",flow;power"), "{first}");
+        assert!(first.starts_with("400,5") && first.ends_with(r#","flow;power""#), "{first}");
         assert!(second.starts_with("800,,80"), "{second}");
         assert!(desk.read("sensemble-out/summary.json").contains(r#""upsets": 2"#));
     }

@@ -39,7 +39,7 @@ impl Links {
     /// The links that hold at present.
     pub fn of(&self, channel: usize) -> &[Link] {
         let links = self.remembered(channel);
-        &links[..links.partition_point(|link| !link.dormant)]
+        &links[..links.iter().rposition(|link| !link.dormant).map_or(0, |last| last + 1)]
     }
 
     /// Those, and the dormant ones.
