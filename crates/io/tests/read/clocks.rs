@@ -147,3 +147,11 @@ fn parts_of_a_time_without_a_header() {
     );
     assert_eq!(starts(lines(30, |row| format!("{},3,{}", 2000 + row % 3, 1 + row % 7))).1, "1 row");
 }
+
+#[test]
+fn digits_of_a_date_that_a_spreadsheet_has_formatted() {
+    for form in ["2024020110", "2.024.020.110", "2 024 020 110", "2.024020110E+09"] {
+        let rows = lines(3, |row| format!("{};1.{row}", form.replace("110", &format!("11{row}"))));
+        runs(&one(format!("date;a\n{rows}")), "2024-02-01T10:00:00", "1h", 3);
+    }
+}

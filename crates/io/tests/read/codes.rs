@@ -1,6 +1,7 @@
 //! Cells that hold a number and are no reading: nines, limits, and what a quality column calls bad.
 
 use sensemble_io::read::ReadOptions;
+use sensemble_pipeline::remark::Remark::{self, Above, Below};
 
 use crate::support::*;
 
@@ -62,6 +63,8 @@ fn readings_beyond_a_limit() {
     let cells = ["<0.5", "< 0.5", "0.75", "<=0.4", ">40", "≥41"];
     let table = one(minutes("a,b", 0..6, |row| format!("{},{row}", cells[row as usize])));
     assert_eq!(counts(&table), [("a", 1), ("b", 6)]);
+    let remarks: Vec<Remark> = table.channels[0].remarks.iter().map(|pair| pair.1).collect();
+    assert_eq!(remarks, [Below(0.5), Below(0.5), Below(0.4), Above(40.0), Above(41.0)]);
     tells(&table, &["a: 5 cells beyond a limit", "line 2: `<0.5`"]);
 }
 

@@ -1,5 +1,7 @@
 //! Names and units that stand elsewhere than in one row above the readings.
 
+use proptest::prelude::*;
+
 use crate::support::*;
 
 /// Rows of a date, a time of day and two readings, with spaces between.
@@ -175,4 +177,25 @@ fn unknown_units_are_no_names() {
 fn a_column_of_units_after_each_value() {
     let table = one(minutes("a,status,unit,b,status,unit", 0..3, |row| format!("{row},R,ppb,1.5,R,mg/m3")));
     assert_eq!((names(&table), units(&table)), (vec!["a", "b"], vec!["ppb", "mg/m3"]));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+    #[test]
+    fn aligned_readings_stay_under_their_names(width in 7..14usize, blanks in prop::collection::vec(0..12usize, 40), is_left in any::<bool>()) {
+        let pad = |text: String| if is_left { format!("  {text:<width$}") } else { format!("  {text:>width$}") };
+        let line = |first: String, cell: &dyn Fn(usize) -> String| first + &(0..4).map(|at| pad(cell(at))).collect::<String>() + "\n";
+        let value = |row: usize, at: usize| (blanks[row] != at).then_some((row * 7 + at * 31) as f64 + 0.5);
+        let mut text = line("time            ".into(), &|at| format!("probe{at}"));
+        for row in 0..blanks.len() {
+            text += &line(format!("2024-01-31T10:{row:02}"), &|at| value(row, at).map_or(String::new(), |value| value.to_string()));
+        }
+        let table = one(&text);
+        prop_assert_eq!(names(&table), ["probe0", "probe1", "probe2", "probe3"]);
+        for (at, channel) in table.channels.iter().enumerate() {
+            let read: Vec<_> = channel.values.iter().map(|value| Some(*value).filter(|value| !value.is_nan())).collect();
+            prop_assert_eq!(read, (0..blanks.len()).map(|row| value(row, at)).collect::<Vec<_>>());
+        }
+    }
 }

@@ -30,6 +30,11 @@ fn a_column_added_under_a_new_header() {
         let (_folder, paths) = write(&[("export.csv", first + &second)]);
         assert_eq!(Stream::open(&paths, &ReadOptions::default()).unwrap().table().channels.len(), 3);
     }
+    let respelled = minutes("c,a", 9..40, |_| "3,1".into()).replace("time", "Timestamp");
+    assert_eq!(
+        counts(&one(minutes("a,b", 0..9, |_| "1,2".into()) + &respelled)),
+        [("a", 40), ("b", 9), ("c", 31)]
+    );
     let table = one(format!("{CLEAN}a,time\n"));
     assert_eq!(csv(&table), CLEAN);
     tells(&table, &["left out one of its tables"]);

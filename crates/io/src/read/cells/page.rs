@@ -35,7 +35,9 @@ impl<'a> Cell<'a> {
     pub fn number(self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(number).filter(|number| number.is_finite()),
-            Self::Text(text) => number::plain(text, b'.').or_else(|| number::plain(text, b',')),
+            Self::Text(text) => number::plain(text, b'.')
+                .or_else(|| number::plain(text, b','))
+                .or_else(|| number::grouped(text)),
             Self::Time(..) => None,
         }
     }
@@ -169,12 +171,17 @@ impl Page {
     /// The rows from `first` on.
     #[inline]
     pub fn rows(&self, first: usize) -> impl ExactSizeIterator<Item = Row<'_>> {
-        let rows = self.rows.get(first..).unwrap_or_default().iter();
-        rows.map(|&(start, end, line)| Row {
-            page: self,
-            slots: &self.slots[start as usize..end as usize],
-            line,
-        })
+        self.rows.get(first..).unwrap_or_default().iter().map(|&row| self.row_of(row))
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> Row<'_> {
+        self.row_of(self.rows[index])
+    }
+
+    #[inline(always)]
+    fn row_of(&self, (start, end, line): (u32, u32, u64)) -> Row<'_> {
+        Row { page: self, slots: &self.slots[start as usize..end as usize], line }
     }
 
     pub(super) fn push(&mut self, cell: Cell<'_>) {

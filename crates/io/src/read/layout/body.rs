@@ -175,7 +175,9 @@ impl Body {
         };
         let is_note = row.is_comment()
             && row.cells().any(|cell| Look::of(cell) == Look::Stamp || cell.text().ends_with(':'));
-        is_note || (has_values && !names_time) || (self.is_spaced && is_prose())
+        let units = row.cells().filter(|cell| is_unit(&cell.text())).count();
+        let is_units = row.is_comment() && units * 2 > row.len() && distinct(texts(row)).len() < row.len();
+        is_note || is_units || (has_values && !names_time) || (self.is_spaced && is_prose())
     }
 
     /// Whether a row is a setting such as `Range = 120 mS/cm`, which no header stands above.

@@ -6,6 +6,7 @@
 use super::body::{Body, texts};
 use super::naming::{complete, declared, row_of_names, row_of_units};
 use super::preamble;
+use super::sections::is_header;
 use crate::read::cells::{Cell, Format, Page, Row};
 use crate::read::error::{ReadError, Refusal, Result};
 use crate::read::parse::{
@@ -64,9 +65,7 @@ fn lead_in(page: &Page) -> usize {
 /// Whether some rows are a header with the name `time` and its first readings. Two columns may be `key,value` lines.
 fn begins_table(rows: &[Row], time: Cell) -> bool {
     let is_under = |row: &Row| row.looks_like_readings() && row.len() == rows[0].len() && row.len() > 2;
-    rows[0].cells().any(|cell| cell == time)
-        && !rows[0].looks_like_readings()
-        && rows[1..].iter().all(is_under)
+    is_header(rows[0], &time.text()) && !rows[0].looks_like_readings() && rows[1..].iter().all(is_under)
 }
 
 impl Header {

@@ -16,6 +16,6 @@ mod values;
 
 pub use plan::{Hints, Plan};
 pub use quality::Quality;
-pub use sections::sections;
+pub use sections::{is_header, sections};
 pub use time::{Axis, TimeFormat};
 pub use values::ValueFormat;

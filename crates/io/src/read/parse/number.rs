@@ -40,6 +40,9 @@ pub fn plain(text: &str, mark: u8) -> Option<f64> {
         [b'-', rest @ ..] => (-1.0, rest),
         bytes => (1.0, bytes),
     };
+    if bytes.first().is_some_and(u8::is_ascii_alphabetic) {
+        return None;
+    }
     if bytes.len() >= POWERS.len() || bytes.last().is_none_or(|last| !last.is_ascii_digit()) {
         return general();
     }
@@ -74,6 +77,12 @@ pub struct Written<'a> {
     /// Empty if it has none.
     pub unit: &'a str,
     pub mark: Mark,
+}
+
+/// A number in groups of thousands or in wide digits, as a spreadsheet may show even a date.
+#[cold]
+pub fn grouped(text: &str) -> Option<f64> {
+    written(text, false).filter(|number| number.unit.is_empty()).map(|number| number.value)
 }
 
 /// A cell's text without the marks that people put around a number.

@@ -28,12 +28,18 @@ pub fn switch(text: &str) -> Option<f64> {
 
 /// The degrees of a compass point.
 pub fn compass(text: &str) -> Option<f64> {
-    const POINTS: [&str; 16] =
-        ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];
+    /// Clockwise from north, padded to one length so that they are quick to compare.
+    const POINTS: [[u8; 3]; 16] = [
+        *b"n  ", *b"nne", *b"ne ", *b"ene", *b"e  ", *b"ese", *b"se ", *b"sse", *b"s  ", *b"ssw", *b"sw ",
+        *b"wsw", *b"w  ", *b"wnw", *b"nw ", *b"nnw",
+    ];
     const WORDS: [&str; 4] = ["north", "east", "south", "west"];
-    let find = |names: &[&str]| {
-        let index = names.iter().position(|name| name.eq_ignore_ascii_case(text))?;
-        Some(index as f64 * 360.0 / names.len() as f64)
-    };
-    find(&POINTS).or_else(|| find(&WORDS))
+    if text.len() > 3 {
+        return WORDS
+            .iter()
+            .position(|word| word.eq_ignore_ascii_case(text))
+            .map(|index| index as f64 * 90.0);
+    }
+    let letters = std::array::from_fn(|at| text.as_bytes().get(at).map_or(b' ', u8::to_ascii_lowercase));
+    POINTS.iter().position(|point| *point == letters).map(|index| index as f64 * 22.5)
 }

@@ -102,7 +102,10 @@ impl SeriesBuilder {
         let (reader, Column { values, censored, .. }) = (&mut self.readers[at], &mut self.series.columns[at]);
         let from = values.len() - rows.len();
         let times = &self.series.times[self.series.times.len() - rows.len()..];
-        for ((value, row), &time) in values[from..].iter_mut().zip(parsed.page.rows(rows.start)).zip(times) {
+        let is_every_row = self.series.held || reader.reads_all();
+        let cells = values[from..].iter_mut().zip(times).zip(rows);
+        for ((value, &time), row) in cells.filter(|((value, _), _)| is_every_row || **value == UNREAD) {
+            let row = parsed.page.row(row);
             if *value == UNREAD || reader.reads_all() {
                 let read = reader.read(row, markers, |limit| censored.push((time, limit)));
                 *value = read.map_err(|error| error.on_line(row.line))?;

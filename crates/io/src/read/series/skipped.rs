@@ -5,7 +5,7 @@ use sensemble_pipeline::decisions::DateOrder;
 use super::values::{Tally, shortened};
 use crate::read::cells::{Look, Row};
 use crate::read::error::{ReadError, Result};
-use crate::read::layout::{Axis, Plan};
+use crate::read::layout::{Axis, Plan, is_header};
 use crate::read::parse::names::Name;
 
 /// The rows that gave no readings, by cause.
@@ -52,7 +52,7 @@ impl Skipped {
                 format!("give --date-order {other}, or mend the rows that are in another order"),
             ));
         } else if let Some(name) = time.columns().first().map(|&column| &plan.header.names[column])
-            && row.cells().any(|cell| cell.text() == *name)
+            && is_header(row, name)
         {
             return Err(ReadError::new_header(name, row.line));
         } else {

@@ -165,7 +165,8 @@ impl TimeFormat {
             return Some(Stamp { local, offset });
         }
         let text = cell.text();
-        stamp::iso(&text).or_else(|| self.with_halves(Fields::of_stamp(&text)?).stamp(order))
+        let read = |text: &str| self.with_halves(Fields::of_stamp(text)?).stamp(order);
+        stamp::iso(&text).or_else(|| read(&text)).or_else(|| read(&cell.number()?.to_string()))
     }
 
     fn with_halves(&self, mut fields: Fields) -> Fields {

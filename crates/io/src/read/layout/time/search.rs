@@ -79,8 +79,8 @@ impl Search<'_> {
         };
         let (&first, &last) = (numbers.first()?, numbers.last()?);
         let is_packed = |row: &Row| {
-            let stamp =
-                Fields::of_stamp(&row.get(column).text()).and_then(|fields| fields.stamp(DateOrder::Ymd));
+            let digits = row.get(column).number().map(|number| number.to_string());
+            let stamp = digits.and_then(|digits| Fields::of_stamp(&digits)?.stamp(DateOrder::Ymd));
             stamp.is_some_and(|stamp| (-70..80).contains(&(stamp.local / (8766 * HOUR))))
         };
         if self.first.iter().filter(|row| is_packed(row)).count() == numbers.len() {
