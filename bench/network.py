@@ -53,12 +53,16 @@ def pollutants(paths: list[Path], year: str) -> pd.DataFrame:
 def fills(ours: Sensemble, name: str, given: pd.DataFrame, hidden: pd.DataFrame, scale: pd.Series | float) -> None:
     imputed = IterativeImputer(max_iter=5, skip_complete=True, random_state=0).fit_transform(given)
     answers = {
-        "hindsight": ours.result(given, "cleaned.csv"),
         "interpolation": given.interpolate(limit_direction="both"),
         "IterativeImputer": pd.DataFrame(imputed, given.index, given.columns),
-        "--causal": ours.result(given, "cleaned.csv", "--causal"),
         "last reading": given.ffill(),
     }
+    for key, options in ("hindsight", []), ("--causal", ["--causal"]):
+        answers[key] = ours.result(given, "cleaned.csv", *options)
+        ends = pd.read_csv(ours.out / "estimates.csv", parse_dates=["time"]).pivot(index="time", columns="channel")
+        low, high = (ends[end].reindex_like(given) for end in ("low", "high"))
+        inside = ((low <= hidden) & (hidden <= high)).sum().sum() / (low + hidden).count().sum()
+        print(f"Fills, {name}, {key}: the 90% intervals hold {inside:.1%}")
     errors = {key: np.nanmean((a.fillna(given.mean()) - hidden).abs() / scale) for key, a in answers.items()}
     print(f"Fills, {name}: " + ", ".join(f"{key} {error:.3g}" for key, error in errors.items()))
 

@@ -119,11 +119,16 @@ impl Channel {
         };
         // `ph_a` at 230 is a phase's voltage, and no pH.
         let is_borne_out = readings.mostly(|value| limits.contains(value));
+        channel.limits = match () {
+            // A gauge may write a trace as a negative number, however often.
+            () if kind == Kind::Amount && readings.are_showery() => Limits::NOT_NEGATIVE,
+            () if is_borne_out => limits,
+            () => Limits::NONE,
+        };
         if kind == Kind::Direction && turn == Circle::DEGREES.turn {
             channel.unit.get_or_insert("°".into());
         }
         (channel.kind, channel.quantity) = (kind, quantity);
-        channel.limits = if is_borne_out { limits } else { Limits::NONE };
         channel
     }
 

@@ -122,9 +122,9 @@ impl Evidence<'_> {
                 if readings.are_switched() { Kind::Switch } else { Kind::Code }
             }
             () if self.circle().is_some() => Kind::Direction,
-            () if !is_level && readings.accumulate(may_sum && is_total) => Kind::Counter,
             () if name.has("max maximum tmax gust gusts peak") => Kind::Maximum,
             () if has_min || name.has("minimum tmin") => Kind::Minimum,
+            () if !is_level && readings.accumulate(may_sum && is_total) => Kind::Counter,
             () if may_sum && (is_sum || readings.are_showery()) => Kind::Amount,
             () if is_bare && readings.are_switched() => Kind::Switch,
             () if is_bare && !is_rate && readings.are_codes() => Kind::Code,

@@ -260,6 +260,11 @@ impl Engine {
         self.last_time
     }
 
+    /// Whether to [fill every gap](Network::fill_all) from now on.
+    pub fn fill_all(&mut self, fills_all: bool) {
+        self.network.fill_all(fills_all);
+    }
+
     /// Groups, open faults and hindsight.
     pub fn network(&self) -> &Network {
         &self.network

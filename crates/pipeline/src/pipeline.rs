@@ -10,7 +10,8 @@ use sensemble_engine::{
 };
 
 use crate::{
-    Cleaning, Decisions, Learning, PipelineError, Review, Rows, ledger::Ledger, notes::Note, select::Globs,
+    Cleaning, Decisions, Fill, Learning, PipelineError, Review, Rows, ledger::Ledger, notes::Note,
+    select::Globs,
 };
 
 /// Takes channels and their readings, and gives what the engine makes of them. It is all that a state file holds.
@@ -94,6 +95,7 @@ impl Pipeline {
         self.notes.retain(|note| !given.contains(&key(note)));
         self.notes.extend_from_slice(notes);
         (self.cleaning, self.review) = (cleaning, OnceLock::new());
+        self.engine.fill_all(cleaning.fill == Fill::All);
         Review::new(cleaning, &fresh, self.channels(), &self.decisions)
     }
 

@@ -5,6 +5,7 @@
 //! gather the channels of one quantity along those links, convert between their units and fuse them.
 //! A monitor tells from all sound readings when the process itself has changed: an [`Upset`].
 
+mod admissible;
 mod causal;
 mod classes;
 mod estimate;
@@ -26,6 +27,7 @@ use sensemble_core::{Calendar, Channel};
 use serde::{Deserialize, Serialize};
 
 use self::{
+    admissible::Admissible,
     causal::{Agent, Dependents, Schedule, Workspace},
     classes::ClassMask,
     groups::{FittedGroup, Fusion, Links},
@@ -45,6 +47,9 @@ pub struct Network {
     memory: usize,
     identities: Vec<Identity>,
     agents: Vec<Agent>,
+    admissible: Vec<Admissible>,
+    /// Whether gaps are filled where there is no skill, too.
+    fills_all: bool,
     dependents: Vec<Dependents>,
     /// Whether the models have a daily cycle.
     cyclic: bool,
@@ -73,6 +78,8 @@ impl Network {
             memory: usize::MAX,
             identities,
             agents,
+            admissible: Vec::new(),
+            fills_all: false,
             dependents,
             cyclic,
             links,
@@ -109,6 +116,7 @@ impl Network {
     pub fn add_channel(&mut self, channel: &Channel, testifies: bool) -> usize {
         self.identities.push(Identity::new(channel, testifies));
         self.agents.push(Agent::new(self.times.len()));
+        self.admissible.push(Admissible::default());
         self.dependents.push(Dependents::default());
         self.fit_memory();
         self.agents.len() - 1
@@ -190,6 +198,7 @@ impl Network {
     pub fn footprint(&self) -> usize {
         self.agents.iter().map(Agent::footprint).sum::<usize>()
             + self.dependents.iter().map(Dependents::footprint).sum::<usize>()
+            + self.admissible.iter().map(Admissible::footprint).sum::<usize>()
             + self.links.footprint()
             + self.agents.len() * Monitor::BYTES_PER_CHANNEL
             + size_of_val(&self.times[..])

@@ -91,6 +91,7 @@ impl Network {
         };
         let last = Vec::from_iter(saved.readings.iter().map(|column| *column.0.last().unwrap_or(&f64::NAN)));
         let fits = (loaded.clock, loaded.agents.len()) == (self.clock, self.agents.len())
+            && loaded.admissible.len() == self.agents.len()
             && loaded
                 .agents
                 .iter_mut()

@@ -98,7 +98,7 @@ fn a_counter_never_runs_backwards_and_a_skewed_channel_never_below_zero() {
     for checked in run(&columns).both() {
         assert!(
             checked.channels[0].estimates[700..720].is_sorted()
-                && error(checked, 0, &counter, 700..720) < 20.0
+                && (counter[699]..counter[720]).contains(&checked.channels[0].estimates[719])
         );
         let dust = &checked.channels[1];
         assert!(
@@ -180,18 +180,22 @@ fn the_few_that_survive_an_outage_fill_the_rest() {
 
 #[test]
 fn a_lone_channels_intervals_hold_whether_it_is_smooth_or_cycles() {
-    let (mut random, mut level) = (Random::new(10), 0.0);
-    let mut drift = |speed: &f64| {
-        level = 0.99 * level + speed;
-        level
+    let smooth = |seed: u64| {
+        let mut level = 0.0;
+        let drift = |speed: f64| {
+            level = 0.99 * level + speed;
+            level
+        };
+        wander(2000, 0.95, &mut Random::new(seed)).into_iter().map(drift).collect()
     };
-    let smooth: Vec<f64> = wander(3000, 0.95, &mut random).iter().map(&mut drift).collect();
     let fridge =
-        (0..3000).map(|row| (35.0 + 60.0 * (1.16 * f64::from(row)).sin()).clamp(0.0, 70.0)).collect();
-    for column in [smooth, fridge] {
+        (0..2000).map(|row| (35.0 + 60.0 * (1.16 * f64::from(row)).sin()).clamp(0.0, 70.0)).collect();
+    let coverage = |column: Vec<f64>| {
         let columns = [column];
         let run = run(&columns);
-        let tests = run.network.self_test(&block(&hours(3000), &columns), &run.hindsight);
-        assert!(tests[0].coverage > 0.75, "{tests:?}");
-    }
+        run.network.self_test(&block(&hours(2000), &columns), &run.hindsight)[0].coverage
+    };
+    // One self-test has only a few outages, and each is held or missed as a whole.
+    let held = [(0..12).map(smooth).map(coverage).sum::<f64>() / 12.0, coverage(fridge)];
+    assert!(held.iter().all(|&share| share > 0.8), "{held:?}");
 }

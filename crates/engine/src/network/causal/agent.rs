@@ -4,6 +4,7 @@ use sensemble_core::{Channel, kernels};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    fill::Backtest,
     history::History,
     model::{ChannelModel, Prepared, TrainingWindow},
     watch::Watch,
@@ -38,6 +39,7 @@ pub struct Agent {
     pub(super) recent_error: f32,
     /// The adaptive conformal interval's half-width, in standard deviations.
     pub(super) multiplier: f32,
+    pub(super) backtest: Backtest,
     pub(super) has_read: bool,
 }
 
@@ -57,6 +59,7 @@ impl Agent {
             outage_variance: 0.0,
             recent_error: 1.0,
             multiplier: NINETY_PERCENT,
+            backtest: Backtest::default(),
             has_read: false,
         }
     }
@@ -65,6 +68,10 @@ impl Agent {
     pub fn open_episode(&self, channel: usize) -> Option<Episode> {
         let case = self.watch.case.as_ref().filter(|case| self.watch.reports(case))?;
         Some(case.episode(channel, &self.model, false))
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.model.profile
     }
 
     /// The trusted readings in the network's window, and NaN elsewhere.
@@ -145,6 +152,7 @@ impl Agent {
                 model.kalman.update(&mut self.state, residual, 1.0);
             }
         }
+        self.backtest.interrupt();
         self.model = model;
     }
 

@@ -3,14 +3,14 @@
 use super::{
     Agent,
     model::ChannelModel,
-    step::{Cell, LARGEST_GUESS, Slot},
+    step::{Cell, Slot},
     watch::{Neighbours, Observation},
 };
 use crate::{
     Time,
     network::{
         Episode, Flag,
-        estimate::{ORDINARY, adapt_multiplier, blend, multiplier_for, robust_weight},
+        estimate::{ORDINARY, adapt_multiplier, robust_weight},
         faults::{Standing, unrest},
     },
 };
@@ -64,19 +64,15 @@ impl Agent {
     ) -> (Cell, usize) {
         let slot = &slots[channel];
         let (drift, variance) = self.model.kalman.forecast(&self.state);
-        let regressed = (slot.expected + drift, variance);
-        let (score, variance, multiplier) = if slot.absent {
-            let (score, variance) = self.estimate_absent(slots, slot.unknown, regressed);
-            (
-                score,
-                variance,
-                multiplier_for(variance, self.multiplier, self.model.kalman.one_step_variance()),
-            )
+        let (score, half_width) = if slot.absent {
+            self.fill(slots, channel, time)
         } else {
-            (regressed.0, variance + self.outage_variance, self.multiplier)
+            (
+                slot.expected + drift,
+                self.model.profile.half_width(variance + self.outage_variance, self.multiplier),
+            )
         };
-        let model = &self.model;
-        let cell = Cell::new(model.profile.half_width(variance, multiplier), score);
+        let (model, cell) = (&self.model, Cell::new(half_width, score));
         if slot.own.is_nan() {
             (self.score, self.raw_score) = (score, 0.0);
             return (cell, 0);
@@ -105,35 +101,13 @@ impl Agent {
 
         let error = (view.residual - drift).abs();
         self.recent_error += 0.0625 * (error.min(3.0 * self.recent_error + 0.1) - self.recent_error);
-        let missed = error * error > self.multiplier * self.multiplier * variance;
+        let missed = error * error > self.multiplier * self.multiplier * (variance + self.outage_variance);
         self.multiplier = adapt_multiplier(self.multiplier, missed);
-        (self.score, self.last_sound, self.silence, self.outage_variance) = (slot.own, slot.own, 0, 0.0);
         model.kalman.update(&mut self.state, view.residual, 1.0);
+        self.backtest.observe(model, &self.state, self.silence, [slot.own, view.residual]);
+        (self.score, self.last_sound, self.silence, self.outage_variance) = (slot.own, slot.own, 0, 0.0);
         let trust = (254.0 * robust_weight(view.residual, ORDINARY * model.norms.residual)) as u8 + 1;
         let judged = model.standing != Standing::Alone && view.peers().any(|peer| !peer.absent);
         (Cell { flag: if judged { Flag::Good } else { Flag::NotJudged }, trust, ..cell }, 0)
-    }
-
-    /// The estimate and variance without a reading: witnesses may be absent too, and the last reading may be better.
-    fn estimate_absent(
-        &mut self,
-        slots: &[Slot],
-        unknown: f32,
-        (estimate, variance): (f32, f32),
-    ) -> (f32, f32) {
-        let ChannelModel { regression, profile, variogram, .. } = &self.model;
-        let (absent, all) = regression.witnesses().fold((0.0, 1e-9), |(absent, all), (witness, factor)| {
-            (absent + f32::from(slots[witness].absent) * factor.abs(), all + factor.abs())
-        });
-        let blind = (absent / all).powi(2);
-        let growth =
-            blind * variogram.held(1).min(profile.variance) * (1.0 - self.outage_variance / profile.variance);
-        self.outage_variance = (self.outage_variance + growth).min(blind * unknown * profile.variance);
-        let limit = if blind > 0.25 { self.score.abs().max(LARGEST_GUESS) } else { f32::MAX };
-        self.silence = self.silence.saturating_add(1);
-        let held = (self.last_sound, variogram.held(self.silence as usize));
-        // Without witnesses the regression is no worse than holding on, so their absence does not count against it.
-        let (estimate, variance) = blend((estimate.max(-limit).min(limit), variance), held);
-        (estimate, (variance + self.outage_variance).min(held.1.max(variance)))
     }
 }

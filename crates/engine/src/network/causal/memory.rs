@@ -8,7 +8,7 @@ use crate::network::{Network, upsets::Monitor};
 /// The shortest window that can still tell a fault from a recalibration.
 const SHORTEST: usize = 512;
 /// The most bytes that a channel's model, links and dependents take, on average.
-const BESIDE_HISTORY: usize = size_of::<Agent>() + Monitor::BYTES_PER_CHANNEL + 2000;
+const BESIDE_HISTORY: usize = size_of::<Agent>() + Monitor::BYTES_PER_CHANNEL + 2100;
 /// The bytes of five steps: each has a value and its trust, and one may have a doubted reading too.
 const FIVE_STEPS: usize = 5 * (size_of::<f64>() + 1) + size_of::<(u64, f64)>();
 

@@ -6,6 +6,7 @@
 mod agent;
 mod case;
 mod conclude;
+mod fill;
 mod history;
 mod jumps;
 mod memory;

@@ -3,10 +3,13 @@
 use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
-use crate::network::{
-    estimate::{DesignMatrix, Profile, Regression, Regressors, Shape, StateSpace, Variogram},
-    faults::{Habit, Norms, Standing},
-    groups::{Conversion, Links},
+use crate::{
+    Clock, Time,
+    network::{
+        estimate::{DesignMatrix, Profile, Regression, Regressors, Shape, Skill, StateSpace, Variogram},
+        faults::{Habit, Norms, Standing},
+        groups::{Conversion, Links},
+    },
 };
 
 /// With this many readings to go by, tolerances are doubled.
@@ -26,6 +29,8 @@ pub struct Prepared {
 
 /// All that one refit can draw on.
 pub struct TrainingWindow<'a> {
+    pub clock: Clock,
+    pub times: &'a [Time],
     pub channels: &'a [Prepared],
     pub design: &'a DesignMatrix,
     pub links: &'a Links,
@@ -51,6 +56,9 @@ pub struct ChannelModel {
     /// Channels that it is an exact function of, which stand in when it has no reading.
     pub copies: Vec<(u32, Conversion)>,
     pub variogram: Variogram,
+    /// The autocorrelation of the residuals, for the next fit.
+    pub persistence: f32,
+    pub skill: Skill,
 }
 
 impl ChannelModel {
@@ -66,6 +74,8 @@ impl ChannelModel {
         relatives: Vec::new(),
         copies: Vec::new(),
         variogram: Variogram::UNKNOWN,
+        persistence: 0.0,
+        skill: Skill::UNKNOWN,
     };
 
     /// The model that succeeds this one, and its residuals. `weights` has an entry per step.
@@ -77,26 +87,30 @@ impl ChannelModel {
         weights: &[f32],
     ) -> (Self, Vec<f32>) {
         let (Prepared { readings, scores, profile }, links) = (&training.channels[channel], training.links);
-        let regression = Regression::fit(training.design, channel, regressors, &[-1], weights);
+        let regression =
+            Regression::fit_changes(training.design, channel, regressors, &[-1], weights, self.persistence);
         let residuals =
             kernels::zip(scores, &regression.predict(training.design), |score, expected| score - expected);
         let peers: Vec<_> = links.peers(channel).iter().map(|peer| (peer.other, peer.level)).collect();
         let judged = profile.shape == Shape::Level && !regression.terms.is_empty();
         let standing = if judged { Standing::of(links, channel, scores) } else { Standing::Alone };
         let exact = links.of(channel).iter().filter(|link| link.copy).take(3);
+        let variogram = Variogram::of(&residuals);
         let model = Self {
             profile: *profile,
-            kalman: StateSpace::fit(&Variogram::of(&residuals)),
+            kalman: StateSpace::fit(&variogram),
             norms: Norms::of(&residuals, peers.len(), standing, profile),
             habit: if training.thorough || self.habit == Habit::UNKNOWN {
                 Habit::of(readings, profile)
             } else {
                 self.habit
             },
+            skill: Skill::of(training.clock, training.times, scores, &residuals, profile),
             standing,
             youth: YOUNG / kernels::total(scores).1 as f32,
             copies: exact.filter_map(|link| self.conversion_from(channel, link.other, training)).collect(),
             variogram: Variogram::of(scores),
+            persistence: variogram.persistence(),
             regression,
             peers,
             relatives: links.relatives(channel),

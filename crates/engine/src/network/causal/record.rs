@@ -9,7 +9,7 @@ use crate::{
     Block,
     network::{
         CheckedChannel, Flag,
-        estimate::{Estimate, Series, gaps},
+        estimate::{NINETY_PERCENT, Series, gaps},
     },
 };
 
@@ -82,11 +82,24 @@ impl Agent {
             cells.iter().enumerate().filter(|(k, cell)| cell.trust == 0 || !given[*k].is_finite())
         {
             if cell.trust == 0 {
-                history.values[start + k] = profile.reading(cell.expected);
+                let widened = history.values[..start + k].last().and_then(|&last| profile.passed_by(last));
+                if let Some(widened) = &widened {
+                    widened.estimate(cell.expected, cell.score).write(out, position.row + k);
+                }
+                history.values[start + k] = widened.as_ref().unwrap_or(profile).reading(cell.expected);
                 history.doubt(position.step + k as u64, readings[k], position.capacity);
             } else {
                 // A copy stood in.
-                Estimate { value: readings[k], below: 0.0, above: 0.0 }.write(out, position.row + k);
+                let error = self
+                    .model
+                    .copies
+                    .first()
+                    .map_or(0.0, |copy| 1.0 - copy.1.correlation.powi(2))
+                    .max(0.0)
+                    .sqrt();
+                profile
+                    .estimate(profile.score(readings[k]), NINETY_PERCENT * error as f32)
+                    .write(out, position.row + k);
             }
             if !given[k].is_finite() {
                 out.flags[position.row + k] = Flag::Missing;

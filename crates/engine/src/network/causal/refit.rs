@@ -61,7 +61,14 @@ impl Network {
         let recency: Vec<f32> =
             (0..design.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
         let thorough = surveys || steps < WINDOW as u64;
-        let training = TrainingWindow { channels: &channels, design: &design, links, thorough };
+        let training = TrainingWindow {
+            clock: self.clock,
+            times: &self.times,
+            channels: &channels,
+            design: &design,
+            links,
+            thorough,
+        };
         let agents = self.agents.par_iter_mut().zip(&selections).enumerate();
         agents
             .for_each(|(channel, (agent, regressors))| agent.refit(channel, &training, regressors, &recency));

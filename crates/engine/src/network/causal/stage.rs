@@ -38,6 +38,7 @@ impl Network {
             } else {
                 self.stage(&block.rows(stage.clone()), &mut cells, checked, stage.start);
             }
+            self.admit_live(block, stage.clone(), &mut checked.channels);
             for fusion in &self.fusions {
                 fusion.fuse(block, stage.clone(), checked, &mut self.workspace.fusing);
             }

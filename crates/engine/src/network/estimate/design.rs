@@ -73,13 +73,19 @@ pub struct DesignMatrix {
     pub channels: Vec<Series>,
     /// The terms of the daily cycle, or just the constant when the window is too short to show one.
     pub daily: Vec<Vec<f32>>,
+    /// The steps in a day, or zero without a daily cycle.
+    pub per_day: usize,
 }
 
 impl DesignMatrix {
     /// A matrix to fit to. It has a daily cycle if its steps resolve one and cover three.
     pub fn new(clock: Clock, times: &[Time], channels: Vec<Series>) -> Self {
         let per_day = if clock == Clock::Rows { 0 } else { Clock::DAY / clock.step().max(1) };
-        Self::with_cycle(per_day >= 4 && times.len() as i64 >= 3 * per_day, times, channels)
+        let cyclic = per_day >= 4 && times.len() as i64 >= 3 * per_day;
+        Self {
+            per_day: if cyclic { per_day as usize } else { 0 },
+            ..Self::with_cycle(cyclic, times, channels)
+        }
     }
 
     pub fn with_cycle(cyclic: bool, times: &[Time], channels: Vec<Series>) -> Self {
@@ -88,7 +94,7 @@ impl DesignMatrix {
             let terms: Vec<_> = times.iter().map(|&time| daily_terms(time)).collect();
             daily.extend((1..DAILY_TERMS).map(|k| terms.iter().map(|terms| terms[k]).collect()));
         }
-        Self { channels, daily }
+        Self { channels, daily, per_day: 0 }
     }
 
     pub fn rows(&self) -> usize {

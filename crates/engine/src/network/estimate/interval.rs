@@ -32,6 +32,15 @@ impl Estimate {
     /// What we say where we have no skill.
     pub const NONE: Self = Self { value: f64::NAN, below: f32::NAN, above: f32::NAN };
 
+    /// `value`, with an interval that reaches at least to `low` and `high`, where those are not NaN.
+    pub fn within(value: f64, low: f64, high: f64) -> Self {
+        Self { value, below: (value - low.min(value)) as f32, above: (high.max(value) - value) as f32 }
+    }
+
+    pub fn read(channel: &CheckedChannel, row: usize) -> Self {
+        Self { value: channel.estimates[row], below: channel.below[row], above: channel.above[row] }
+    }
+
     pub fn write(self, channel: &mut CheckedChannel, row: usize) {
         (channel.estimates[row], channel.below[row], channel.above[row]) =
             (self.value, self.below, self.above);

@@ -2,7 +2,9 @@
 //!
 //! The causal pass and hindsight share all of it. They differ in the window and in the steps they may see.
 
+mod bounds;
 mod design;
+mod hours;
 mod interval;
 mod profile;
 mod random_walk;
@@ -10,6 +12,7 @@ mod regression;
 mod relatives;
 mod selection;
 mod shape;
+mod skill;
 mod smoother;
 mod spline;
 mod state_space;
@@ -23,7 +26,8 @@ pub use regression::{ORDINARY, Regression, Regressors, robust_weight};
 pub use relatives::follow;
 pub use selection::{is_gappy, select_regressors};
 pub use shape::Shape;
+pub use skill::{Absence, Skill};
 pub use smoother::{SMOOTHED_TOGETHER, smooth};
 pub use spline::Spline;
 pub use state_space::{KalmanState, StateSpace};
-pub use variogram::{Variogram, blend};
+pub use variogram::{PERSISTENCE_LAG, Variogram, blend};

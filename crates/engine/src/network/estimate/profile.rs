@@ -2,12 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 use sensemble_core::{
-    Channel, Circle, Limits, kernels,
+    Channel, Circle, kernels,
     stats::{self, Sample},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, Shape, shape};
+use super::{Estimate, Shape, bounds, shape};
 use crate::network::CheckedChannel;
 
 /// Maps readings to *scores*: centred, of unit spread, and with a long upper tail pulled in.
@@ -22,8 +22,14 @@ pub struct Profile {
     pub bend: f32,
     /// The smallest and largest ordinary readings.
     pub range: [f64; 2],
-    /// What no estimate may pass: a value at which the sensor rests or clips.
+    /// What no estimate may pass: what the channel can be, or a value at which the sensor rests or clips.
     limits: [f64; 2],
+    /// The former alone.
+    possible: [f64; 2],
+    /// If it spends much of its time at the bottom of its range, the highest score that counts as such.
+    pub rest: Option<f32>,
+    /// Whether it takes only a few whole numbers.
+    pub is_discrete: bool,
     /// The smallest difference between two readings, as a score.
     pub resolution: f32,
     /// The variance of the scores.
@@ -38,8 +44,10 @@ pub const FEWEST_READINGS: usize = 8;
 const FENCE: f64 = 8.0;
 /// A channel with this share of its readings at its lowest value is intermittent.
 const AT_REST: f64 = 0.6;
-/// A channel that comes within this many deviations of zero, and never passes it, cannot be negative.
-const NEAR_ZERO: f64 = 8.0;
+/// A reading within this share of its range from the bottom is at rest, as a radiometer is with its night offset.
+const NEAR_REST: f64 = 0.015;
+/// A discrete channel has no more values than this.
+const MOST_DISCRETE: usize = 3;
 /// Where the square root gives way to a straight line, so that any reading has a score.
 const KNEE: f32 = 0.25;
 /// Scores stop here, far beyond any sound reading and well before their squares overflow.
@@ -54,6 +62,9 @@ impl Profile {
         bend: 0.0,
         range: [0.0; 2],
         limits: [f64::MIN, f64::MAX],
+        possible: [f64::MIN, f64::MAX],
+        rest: None,
+        is_discrete: false,
         resolution: 0.0,
         variance: 1.0,
         skill: 0.0,
@@ -64,9 +75,10 @@ impl Profile {
         let mut profile = Self::of_readings(readings);
         profile.shape = Shape::of_kind(&channel.kind).unwrap_or(profile.shape);
         profile.circle = channel.circle;
-        let Limits { min, max } = channel.limits;
+        profile.possible = [f64::MIN, f64::MAX].map(|limit| channel.limits.clamp(limit));
         let [floor, ceiling] = profile.limits;
-        profile.limits = [floor.max(min.unwrap_or(floor)), ceiling.min(max.unwrap_or(ceiling))];
+        let floor = if bounds::is_never_negative(profile.range, channel) { floor.max(0.0) } else { floor };
+        profile.limits = [floor, ceiling].map(|limit| channel.limits.clamp(limit));
         profile
     }
 
@@ -97,11 +109,6 @@ impl Profile {
         let bend = if intermittent { 0.0 } else { (3.12 * skew).clamp(0.0, most.min(2.0)) };
         let bend = if bend > 0.0 { bend.min(2.0 * stabilising_bend(readings, centre, spread)) } else { 0.0 };
         let values = sample.values();
-        let rests = |a: usize, b: usize| values[a] == values[b];
-        let repeats = (values.len() / 50).max(2);
-        let floor = if rests(0, repeats) { range[0] } else { f64::MIN };
-        let floor = if range[0] >= 0.0 && range[0] < NEAR_ZERO * spread { floor.max(0.0) } else { floor };
-        let ceiling = if rests(values.len() - 1, values.len() - 1 - repeats) { range[1] } else { f64::MAX };
         let steps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
 
         let mut profile = Self {
@@ -111,12 +118,22 @@ impl Profile {
             spread,
             bend: bend as f32,
             range,
-            // A coarse sensor repeats its extremes without being held there.
-            limits: if intermittent { [floor.min(range[0]), f64::MAX] } else { [floor, ceiling] },
+            limits: if intermittent {
+                [range[0], f64::MAX]
+            } else {
+                bounds::clipping(readings, values, spread)
+            },
+            possible: Self::UNKNOWN.possible,
+            rest: None,
+            is_discrete: values.len() >= 6 * FEWEST_READINGS
+                && values.chunk_by(f64::eq).nth(MOST_DISCRETE).is_none()
+                && values.iter().all(|value| value.fract() == 0.0),
             resolution: (steps.fold(f64::MAX, f64::min) / spread) as f32,
             variance: 1.0,
             skill: 0.0,
         };
+        let lowest = sample.quantile(0.02) + NEAR_REST * (range[1] - range[0]);
+        profile.rest = (sample.quantile(0.25) <= lowest).then(|| profile.score(lowest));
         let scores = profile.scores(values);
         profile.variance = kernels::mean_size(&scores, LARGEST).powi(2) * std::f32::consts::FRAC_PI_2;
         let count = readings.iter().filter(|reading| !reading.is_nan()).count().min(2048) as f32;
@@ -155,10 +172,28 @@ impl Profile {
         }
     }
 
+    /// The same without the limits that its window showed, if this later `reading` has passed one of them.
+    #[inline(always)]
+    pub fn passed_by(&self, reading: f64) -> Option<Self> {
+        // A trace or a night offset just below zero leaves zero standing.
+        let is_below = reading < self.limits[0] - if self.limits[0] == 0.0 { 0.5 * self.spread } else { 0.0 };
+        (is_below || reading > self.limits[1]).then(|| {
+            let keeps_sign = self.limits[0] >= 0.0 && reading >= 0.0;
+            let floor = if keeps_sign { self.possible[0].max(0.0) } else { self.possible[0] };
+            Self { limits: [floor, self.possible[1]], ..*self }
+        })
+    }
+
+    /// Whether an estimate with this error `variance` is clearly better than the channel's mean.
+    #[inline(always)]
+    pub fn is_skilled(&self, variance: f32) -> bool {
+        variance < self.skill
+    }
+
     /// The half-width of an interval of `multiplier` standard deviations; NaN if `variance` shows no skill.
     #[inline(always)]
     pub fn half_width(&self, variance: f32, multiplier: f32) -> f32 {
-        if variance < self.skill { multiplier * variance.sqrt() } else { f32::NAN }
+        if self.is_skilled(variance) { multiplier * variance.sqrt() } else { f32::NAN }
     }
 
     /// A score with the half-width of its interval, in the channel's unit.

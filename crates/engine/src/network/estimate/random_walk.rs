@@ -55,7 +55,13 @@ impl RandomWalk {
     /// The estimate for the next step.
     pub fn ahead(&self, shape: Shape) -> Estimate {
         let steps = f64::from(self.silence) + 1.0;
-        self.last.map_or(Estimate::NONE, |last| self.estimate(shape, last + self.trend(shape) * steps, steps))
+        let Some(last) = self.last else { return Estimate::NONE };
+        let estimate = self.estimate(shape, last + self.trend(shape) * steps, steps);
+        if shape != Shape::Counter || estimate.value.is_nan() {
+            return estimate;
+        }
+        // Anything higher might be more than the next reading, and the counter would seem to fall.
+        Estimate::within(last, last, estimate.value + f64::from(estimate.above))
     }
 
     /// The estimate for the next step, knowing that `next` is read `wait` steps after it.

@@ -3,7 +3,7 @@
 use sensemble_core::{kernels, linalg};
 use serde::{Deserialize, Serialize};
 
-use super::{DAILY_TERMS, DesignMatrix, Term};
+use super::{DAILY_TERMS, DesignMatrix, PERSISTENCE_LAG, Term};
 
 /// The first half of the witnesses, and at least this many, are also regressors at other steps than the present.
 const SHIFTED: usize = 6;
@@ -12,7 +12,9 @@ const SHIFTED: usize = 6;
 const RIDGE: f64 = 0.02;
 pub(super) const PRIOR_ROWS: f64 = 40.0;
 /// The time of day is penalised this much more, so that witnesses explain what they can.
-const DAILY_RIDGE: f64 = 5.0;
+const DAILY_RIDGE: f64 = 10.0;
+/// Residuals that persist less than the first of these are taken as independent, and none persist more than the second.
+const PERSISTENCE: [f32; 2] = [0.35, 0.9];
 
 /// Residuals up to this many times the usual size get their full weight.
 pub const ORDINARY: f32 = 1.4;
@@ -47,6 +49,20 @@ impl Regression {
         shifts: &[i8],
         weights: &[f32],
     ) -> Self {
+        Self::fit_changes(design, channel, selected, shifts, weights, 0.0)
+    }
+
+    /// The same for residuals that have this `persistence`, by quasi-differences (Cochrane and Orcutt, 1949).
+    ///
+    /// Slow channels run together by chance, and a fit to their levels would import the witnesses' every wiggle.
+    pub fn fit_changes(
+        design: &DesignMatrix,
+        channel: usize,
+        selected: &Regressors,
+        shifts: &[i8],
+        weights: &[f32],
+        persistence: f32,
+    ) -> Self {
         let shifted = SHIFTED.max(selected.witnesses.len() / 2);
         let terms_at = |shift: i8| {
             let witnesses = selected.witnesses.iter().take(if shift == 0 { usize::MAX } else { shifted });
@@ -57,18 +73,21 @@ impl Regression {
         columns.extend(terms.iter().map(|term| design.column(term)));
         let size = columns.len();
         columns.push(design.channels[channel].at(0));
-        let (mut matrix, stride) = (linalg::gram(&columns, weights), size + 1);
+        let ((mut matrix, persistence), stride) = (gram_of_changes(&columns, weights, persistence), size + 1);
 
         // The better the witnesses fit, the smaller the penalty.
         let total = matrix[0].max(1e-6);
         let penalty = f64::from(selected.unexplained) * (PRIOR_ROWS / total + RIDGE) + 1e-5;
         for k in 1..size {
             let variance = matrix[k * stride + k] - matrix[k] * matrix[k] / total;
-            matrix[k * stride + k] += penalty
-                * if k < design.daily.len() { DAILY_RIDGE * total } else { variance.max(0.01 * total) };
+            // Without witnesses there is nobody to leave the daily cycle to.
+            let is_held_back = k < design.daily.len() && !terms.is_empty();
+            matrix[k * stride + k] +=
+                penalty * variance.max(0.01 * total) * if is_held_back { DAILY_RIDGE } else { 1.0 };
         }
         let right = matrix[size * stride..][..size].to_vec();
-        let solution = linalg::solve(&mut matrix, stride, right);
+        let mut solution = linalg::solve(&mut matrix, stride, right);
+        solution[0] /= f64::from(1.0 - persistence);
 
         let (daily, factors) = solution.split_at(design.daily.len());
         terms.iter_mut().zip(factors).for_each(|(term, &factor)| term.factor = factor as f32);
@@ -101,4 +120,20 @@ impl Regression {
         let scale = self.witnesses().map(|(_, factor)| factor.abs()).sum::<f32>().max(1e-9).recip();
         self.witnesses().map(move |(witness, factor)| (witness, factor.abs() * scale))
     }
+}
+
+/// The Gram matrix of `columns`, all but the first less a share of their earlier values, and that share.
+fn gram_of_changes(columns: &[&[f32]], weights: &[f32], persistence: f32) -> (Vec<f64>, f32) {
+    let (lag, share) = (PERSISTENCE_LAG.min(weights.len()), persistence.min(PERSISTENCE[1]));
+    let paired = (persistence > PERSISTENCE[0]).then(|| kernels::zip(weights, &weights[lag..], f32::min));
+    let Some(paired) = paired.filter(|paired| 2.0 * kernels::total(paired).0 > kernels::total(weights).0)
+    else {
+        return (linalg::gram(columns, weights), 0.0);
+    };
+    let change =
+        |column: &&[f32]| kernels::zip(column, &column[lag..], move |before, now| now - share * before);
+    let changes: Vec<_> = columns[1..].iter().map(change).collect();
+    let columns: Vec<&[f32]> =
+        [&columns[0][lag..]].into_iter().chain(changes.iter().map(Vec::as_slice)).collect();
+    (linalg::gram(&columns, &paired), share)
 }

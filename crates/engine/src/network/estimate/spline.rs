@@ -9,6 +9,8 @@ pub struct Spline([f32; KNOTS.len()]);
 const KNOTS: [f32; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
 /// The ridge penalty on each knot, in readings.
 const RIDGE: f64 = 10.0;
+/// No level's residuals are taken to be smaller than this share of the usual.
+const LEAST_SIZE: f32 = 0.2;
 
 /// The hat function of a knot: one at it, and zero at the next.
 #[inline(always)]
@@ -27,6 +29,21 @@ impl Spline {
         let right = matrix[KNOTS.len() * stride..][..KNOTS.len()].to_vec();
         let solution = linalg::solve(&mut matrix, stride, right);
         Self(std::array::from_fn(|k| solution[k] as f32))
+    }
+
+    /// The size of the `residuals` at each `expected` score beside their size overall, shrunk by a square root.
+    pub fn scales(expected: &[f32], residuals: &[f32]) -> Vec<f32> {
+        let overall = kernels::mean_size(residuals, f32::MAX) + 1e-9;
+        let sizes = KNOTS.map(|knot| {
+            let weights =
+                kernels::zip(expected, residuals, move |e, r| if r.is_nan() { r } else { hat(e, knot) });
+            let size =
+                kernels::total(&kernels::zip(&weights, residuals, |weight, r| weight * r.abs())).0 / overall;
+            ((size + RIDGE as f32) / (kernels::total(&weights).0 + RIDGE as f32)).max(LEAST_SIZE).sqrt()
+        });
+        kernels::map(expected, move |expected| {
+            (0..KNOTS.len()).map(|k| sizes[k] * hat(expected, KNOTS[k])).sum()
+        })
     }
 
     pub fn apply(self, expected: &[f32]) -> Vec<f32> {

@@ -65,6 +65,13 @@ impl StateSpace {
         fits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Self::UNKNOWN, |fit| fit.0)
     }
 
+    /// The mean and variance of the residual so many `steps` after this `state`.
+    pub fn forecast_after(&self, state: &KalmanState, steps: u32) -> (f32, f32) {
+        let (mut state, decay) = (*state, self.decay.map(|decay| decay.powi(steps as i32)));
+        Self { decay, ..*self }.predict(&mut state);
+        self.forecast(&state)
+    }
+
     /// About the variance of a residual, given the one before.
     #[inline(always)]
     pub fn one_step_variance(&self) -> f32 {

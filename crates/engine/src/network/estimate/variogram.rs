@@ -3,6 +3,9 @@
 use sensemble_core::kernels;
 use serde::{Deserialize, Serialize};
 
+/// About the distance from a fill to the nearest reading, and a multiple of most slower channels' steps.
+pub const PERSISTENCE_LAG: usize = 6;
+
 pub const LAGS: [usize; 8] = [1, 2, 3, 5, 8, 14, 32, 64];
 
 /// Half the variance of the change over each of [`LAGS`]. It comes from absolute changes, so outliers count for little.
@@ -29,6 +32,11 @@ impl Variogram {
             half
         });
         if sill.is_nan() { Self::UNKNOWN } else { Self { halves, sill } }
+    }
+
+    /// The autocorrelation after [`PERSISTENCE_LAG`] steps.
+    pub fn persistence(&self) -> f32 {
+        (1.0 - 0.5 * self.held(PERSISTENCE_LAG) / self.sill).max(0.0)
     }
 
     /// The variance of the change over `steps`, which is the error of holding a reading for that long.

@@ -38,12 +38,17 @@ impl LineError {
         for gap in gaps(&track.trusted) {
             let (span, open) = (gap.len() + 1, (gap.start == 0, gap.end == sigmas.len()));
             let most = (0.75 * self.variogram.held(span)).sqrt();
+            let (half, middle) = (0.5 * span as f32, self.middle(0.5 * span as f32, most));
             for (since, error) in (1..).zip(&mut sigmas[gap]) {
                 *error = match open {
                     (true, _) => self.variogram.held(span - since).sqrt(),
                     (_, true) => self.variogram.held(since).sqrt(),
-                    // For a random walk, the middle of a gap with this half is exactly as uncertain.
-                    _ => self.middle(2.0 * since as f32 * (span - since) as f32 / span as f32, most),
+                    _ => {
+                        // A random walk is as uncertain as in the middle of a gap that is shorter by this share.
+                        // A smooth series leaves the line along a parabola.
+                        let share = since as f32 * (span - since) as f32 / (half * half);
+                        self.middle(share * half, most).max(share * middle)
+                    }
                 };
             }
         }

@@ -2,9 +2,11 @@
 //!
 //! It fits its own models to each window and teaches the network nothing.
 
+mod analogues;
 mod detect;
 mod fill;
 mod gaps;
+mod model;
 mod outage;
 mod scan;
 mod self_test;
@@ -89,6 +91,9 @@ impl Network {
             });
         }
 
+        let admit = |(channel, checked)| self.admit(channel, block.times, block.columns[channel], checked);
+        channels.par_iter_mut().enumerate().for_each(admit);
+
         let mut episodes: Vec<Episode> =
             found.into_iter().flat_map(|found| found.episodes).map(|(_, e)| e).collect();
         episodes.sort_by_key(|episode| (episode.start, episode.channel));
@@ -112,7 +117,8 @@ impl Network {
         let links: Links = self.links.surveyed(&window, &self.identities, 1.0, Random::new(self.seed));
         let mut design = DesignMatrix::new(self.clock, local, Vec::new());
         let comparisons = detect::detect(&mut tracks, &links, &mut design);
-        let smoothed = fill::fill(design, &tracks, &comparisons, &links, &self.identities);
+        let smoothed =
+            fill::fill((self.clock, times), design, &tracks, &comparisons, &links, &self.identities);
         Review { times, tracks, comparisons, smoothed }
     }
 }
