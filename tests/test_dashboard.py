@@ -104,7 +104,9 @@ def test_it_follows_the_stream_and_names_stay_text(start, broker, page):
 
     publish(broker, range(102, 112))
     await_value(page, f"{PLOT}?.data[0].length", 110)
-    assert page.evaluate(f"{PLOT}.data[4].at(-1)") == pytest.approx(22 + (109 * 7919 % 101) / 10)
+    assert page.evaluate(
+        f"{PLOT}.data[{PLOT}.series.findIndex(one => one.label === 'Reading')].at(-1)"
+    ) == pytest.approx(22 + (109 * 7919 % 101) / 10)
     expect(shown(page, ".view h3")).to_have_text(HOSTILE[2])
     expect(shown(page, "#Channels td:first-child")).to_have_text(HOSTILE[::-1])
     assert page.evaluate("[window.harmed ?? 0, document.scripts.length, document.images.length]") == [0, 0, 0]
@@ -142,7 +144,9 @@ def test_another_page_can_neither_read_nor_frame_it(start, broker, browser, tmp_
 
 def test_the_demo_needs_no_broker(start, page):
     page.goto(await_line(start(BINARY, "demo", "--live", "--listen", "0"), r"http://\S+")[0])
-    expect(shown(page, "h2")).to_have_text(["Overview", "Faults", "Channels", "Predictions", "Groups", "Intake"])
+    expect(shown(page, "h2")).to_have_text(
+        ["Overview", "Faults", "Upsets", "Channels", "Predictions", "Groups", "Intake"]
+    )
     expect(shown(page, "#Faults table")).to_contain_text("school.humidity")
     latest = shown(page, ".tile").first
     expect(latest).not_to_have_text(latest.text_content())

@@ -36,7 +36,7 @@ class Report:
     def _repr_html_(self) -> str:
         # A frame of its own keeps the page's styles and scripts apart from the notebook's.
         style = "width:100%;height:800px;border:0"
-        return f'<iframe title="Sensemble report" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        return f'<iframe title="Sensemble report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
 
 class Outcome:

@@ -89,8 +89,8 @@ function carryChoices(before, after) {
 const frame = () => new Promise(requestAnimationFrame);
 
 // Draws out of sight, and swaps once the charts are there, so that nothing flickers.
-async function draw({ text: { title, subtitle, sections, axis }, traces }) {
-  const page = { axis, traces: traces.map(openTrace) };
+async function draw({ text, traces }) {
+  const [{ title, subtitle, sections }, page] = [text, openPage(text, traces)];
   const drawSection = ({ title, blocks }) => el("section", { id: title }, el("h2", {}, title), drawBlocks(blocks, page));
   const main = el("main.next", {}, el("header", {}, el("h1", {}, title), el("p", {}, subtitle)), sections.map(drawSection));
   const old = stage.firstChild ?? el("main");
@@ -110,7 +110,7 @@ async function draw({ text: { title, subtitle, sections, axis }, traces }) {
   main.classList.remove("next");
   eachSection((before, after) => {
     pairs(before, after, ".items, .scroll", (was, pane) => pane.scrollTo(was.scrollLeft, was.scrollTop));
-    pairs(before, after, focused.matches("input") ? "input" : "button, summary", (was, control) => {
+    pairs(before, after, focused.matches("input") ? "input" : "button, summary, .plot", (was, control) => {
       if (was === focused) control.focus({ preventScroll: true });
     });
   });
@@ -156,8 +156,9 @@ async function keepFresh() {
 
 // What the reader does while a new drawing is being made would be lost with the old one.
 stage.touches = 0;
-for (const kind of ["pointerdown", "click", "input"]) stage.addEventListener(kind, () => stage.touches++);
+for (const kind of ["pointerdown", "click", "input", "keydown"]) stage.addEventListener(kind, () => stage.touches++);
 addEventListener("pointerdown", () => (pressed = true));
 for (const kind of ["pointerup", "pointercancel", "blur"]) addEventListener(kind, () => (pressed = false));
-document.body.replaceChildren(el("nav", {}, el("b", {}, "Sensemble"), links, chooser, pulse, themeSwitch()), notices, stage);
+document.body.replaceChildren(drawMenu(links, chooser, pulse), notices, stage);
+followPrinting();
 keepFresh();

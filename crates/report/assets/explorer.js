@@ -1,5 +1,13 @@
-
 // A list of traces beside the chart of the chosen one. The zoom carries over from one to the next.
+
+function traceItem(trace, onclick) {
+  return el(
+    "button.item",
+    { type: "button", title: trace.name, onclick },
+    el("span", {}, breakable(trace.name)),
+    healthBar(trace),
+  );
+}
 
 function drawExplorer(indices, page) {
   const [list, footer, view] = [el("div"), el("div"), el("div.view")];
@@ -10,17 +18,22 @@ function drawExplorer(indices, page) {
   function show(index) {
     const trace = page.traces[(chosen = index)];
     for (const item of list.children) item.ariaCurrent = String(item.trace === index);
-    const options = { span, height: 360, onZoom: (zoomed) => (span = zoomed) };
-    const chart = traceChart(trace, page, ["Reading", "Estimate"], options);
-    view.replaceChildren(el("h3", {}, trace.name), el("p.hint", {}, trace.caption), chart);
+    function onZoom(zoomed, isStart) {
+      span = zoomed;
+      if (!isStart) remember();
+    }
+    const chart = markableChart(trace, page, { span, height: 360, onZoom });
+    view.replaceChildren(el("h3", {}, breakable(trace.name)), el("p.hint", {}, trace.caption), chart);
   }
 
+  const remember = () => page.remember({ channel: page.traces[chosen].name }, span);
+
   function drawItem(index) {
-    const { name, shares } = page.traces[index];
-    const [missing, suspect, failed] = shares;
-    const properties = { type: "button", title: name, trace: index, ariaCurrent: String(index === chosen) };
-    const health = bar([failed, "bad"], [suspect, "warning"], [missing, "missing"]);
-    return el("button.item", { ...properties, onclick: () => show(index) }, el("span", {}, breakable(name)), health);
+    const item = traceItem(page.traces[index], () => {
+      show(index);
+      remember();
+    });
+    return Object.assign(item, { trace: index, ariaCurrent: String(index === chosen) });
   }
 
   function revealChosen() {
@@ -28,22 +41,35 @@ function drawExplorer(indices, page) {
     if (item) list.parentNode.scrollTop = item.offsetTop - list.offsetTop - 100;
   }
 
-  function filter(text) {
-    const matching = indices.filter((index) => page.traces[index].name.toLowerCase().includes(text));
-    footer.replaceChildren(paged(list, matching, drawItem, 200));
+  function filter(matches) {
+    const matching = indices.filter((index) => matches?.(page.traces[index].name) ?? true);
+    const more = paged(list, matching, drawItem, 200);
+    footer.replaceChildren(matching.length ? more : nothingFound("channel"));
+  }
+
+  function open(index, zoomed) {
+    span = zoomed;
+    show(index);
+    revealChosen();
+    return explorer;
   }
 
   const search = searchBox(`Find among ${formatNumber(indices.length)}`, filter);
   const explorer = el("div.card.explorer", {}, el("aside", {}, search, el("div.items", {}, list, footer)), view);
   page.explore = (index, times) => {
-    span = times?.map((time) => toChart(page.axis, time));
-    show(index);
-    revealChosen();
-    // A history entry, so that Back returns to the row that was clicked.
-    location.hash = explorer.closest("section").id;
-    explorer.scrollIntoView({ block: "center" });
+    page.leave();
+    open(
+      index,
+      times?.map((time) => toChart(page.axis, time)),
+    ).scrollIntoView();
+    remember();
   };
-  filter("");
+  page.routes.channel = (name, zoomed) => {
+    const index = indices.find((index) => page.traces[index].name === name);
+    return index === undefined ? null : open(index, zoomed);
+  };
+  page.notes?.follow(() => view.querySelector(".plot")?.plot?.redraw(false));
+  filter(null);
   show(chosen);
   requestAnimationFrame(revealChosen);
   return explorer;

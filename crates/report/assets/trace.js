@@ -1,57 +1,12 @@
+// The chart of a channel's readings, estimates, band, fills and flags.
 
-// A channel's readings, estimates, band and flags. `src/encode.rs` describes the bytes.
-
-const [SUSPECT, FAILED] = [3, 4];
-
-function openTrace([name, caption, shares, first, tick, step, stretch, exponent, packed]) {
-  return { name, caption, shares, first, tick, step, stretch, exponent, packed };
-}
-
-function unpack({ first, tick, step, stretch, exponent, packed }) {
-  const bytes = atob(packed);
-  let [at, time, level] = [0, first, 0];
-  // Arithmetic, because bit operators stop at 32 bits.
-  function next() {
-    for (let value = 0, scale = 1; ; scale *= 128) {
-      const byte = bytes.charCodeAt(at++);
-      value += (byte & 127) * scale;
-      if (!(byte & 128)) return value;
-    }
-  }
-  function nextLevel() {
-    const change = next();
-    return (level += change % 2 ? -(change + 1) / 2 : change / 2);
-  }
-  const real = (whole) => (exponent < 0 ? whole / 10 ** -exponent : whole * 10 ** exponent);
-  const points = [];
-  while (at < bytes.length) {
-    const head = next();
-    const elapsed = Math.floor(head / 16) * tick;
-    // Time jumped further than thinning explains: break the lines.
-    if (elapsed > 3 * stretch * step) points.push({ time: time + step });
-    time += elapsed;
-    const point = { time, flag: (head & 3) + 1 };
-    if (head & 8) point.reading = real(nextLevel());
-    if (head & 4) {
-      point.estimate = real(nextLevel());
-      point.low = real(level - next());
-      point.high = real(level + next());
-    }
-    points.push(point);
-  }
-  return points;
-}
+// Kept steps of a thinned trace that are further apart than this many pixels are not joined as if nothing lay between.
+const WIDEST_JOIN = 8;
 
 // Lines that are there to be compared start on their last few hundred readings, if all would be a blur.
-function latest(points, page) {
-  const read = points.filter((point) => point.reading != null);
-  if (read.length < 2000) return { hint: "" };
-  const span = [read.at(-400), read.at(-1)].map((point) => toChart(page.axis, point.time));
-  return { span, hint: " It starts on the latest part." };
-}
-
-function column(points, pick) {
-  return points.map((point) => pick(point) ?? null);
+function latest({ x, reading }) {
+  const read = x.filter((_, at) => reading[at] != null);
+  return read.length < 2000 ? undefined : [read.at(-400), read.at(-1)];
 }
 
 // Fits the band too, but lets a very wide one run off the chart rather than flatten the lines.
@@ -65,47 +20,90 @@ function rangeOfLines(plot, low, high) {
   return [from - margin, to + margin];
 }
 
-function traceChart(trace, page, [readingName, estimateName], options) {
-  const points = unpack(trace);
-  const { hint = "", ...start } = options ?? latest(points, page);
-  const flagged = (flag) => (point) => (point.flag === flag ? point.reading : null);
-  const size = points.filter((point) => point.flag >= SUSPECT && point.reading != null).length > 100 ? 3.5 : 7;
-  const edge = (label) => ({ label, stroke: ink("band"), fill: null, width: 0, points: { show: false } });
-  const layers = [
-    [edge("90% low"), (point) => point.low],
-    [edge("90% high"), (point) => point.high],
-    [lineSeries(estimateName, ink("estimate")), (point) => point.estimate],
-    [lineSeries(readingName, ink("reading"), { width: 1 }), (point) => point.reading],
-    ...[
-      [dotSeries("Suspect", ink("warning"), size), flagged(SUSPECT)],
-      [dotSeries("Failed", ink("bad"), size), flagged(FAILED)],
-    ].filter(([, pick]) => points.some((point) => pick(point) != null)),
+// Options for a line of a thinned trace: it breaks, and shows its points, where steps were visibly left out.
+function brokenWhereThinned(step) {
+  function leaps(plot, series) {
+    const [x, y, found] = [plot.data[0], plot.data[series], []];
+    const widest = Math.max(1.5 * step, plot.posToVal(WIDEST_JOIN, "x") - plot.scales.x.min);
+    let before;
+    for (let at = 0; at < x.length; at++) {
+      if (y[at] != null && y[before] != null && x[at] - x[before] > widest) found.push([before, at]);
+      if (y[at] !== undefined) before = at;
+    }
+    return found.filter(([from, to]) => x[to] >= plot.scales.x.min && x[from] <= plot.scales.x.max);
+  }
+  const pixels = (plot, leap) => leap.map((at) => Math.round(plot.valToPos(plot.data[0][at], "x", true)));
+  return {
+    gaps: (plot, series, _first, _last, gaps) =>
+      [...gaps, ...leaps(plot, series).map((leap) => pixels(plot, leap))].sort((a, b) => a[0] - b[0]),
+    marked: (plot, series) => leaps(plot, series).flat(),
+  };
+}
+
+// Says how many of the steps between `from` and `to` a chart of this trace has.
+function detailText(trace, axis, [from, to]) {
+  if (trace.bucket === 1) return "Every step is drawn.";
+  const [{ x }, step] = [unpack(trace, axis), toChart(axis, trace.step)];
+  const kept = x.filter((at) => from <= at && at <= to).length;
+  const all = Math.floor((to - from) / step);
+  if (kept >= all) return "Every step is drawn here.";
+  return `Thinned to ${formatNumber(kept)} of ${formatNumber(all + 1)} steps: the extremes of every ${formatNumber(trace.bucket)}.`;
+}
+
+// `beside` are further lines, each with its `series`, `x` and `y`. The other options are those of `zoomable`.
+function traceChart(trace, page, { isForecast, beside = [], ...options }) {
+  const { x, flag, reading, estimate, low, high } = unpack(trace, page.axis);
+  const broken = trace.bucket > 1 ? brokenWhereThinned(toChart(page.axis, trace.step)) : {};
+  const where = (values, test) => values.map((value, at) => (test(flag[at]) ? value : null));
+  const givesWay = { [FAILED]: true, [SUSPECT]: trace.replacesSuspect, [MISSING]: !trace.isSampled };
+  const isFill = (flag) => !isForecast && givesWay[flag];
+  const [suspect, failed] = [SUSPECT, FAILED].map((code) => where(reading, (flag) => flag === code));
+  const size = flag.filter((flag) => flag === SUSPECT || flag === FAILED).length > 100 ? 4 : 7;
+  const rounded = (_, value) => (value == null ? "–" : formatNumber(Number(value.toPrecision(9))));
+  const edge = (label) => ({ label, stroke: ink("band"), fill: null, width: 0, points: { show: false }, value: rounded });
+  const ifAny = (series, values) => (values.some((value) => value != null) ? [[series, values]] : []);
+  const faint = {
+    label: "Steps left out",
+    stroke: ink("missing"),
+    dash: [2, 5],
+    points: { show: false },
+    value: () => "",
+  };
+  const under = [
+    [edge("90% low"), low],
+    [edge("90% high"), high],
+    [lineSeries(isForecast ? "Prediction" : "Estimate", ink("estimate"), broken), where(estimate, (flag) => !isFill(flag))],
+    ...(trace.bucket > 1 ? [[faint, reading]] : []),
   ];
-  const detail = trace.stretch > 1 ? `Lowest and highest of every ${formatNumber(trace.stretch)} steps. ` : "";
+  const over = [
+    [lineSeries(isForecast ? "Actual" : "Reading", ink("reading"), { ...broken, width: beside.length ? 1.75 : 1 }), reading],
+    ...ifAny(lineSeries("Fill", ink("fill"), { ...broken, width: 2 }), where(estimate, isFill)),
+    ...ifAny(dotSeries("Suspect", ink("warning"), size), suspect),
+    ...ifAny(dotSeries("Failed", ink("bad"), size), failed),
+  ];
+  const table = (layers) => [x, ...layers.map(([, values]) => values)];
+  const styles = (layers) => layers.map(([series]) => series);
+  const title = el("span.hint");
+  const partial = trace.hasEstimates ? "" : " There was room for estimates only at gaps and faults.";
+  function onZoom(span, isStart) {
+    title.textContent = detailText(trace, page.axis, span) + partial;
+    options.onZoom?.(span, isStart);
+  }
   return zoomable({
-    title: el("span.hint", {}, `${detail}Drag to zoom.${hint}`),
+    ...options,
+    title,
+    name: trace.name,
+    onZoom,
     x: page.axis,
-    data: [points.map((point) => toChart(page.axis, point.time)), ...layers.map(([, pick]) => column(points, pick))],
-    series: layers.map(([series]) => series),
+    y: trace.unit,
+    data: uPlot.join([table(under), ...beside.map((line) => [line.x, line.y]), table(over)]),
+    series: [...styles(under), ...beside.map((line) => line.series), ...styles(over)],
     yScale: { range: rangeOfLines },
     bands: [{ series: [2, 1], fill: ink("band") }],
-    ...start,
   });
 }
 
 function drawForecast(index, page) {
-  return el("div.card", {}, traceChart(page.traces[index], page, ["Actual", "Prediction"]));
-}
-
-function drawOverlay(members, page) {
-  const tables = members.map(([index, polynomial]) => {
-    const points = unpack(page.traces[index]);
-    const convert = (x) => Number(polynomial.reduceRight((sum, factor) => sum * x + factor, 0).toPrecision(6));
-    const usable = ({ reading, flag }) => (reading == null || flag === FAILED ? null : convert(reading));
-    return [points.map((point) => toChart(page.axis, point.time)), column(points, usable)];
-  });
-  const series = members.map(([index], at) => lineSeries(page.traces[index].name, seriesInk(at), { width: 1 }));
-  const { span, hint } = latest(unpack(page.traces[members[0][0]]), page);
-  const title = el("span.hint", {}, `Converted to ${series[0].label}, without failed readings.${hint}`);
-  return el("div.card", {}, zoomable({ title, x: page.axis, data: uPlot.join(tables), series, span, height: 260 }));
+  const trace = page.traces[index];
+  return el("div.card", {}, traceChart(trace, page, { isForecast: true, span: latest(unpack(trace, page.axis)) }));
 }

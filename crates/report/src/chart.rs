@@ -49,6 +49,30 @@ impl Chart {
         self.series.push(series);
         self
     }
+
+    /// Thins long lines. All keep the same `x`, so that the legend can give each one's value there.
+    pub(crate) fn thinned(mut self) -> Self {
+        let is_long = |series: &Series| series.style != "dots" && series.x.len() > MOST_POINTS;
+        let buckets =
+            MOST_POINTS.div_ceil(2 * self.series.iter().filter(|series| is_long(series)).count().max(1));
+        let mut kept = Vec::new();
+        for Series { x, y, .. } in self.series.iter().filter(|series| is_long(series)) {
+            let mark = |at: usize| Mark::of(y[at].into(), false, f64::NAN);
+            let peaks = extremes(x.len(), x.len().div_ceil(buckets) as i64, |at| at as i64, mark);
+            kept.extend(peaks.into_iter().map(|at| x[at]));
+        }
+        kept.sort_by(f64::total_cmp);
+        for series in self.series.iter_mut().filter(|series| is_long(series)) {
+            let mut coming = kept.iter().peekable();
+            let is_kept = |&(x, _): &(f64, f32)| {
+                while coming.next_if(|&&kept| kept < x).is_some() {}
+                coming.peek() == Some(&&x)
+            };
+            (series.x, series.y) =
+                series.x.iter().copied().zip(series.y.iter().copied()).filter(is_kept).unzip();
+        }
+        self
+    }
 }
 
 /// Named `(x, y)` points. A long series is thinned.
@@ -63,11 +87,7 @@ pub struct Series {
 impl Series {
     /// A line through points in order of `x`, broken where `y` is NaN. Thinning keeps its peaks.
     pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let points: Vec<_> = points.into_iter().collect();
-        let width = if points.len() > MOST_POINTS { points.len().div_ceil(MOST_POINTS / 2) } else { 1 };
-        let mark = |at: usize| Mark::of(points[at].1, false, f64::NAN);
-        let kept = extremes(points.len(), width as i64, |at| at as i64, mark);
-        Self::new(name, "line", kept.into_iter().map(|at| points[at]))
+        Self::new(name, "line", points.into_iter())
     }
 
     /// A dashed grey line to compare against, such as `y = x`.
@@ -125,8 +145,12 @@ mod tests {
     #[test]
     fn a_long_line_keeps_its_spike_and_long_dots_keep_their_spread() {
         let points = || (0..100_000).map(|x| (f64::from(x), if x == 54_321 { 9.0 } else { 1.0 }));
-        let line = Series::line("", points());
+        let other = Series::line("", points().map(|(x, _)| (x, x.sin())));
+        let chart =
+            Chart::new("", Axis::number(""), "").with(Series::line("", points())).with(other).thinned();
+        let line = &chart.series[0];
         assert!(line.x.len() <= MOST_POINTS && line.x.contains(&54_321.0));
+        assert_eq!(line.x, chart.series[1].x);
         let dots = Series::dots("", points());
         assert_eq!(dots.x.len(), 3125);
         assert!(dots.x.windows(2).all(|pair| pair[1] - pair[0] == 32.0));

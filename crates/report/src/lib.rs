@@ -15,24 +15,30 @@
 //! assert!(page.into_html().contains("Error by cycle"));
 //! ```
 
+mod budget;
 mod chart;
-mod encode;
+pub mod desk;
 mod graph;
 pub mod map;
 mod numbers;
+mod pack;
 mod page;
 mod plan;
 mod section;
+mod stations;
 mod table;
 mod thin;
 mod trace;
 
 pub use chart::{Axis, Chart, Sample, Series};
+pub use desk::Desk;
 pub use graph::{Graph, Node};
 pub use map::Map;
 pub use numbers::{count, number, percent, plural};
+pub use pack::Packed;
 pub use page::{Page, SCRIPT, STYLE};
 pub use plan::{Plan, Rectangle};
 pub use section::{Section, Tile};
+pub use stations::Station;
 pub use table::{Cell, Table, Tone};
 pub use trace::{Point, Trace};

@@ -1,13 +1,16 @@
 //! The document around the sections.
 
-use rayon::prelude::*;
+use sensemble_core::Calendar;
 use serde::Serialize;
 
-use crate::{Axis, Section, Trace, encode::Encoded};
+use crate::{Axis, Packed, Section, Trace, budget};
 
 /// The style sheet of every page, uPlot's included.
-pub const STYLE: &str =
-    concat!(include_str!("../assets/uplot/uPlot.min.css"), include_str!("../assets/page.css"));
+pub const STYLE: &str = concat!(
+    include_str!("../assets/uplot/uPlot.min.css"),
+    include_str!("../assets/page.css"),
+    include_str!("../assets/media.css")
+);
 
 /// The script of every page, uPlot included. `render(page)` draws the result of [`Page::into_json`].
 pub const SCRIPT: &str = concat!(
@@ -16,24 +19,32 @@ pub const SCRIPT: &str = concat!(
     "*/\n",
     include_str!("../assets/uplot/uPlot.iife.min.js"),
     include_str!("../assets/dom.js"),
+    include_str!("../assets/time.js"),
     include_str!("../assets/table.js"),
+    include_str!("../assets/gestures.js"),
     include_str!("../assets/chart.js"),
     include_str!("../assets/graph.js"),
+    include_str!("../assets/unpack.js"),
     include_str!("../assets/trace.js"),
+    include_str!("../assets/overlay.js"),
     include_str!("../assets/explorer.js"),
+    include_str!("../assets/notes.js"),
+    include_str!("../assets/marker.js"),
+    include_str!("../assets/witnesses.js"),
+    include_str!("../assets/desk.js"),
+    include_str!("../assets/stations.js"),
+    include_str!("../assets/print.js"),
     include_str!("../assets/plan.js"),
     include_str!("../assets/map.js"),
     include_str!("../assets/page.js"),
 );
-
-/// Traces are thinned to keep the data within this, and so the page small enough to mail.
-const MOST_BYTES: usize = 9_000_000;
 
 /// One report.
 #[derive(Clone, Debug)]
 pub struct Page {
     text: Text,
     traces: Vec<Trace>,
+    close_ups: Vec<(usize, Packed)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -43,13 +54,15 @@ struct Text {
     version: &'static str,
     sections: Vec<Section>,
     axis: Option<Axis>,
+    zone: Option<(String, Calendar)>,
 }
 
 impl Page {
     /// A page with no sections yet.
     pub fn new(title: impl Into<String>, subtitle: impl Into<String>) -> Self {
         let (title, subtitle, version) = (title.into(), subtitle.into(), env!("CARGO_PKG_VERSION"));
-        Self { text: Text { title, subtitle, version, sections: Vec::new(), axis: None }, traces: Vec::new() }
+        let text = Text { title, subtitle, version, sections: Vec::new(), axis: None, zone: None };
+        Self { text, traces: Vec::new(), close_ups: Vec::new() }
     }
 
     /// Adds a section, which the menu links to.
@@ -64,17 +77,22 @@ impl Page {
         self
     }
 
+    /// Adds stretches that are shown step by step however far their traces are thinned, the most wanted first.
+    pub fn with_close_ups(mut self, close_ups: impl IntoIterator<Item = (usize, Packed)>) -> Self {
+        self.close_ups.extend(close_ups);
+        self
+    }
+
+    /// Shows dates and times by the clocks of a zone, given by its name and its calendar.
+    pub fn in_zone(mut self, zone: Option<(String, Calendar)>) -> Self {
+        self.text.zone = zone;
+        self
+    }
+
     /// The page as the data that [`SCRIPT`] draws.
     pub fn into_json(self) -> String {
         let text = json(&self.text);
-        let taken = text.len() + self.traces.par_iter().map(Trace::overhead).sum::<usize>();
-        let points = self.traces.iter().map(|trace| trace.points.len()).sum::<usize>();
-        let bytes_per_point = MOST_BYTES.saturating_sub(taken) as f64 / points.max(1) as f64;
-        let encode = |trace: Trace| {
-            let bytes = bytes_per_point * trace.points.len() as f64;
-            trace.encode(bytes as usize)
-        };
-        let traces: Vec<Encoded> = self.traces.into_par_iter().map(encode).collect();
+        let traces = budget::encode(self.traces, self.close_ups, text.len());
         format!(r#"{{"text":{text},"traces":{}}}"#, json(&traces))
     }
 
@@ -108,23 +126,19 @@ mod tests {
     #[test]
     fn ten_million_readings_stay_under_ten_megabytes() {
         for (channels, rows) in [(10_000, 1000), (20, 500_000)] {
-            let trace = |channel: usize| {
-                let mut trace = Trace::new(format!("a station with a long name.{channel}"), 1, channels);
-                let point = |row: usize| {
-                    let noise = (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64;
-                    let flag = if row.is_multiple_of(3) { Flag::Failed } else { Flag::Good };
-                    Point { time: row as i64, reading: noise, estimate: -noise, below: 1.0, above: 9e6, flag }
-                };
-                trace.extend(rows, point);
-                // As many close-ups as a run lists faults, each of noise that packs badly.
-                for first in (channel..1400).step_by(channels).map(|fault| fault * 331 % (rows - 160)) {
-                    let wild = |row| Point { reading: 1e6 * point(row).reading, ..point(row) };
-                    trace.add_close_up(&Vec::from_iter((first..first + 160).map(wild)));
-                }
-                trace
+            let point = |row: usize| {
+                let noise = (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64;
+                let flag = if row.is_multiple_of(3) { Flag::Failed } else { Flag::Good };
+                Point { time: row as i64, reading: noise, estimate: -noise, below: 1.0, above: 9e6, flag }
             };
-            let traces = (0..channels).map(trace).collect();
-            let size = Page::new("", "").with_traces(Axis::number("row"), traces).into_html().len();
+            let mut trace = Trace::new("a station with a long name.and a channel", 1, channels);
+            trace.extend(rows, point);
+            let mut close_up = Packed::default();
+            close_up.extend(700, point, true);
+            let page = Page::new("", "")
+                .with_traces(Axis::number("row"), vec![trace; channels])
+                .with_close_ups((0..2000).map(|fault| (fault % channels, close_up.clone())));
+            let size = page.into_html().len();
             assert!((4_000_000..10_000_000).contains(&size), "{size} bytes for {channels} channels");
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Chart, Graph, Map, Plan, Table, Tone};
+use crate::{Chart, Desk, Graph, Map, Plan, Station, Table, Tone, desk::Note};
 
 /// A heading and the blocks under it, in the order they were added.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +25,9 @@ enum Block {
     Folds(Vec<Section>),
     Plans(Vec<Plan>),
     Explorer(Vec<usize>),
+    Desk(Desk),
+    Notes(Vec<Note>),
+    Stations(Vec<Station>),
     Forecast(usize),
     Overlay(Vec<(usize, Vec<f64>)>),
 }
@@ -82,7 +85,7 @@ impl Section {
 
     /// Adds charts, side by side where there is room.
     pub fn charts(self, charts: impl IntoIterator<Item = Chart>) -> Self {
-        self.with(Block::Charts(charts.into_iter().collect()))
+        self.with(Block::Charts(charts.into_iter().map(Chart::thinned).collect()))
     }
 
     /// Adds a drawing of a small network.
@@ -108,6 +111,21 @@ impl Section {
     /// Adds a list of these traces of the page, beside a chart of the chosen one. Links lead here.
     pub fn explorer(self, traces: impl IntoIterator<Item = usize>) -> Self {
         self.with(Block::Explorer(traces.into_iter().collect()))
+    }
+
+    /// Adds faults to step through and give verdicts on. The page needs [notes](Self::notes).
+    pub fn desk(self, desk: Desk) -> Self {
+        self.with(Block::Desk(desk))
+    }
+
+    /// Adds a list of notes. With it, the reader can add to them on any channel's chart, and save them all.
+    pub fn notes(self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.with(Block::Notes(notes.into_iter().collect()))
+    }
+
+    /// Adds a map of stations.
+    pub fn stations(self, stations: impl IntoIterator<Item = Station>) -> Self {
+        self.with(Block::Stations(stations.into_iter().collect()))
     }
 
     /// Adds a chart of a trace whose estimates are predictions and whose readings are the truth.

@@ -76,6 +76,23 @@ pub enum Cell {
         #[serde(skip_serializing_if = "Option::is_none")]
         span: Option<(Time, Time)>,
     },
+    /// A number of faults, which opens those of one trace at the desk.
+    Faults {
+        /// The trace.
+        faults_of: usize,
+        /// How many it has.
+        value: u64,
+    },
+    /// The shares of a trace that failed, are suspect and are missing, as one bar.
+    Health {
+        /// The trace.
+        health_of: usize,
+    },
+    /// A moment, as the page's axis shows it.
+    Time {
+        /// When.
+        time: Time,
+    },
 }
 
 /// The colour of a verdict.

@@ -1,5 +1,8 @@
 //! Min-max downsampling: the few steps that make a long series look the same.
 
+/// The most steps that a bucket keeps.
+pub(crate) const PER_BUCKET: usize = 7;
+
 /// How a step shows on a chart.
 #[derive(Clone, Copy)]
 pub(crate) enum Mark {
@@ -10,6 +13,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
+    #[inline]
     pub(crate) fn of(reading: f64, flagged: bool, estimate: f64) -> Self {
         match (reading.is_finite(), flagged) {
             (true, false) => Self::Reading(reading),
@@ -21,8 +25,7 @@ impl Mark {
 
 /// The positions, in order, of the lowest and highest steps in each bucket of `width` in time.
 ///
-/// Flagged readings compete only with each other, so that a small fault stays in sight. A gap shows
-/// only where it fills a whole bucket, or else scattered gaps would shred the line.
+/// Flagged readings compete only with each other, and so do gaps, so that a small fault or fill stays in sight.
 pub(crate) fn extremes(
     len: usize,
     width: i64,
@@ -33,24 +36,22 @@ pub(crate) fn extremes(
     let mut at = 0;
     while at < len {
         let (first, end) = (at, (time(at).div_euclid(width) + 1).saturating_mul(width));
-        let (mut readings, mut flagged, mut gaps) = (Range::EMPTY, Range::EMPTY, Range::EMPTY);
+        let (mut readings, mut flagged, mut fills) = (Range::EMPTY, Range::EMPTY, Range::EMPTY);
+        let mut unfilled = None;
         while at == first || at < len && time(at) < end {
             match mark(at) {
                 Mark::Reading(value) => readings.take(at, value),
                 Mark::Flagged(value) => flagged.take(at, value),
-                Mark::Gap(value) => gaps.take(at, value),
+                Mark::Gap(value) if value.is_finite() => fills.take(at, value),
+                Mark::Gap(_) => unfilled = unfilled.or(Some(at)),
             }
             at += 1;
         }
         let before = kept.len();
         readings.keep(&mut kept);
         flagged.keep(&mut kept);
-        if kept.len() == before {
-            gaps.keep(&mut kept);
-        }
-        if kept.len() == before {
-            kept.push(first);
-        }
+        fills.keep(&mut kept);
+        kept.extend(unfilled);
         kept[before..].sort_unstable();
     }
     kept
@@ -65,11 +66,13 @@ struct Range {
 impl Range {
     const EMPTY: Self = Self { low: (f64::INFINITY, 0), high: (f64::NEG_INFINITY, 0) };
 
+    #[inline]
     fn take(&mut self, at: usize, value: f64) {
         self.low = std::hint::select_unpredictable(value < self.low.0, (value, at), self.low);
         self.high = std::hint::select_unpredictable(value > self.high.0, (value, at), self.high);
     }
 
+    #[inline]
     fn keep(&self, kept: &mut Vec<usize>) {
         if self.low.0 <= self.high.0 {
             kept.push(self.low.1);

@@ -1,11 +1,23 @@
-//! A channel's history, thinned as it streams by.
+//! A channel's history as it streams by: packed whole while it fits, and thinned in case it will not.
 
 use sensemble_core::{Flag, Time};
 
-use crate::thin::{Mark, extremes};
+use crate::{
+    Packed,
+    budget::PAGE_BYTES,
+    pack::CHUNK,
+    thin::{Mark, PER_BUCKET, extremes},
+};
 
-/// Points kept for one close-up.
-const CLOSE_UP_POINTS: usize = 160;
+/// A browser draws this many steps without a wait. A year has 525,600 minutes.
+const MOST_STEPS: usize = 600_000;
+/// Beyond this many steps of all traces together, a page has no room for the estimates of sound readings.
+const MOST_ESTIMATES: usize = 1_500_000;
+/// A trace may grow to this many equal shares of the page, since others may need less than theirs. That hope ends
+/// where the page has less than a byte for each step.
+const MOST_SHARES: usize = 3;
+/// Two buckets can always remain.
+const FEWEST_POINTS: usize = 2 * PER_BUCKET;
 
 /// One step of one channel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +37,7 @@ pub struct Point {
 }
 
 impl Point {
+    #[inline]
     fn mark(&self) -> Mark {
         Mark::of(self.reading, matches!(self.flag, Flag::Suspect | Flag::Failed), self.estimate)
     }
@@ -32,7 +45,7 @@ impl Point {
 
 /// Readings with their estimates, bands and flags, in bounded memory.
 ///
-/// Thinning never averages. It keeps real steps, the lowest and highest of each bucket, so every
+/// It keeps every step if the page has room. Thinning never averages. It keeps real steps, the lowest and highest of each bucket, so every
 /// spike survives with its true time and value.
 #[derive(Clone, Debug)]
 pub struct Trace {
@@ -40,14 +53,23 @@ pub struct Trace {
     pub name: String,
     /// A line of facts to show under the name.
     pub caption: String,
+    /// The unit of its readings, if that is known.
+    pub unit: Option<String>,
     /// The shares of its steps that were missing, suspect and failed.
     pub shares: [f64; 3],
+    /// Whether it is read more rarely than the step, so that the steps between are no gaps.
+    pub is_sampled: bool,
+    /// Whether suspect readings give way to their estimates, as failed ones do.
+    pub replaces_suspect: bool,
+    /// Every step, until they are too many.
+    pub(crate) whole: Option<Packed>,
     pub(crate) points: Vec<Point>,
-    pub(crate) close_ups: Vec<Point>,
     pub(crate) step: i64,
     /// The length of a bucket, in steps.
     pub(crate) bucket: i64,
-    budget: usize,
+    steps: usize,
+    count: usize,
+    is_forecast: bool,
 }
 
 impl Trace {
@@ -56,39 +78,90 @@ impl Trace {
         Self {
             name: name.into(),
             caption: String::new(),
+            unit: None,
             shares: [0.0; 3],
+            is_sampled: false,
+            replaces_suspect: false,
+            whole: Some(Packed::default()),
             points: Vec::new(),
-            close_ups: Vec::new(),
             step: step.max(1),
             bucket: 1,
-            budget: (500_000 / count.max(1)).clamp(40, 60_000),
+            steps: 0,
+            count: count.max(1),
+            is_forecast: false,
         }
+    }
+
+    /// The same for predictions, which are thinned rather than left out.
+    pub fn of_predictions(name: impl Into<String>, step: i64, count: usize) -> Self {
+        Self { is_forecast: true, ..Self::new(name, step, count) }
     }
 
     /// Adds the next `len` steps, which `point` gives by position.
     pub fn extend(&mut self, len: usize, point: impl Fn(usize) -> Point) {
-        self.bucket = self.bucket.max(bucket(len, self.budget));
+        self.steps += len;
+        self.whole = self.whole.take().and_then(|whole| self.packed(whole, len, &point));
+
+        let budget = (500_000 / self.count).clamp(40, 60_000);
+        self.bucket = self.bucket.max(bucket(len, budget));
         let kept = thinned(len, self.bucket.saturating_mul(self.step), point);
         self.points.extend(kept);
-        if self.points.len() > 2 * self.budget {
+        if self.points.len() > 2 * budget {
             // Short blocks leave several sets of extremes in one bucket.
             self.thin();
-            self.thin_to(self.budget);
+            self.thin_to(budget);
         }
     }
 
-    /// A short run of steps in finer detail, to hand to [`Trace::add_close_up`] if it stays of interest.
-    pub fn close_up(&self, len: usize, point: impl Fn(usize) -> Point) -> Vec<Point> {
-        thinned(len, bucket(len, CLOSE_UP_POINTS).saturating_mul(self.step), point).collect()
+    /// `whole` with the latest `len` steps. It is given up as soon as it is on course to outgrow the page.
+    fn packed(&self, mut whole: Packed, len: usize, point: impl Fn(usize) -> Point) -> Option<Packed> {
+        if self.steps > MOST_STEPS || self.is_forecast && !self.has_estimates() {
+            return None;
+        }
+        if !self.has_estimates() {
+            whole.estimates = Vec::new();
+        }
+        let share = PAGE_BYTES / 4 * 3 / self.count;
+        let most = if self.steps > share { share } else { MOST_SHARES * share };
+        for first in (0..len).step_by(CHUNK) {
+            let rows = CHUNK.min(len - first);
+            whole.extend(rows, |row| point(first + row), self.has_estimates());
+            let done = self.steps - len + first + rows;
+            if (whole.readings.len() + whole.fills.len()) * self.steps / done > most {
+                return None;
+            }
+        }
+        Some(whole)
     }
 
-    /// Shows these steps however far the rest is thinned.
-    pub fn add_close_up(&mut self, points: &[Point]) {
-        self.close_ups.extend(points);
+    fn has_estimates(&self) -> bool {
+        self.steps * self.count <= MOST_ESTIMATES
     }
 
-    /// `most` must be at least eight: two buckets can always remain, of four points each.
-    pub(crate) fn thin_to(&mut self, most: usize) {
+    /// The bytes that it needs so as not to be thinned.
+    pub(crate) fn essential_bytes(&self) -> Option<usize> {
+        Some(self.whole.as_ref()?.len() - self.optional_bytes().unwrap_or(0))
+    }
+
+    /// The further bytes that all its estimates need, if it still has them.
+    pub(crate) fn optional_bytes(&self) -> Option<usize> {
+        let whole = self.whole.as_ref().filter(|_| self.has_estimates())?;
+        Some(if self.is_forecast { 0 } else { whole.estimates.len() })
+    }
+
+    /// Thins it until it packs into `bytes`.
+    pub(crate) fn thinned_to(&mut self, bytes: usize) -> Packed {
+        loop {
+            let mut packed = Packed::default();
+            packed.extend(self.points.len(), |at| self.points[at], true);
+            if packed.len() <= bytes || self.points.len() <= FEWEST_POINTS {
+                return packed;
+            }
+            self.thin_to((bytes * self.points.len() / packed.len()).max(FEWEST_POINTS));
+        }
+    }
+
+    fn thin_to(&mut self, most: usize) {
         while self.points.len() > most {
             let factor = (self.points.len() as f64 / most as f64).clamp(1.2, 2.0);
             self.bucket = (self.bucket as f64 * factor).ceil() as i64;
@@ -126,7 +199,7 @@ mod tests {
                 time: row as i64 * 60 - 1_000_000,
                 reading: match row {
                     _ if row == spike => -50.0,
-                    60_000..80_000 => f64::NAN,
+                    60_000..60_003 => f64::NAN,
                     _ => (row as f64).sin(),
                 },
                 estimate: 0.0,

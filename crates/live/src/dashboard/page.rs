@@ -27,7 +27,8 @@ pub fn page(view: &View, monitor: &Monitor) -> String {
     let seen = lock(&view.seen).clone();
     let title =
         if view.name == SiteName::default() { "Sensors now".into() } else { format!("Site {}", view.name) };
-    let page = Page::new(title, &monitor.source);
+    let page =
+        Page::new(title, &monitor.source).in_zone(seen.clock.as_ref().and_then(|clock| clock.zone.clone()));
     let Some(step) = seen.latest.as_deref() else {
         return page.with(waiting(&seen)).with(intake(&seen)).into_json();
     };
@@ -39,7 +40,7 @@ pub fn page(view: &View, monitor: &Monitor) -> String {
     let sections = [
         Some(overview(&seen, step)),
         Some(faults(&seen, step)),
-        Some(upsets_section(upsets, &Vec::from_iter(names().map(String::as_str)), step.notation)),
+        Some(upsets_section(upsets, &Vec::from_iter(names().map(String::as_str)))),
         Some(channels(step)),
         predictions(&seen, step),
         Some(groups_section(&seen.groups, &[], names())),
@@ -72,7 +73,8 @@ fn waiting(seen: &Snapshot) -> Section {
 
 fn overview(seen: &Snapshot, step: &Step) -> Section {
     let many = |test: fn(&Cleaned) -> bool| step.cleaned().filter(test).count() as u64;
-    let (day, clock) = step.stamp.split_once('T').unwrap_or(("", &step.stamp));
+    let stamp = seen.clock.as_ref().map_or_else(|| readable(&step.stamp), |clock| clock.text(step.time));
+    let (day, clock) = stamp.split_once(' ').unwrap_or(("", &stamp));
     let tiles = [
         Tile::new("Latest step", clock, format!("{day}, every {}", duration_text(seen.step.unwrap_or(1)))),
         Tile::new(
@@ -104,8 +106,8 @@ fn faults(seen: &Snapshot, step: &Step) -> Section {
         vec![
             Cell::trace(episode.channel),
             Cell::badge(fault.kind, if fault.end.is_some() { Tone::Plain } else { Tone::Bad }),
-            readable(&fault.start).into(),
-            fault.end.map_or(Cell::badge("still going", Tone::Warning), |end| readable(&end).into()),
+            Cell::Time { time: episode.start },
+            episode.end.map_or(Cell::badge("still going", Tone::Warning), |time| Cell::Time { time }),
             episode.size.into(),
             witnesses.into(),
         ]
@@ -170,11 +172,7 @@ fn predictions(seen: &Snapshot, step: &Step) -> Option<Section> {
                 let doubt = if novel { ", though the inputs are unlike any that were labelled" } else { "" };
                 let name = |value| step.channels[step.targets[at]].class(value).unwrap_or("–").into();
                 let row = |point: &Point| {
-                    vec![
-                        readable(&step.notation.text(point.time)).into(),
-                        name(point.estimate),
-                        name(point.reading),
-                    ]
+                    vec![Cell::Time { time: point.time }, name(point.estimate), name(point.reading)]
                 };
                 let recent = seen.forecasts[at].iter().rev().take(12).map(row);
                 section

@@ -13,7 +13,7 @@ use sensemble::{
         targets::{Answer, Prediction},
     },
     report::Point,
-    run::{GroupSummary, RecentUpsets, TargetSummary, groups, record_of},
+    run::{GroupSummary, RecentUpsets, TargetSummary, groups, page::WallClock, record_of},
 };
 use serde_json::{Value, json};
 
@@ -38,6 +38,7 @@ pub(super) struct Snapshot {
     /// Microseconds between steps, once that is known.
     pub step: Option<i64>,
     pub steps: u64,
+    pub clock: Option<WallClock>,
     pub latest: Option<Arc<Step>>,
     /// The recent steps of each channel, and of each target's predictions.
     pub channels: Vec<VecDeque<Point>>,
@@ -127,6 +128,9 @@ impl View {
         if let Some((engine, groups)) = engine.zip(groups) {
             (seen.groups, seen.footprint) = (groups, engine.footprint());
             seen.scores = engine.targets().iter().map(|target| record_of(engine, target)).collect();
+        }
+        if let (None, Some(step), Some(pipeline)) = (&seen.clock, &seen.latest, site.pipeline()) {
+            seen.clock = Some(WallClock::new(pipeline.decisions(), step.notation));
         }
         seen.step = engine.map(|engine| engine.settings().clock.step());
         // Finding groups compares channels afresh, and gets no more than a twentieth of the time.

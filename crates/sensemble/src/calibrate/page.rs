@@ -10,7 +10,7 @@ use super::{
     model::Fit,
     targets::Targets,
 };
-use crate::run::page::{axis, readable, reading};
+use crate::run::page::{WallClock, axis, reading};
 
 pub(super) fn page(calibration: &Calibration, collocation: Collocation, fits: &[Fit]) -> Page {
     let Collocation { table, reference } = collocation;
@@ -20,9 +20,10 @@ pub(super) fn page(calibration: &Calibration, collocation: Collocation, fits: &[
     let last = shared.next_back().unwrap_or(first);
     let plots =
         Plots { table, reference, rows: first..last + 1, unit: calibration.unit.clone().unwrap_or_default() };
-    let [start, end] = [first, last].map(|row| readable(&table.notation.text(table.times[row])));
+    let clock = WallClock::new(&table.decisions, table.notation);
     let (count, period) = (plural(fits.len() as u64, "sensor"), &calibration.periods[0].period);
-    let subtitle = format!("{count} on {period} averages, from {start} to {end}");
+    let subtitle =
+        format!("{count} on {period} averages, from {}", clock.period(table.times[first], table.times[last]));
     let sensors = calibration.sensors.iter().zip(fits).map(|(summary, fit)| {
         let section = Section::new(&summary.channel)
             .note(Tone::Plain, format!("corrected = {}", summary.equation_text));
@@ -35,6 +36,7 @@ pub(super) fn page(calibration: &Calibration, collocation: Collocation, fits: &[
         .fold(performance(calibration), |section, period| tables(section, period, calibration.targets));
     let unseen = "Corrected values are drawn from the models that had not seen them.";
     Page::new(format!("Calibration against {}", calibration.reference), subtitle)
+        .in_zone(clock.zone)
         .with(overview(calibration))
         .with(performance)
         .with(Section::new("Sensors").text(unseen).folds(sensors))

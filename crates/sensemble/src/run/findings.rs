@@ -3,7 +3,7 @@
 use sensemble_pipeline::some_of;
 use sensemble_report::{count, number, percent, plural};
 
-use super::{ClassErrors, Explained, Summary, Tally, TargetSummary};
+use super::{ChannelSummary, ClassErrors, Explained, Summary, Tally, TargetSummary};
 
 pub(super) const NAMES_SHOWN: usize = 6;
 
@@ -51,9 +51,8 @@ impl Summary {
     /// Our fills' error as a share of interpolation's: the median of the channels tested that have fills or, if none
     /// has, of all that were tested.
     pub fn fill_ratio(&self) -> Option<f64> {
-        let tested = || {
-            self.channels.iter().filter_map(|channel| Some((channel.self_test?, channel.tally.filled > 0)))
-        };
+        let tested =
+            || self.channels.iter().filter_map(|channel| Some((channel.self_test?, channel.fills() > 0)));
         let has_fills = tested().any(|(_, is_filled)| is_filled);
         let tests = tested().filter(|&(_, is_filled)| is_filled == has_fills);
         let mut ratios: Vec<_> = tests.map(|(test, _)| test.error / test.interpolation_error).collect();
@@ -80,7 +79,7 @@ impl Summary {
         let kinds: Vec<_> =
             kinds.into_iter().map(|(kind, &found)| format!("{} {kind}", count(found))).collect();
         match (self.faults.values().sum(), self.total(|tally| tally.good)) {
-            (0, 0) => "none, but there was too little to check the readings against".into(),
+            (0, 0) => "none, but no reading could be checked against another channel".into(),
             (0, _) => "none".into(),
             (found, _) => {
                 format!("{}: {}; {} of readings", count(found), kinds.join(", "), percent(self.flagged()))
@@ -97,7 +96,8 @@ impl Summary {
 
     fn fills_made(&self) -> String {
         let test = self.fill_ratio().map(|ratio| format!("; self-test error {ratio:.2}x interpolation's"));
-        match (self.total(|tally| tally.filled), self.total(|tally| tally.missing + tally.failed)) {
+        let total = |count: fn(&ChannelSummary) -> u64| self.channels.iter().map(count).sum::<u64>();
+        match (total(ChannelSummary::fills), total(ChannelSummary::gaps)) {
             (_, 0) => "nothing to fill".into(),
             (filled, gaps) => {
                 format!("{} of {} missing or failed{}", count(filled), count(gaps), test.unwrap_or_default())

@@ -3,6 +3,7 @@
 //! Successive blocks of the table go through the engine, and each outcome on to the result tables and
 //! to the record that the summary and the report are made from. Nothing shows on disk until all is done.
 
+mod close_up;
 mod course;
 mod destination;
 mod estimates;
@@ -21,6 +22,7 @@ mod prepare;
 mod record;
 mod revised;
 mod source;
+mod spacing;
 mod start;
 mod strays;
 mod summarise;
@@ -38,6 +40,7 @@ pub(crate) use faults::Listed;
 pub use options::RunOptions;
 use sensemble_pipeline::Pipeline;
 pub use sensemble_pipeline::{Delay, Learning};
+pub use spacing::BetweenSamples;
 pub use summarise::{groups, record_of};
 pub use summary::{
     ChannelSummary, ClassErrors, Errors, FusedSummary, GroupSummary, MemberSummary, NoteSummary, SelfTest,
@@ -46,7 +49,7 @@ pub use summary::{
 pub use upsets::RecentUpsets;
 
 use self::{
-    page::page,
+    page::{WallClock, page},
     pass::Pass,
     prepare::{Prepared, prepare},
     record::Record,
@@ -107,7 +110,8 @@ pub(crate) fn run_with(
     state.iter().try_for_each(|state| state.stage(&pipeline))?;
     if record.steps > 0 {
         let preface = preface(&summary, &record.faults.listed);
-        folder.write("report.html", page(&summary, record, table.notation, preface).into_html())?;
+        let clock = WallClock::new(&table.decisions, table.notation);
+        folder.write("report.html", page(&summary, record, &clock, preface).into_html())?;
         let json = serde_json::to_string_pretty(&summary).expect("every key is a string");
         folder.write("summary.json", json + "\n")?;
         summary.files = folder.commit()?;

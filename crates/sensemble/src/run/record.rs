@@ -1,6 +1,6 @@
 //! What the summary and the report remember of the blocks that pass, in bounded memory.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use sensemble_engine::{
@@ -13,8 +13,10 @@ use sensemble_report::{Point, Sample, Trace};
 
 use super::{
     Explained, RecentUpsets, Tally,
+    close_up::{close_up, points, rows},
     course::Course,
     faults::{Faults, Listed},
+    spacing::Spacing,
 };
 
 /// The least context on each side of a fault's close-up, in steps.
@@ -41,6 +43,7 @@ pub(super) struct Record {
     /// Of each target, after the last step.
     pub regimes: Vec<Option<Regimes<String>>>,
     pub tallies: Vec<Tally>,
+    pub spacings: Vec<Spacing>,
     pub traces: Vec<Trace>,
     pub forecasts: Vec<Forecast>,
     pub faults: Faults,
@@ -84,13 +87,14 @@ impl Record {
         // Predictions are what a run with targets is for, so together they get the detail of a few channels.
         let forecast = |&channel: &usize| Forecast {
             channel,
-            trace: Trace::new(&names[channel], step, 5 * targets.len()),
+            trace: Trace::of_predictions(&names[channel], step, 5 * targets.len()),
             scatter: Sample::default(),
             course: Course::default(),
         };
         Self {
             step,
             tallies: vec![Tally::default(); names.len()],
+            spacings: vec![Spacing::default(); names.len()],
             traces: names.iter().map(|name| Trace::new(name, step, names.len())).collect(),
             forecasts: targets.iter().map(forecast).collect(),
             ..Self::default()
@@ -102,12 +106,13 @@ impl Record {
         let (times, checked) = (block.times, &outcome.checked);
         self.span = Some((self.span.map_or(times[0], |(first, _)| first), times[times.len() - 1]));
         self.steps += times.len() as u64;
-        (&mut self.tallies, &mut self.traces, &block.columns, &checked.channels).into_par_iter().for_each(
-            |(tally, trace, readings, checked)| {
+        (&mut self.tallies, &mut self.spacings, &mut self.traces, &block.columns, &checked.channels)
+            .into_par_iter()
+            .for_each(|(tally, spacing, trace, readings, checked)| {
                 tally.add(checked);
+                spacing.add(checked);
                 trace.extend(times.len(), points(times, readings, checked));
-            },
-        );
+            });
         for (forecast, predictions) in self.forecasts.iter_mut().zip(&outcome.predictions) {
             forecast.take(times, block.columns[forecast.channel], predictions);
         }
@@ -122,19 +127,17 @@ impl Record {
     /// Takes faults, with close-ups from the block at hand.
     pub fn take_faults(&mut self, episodes: &[Episode], block: Option<(&Block, &[CheckedChannel])>) {
         let (step, last) = (self.step, self.span.map_or(0, |(_, last)| last));
-        let (times, traces) = (block.map_or(&[][..], |(block, _)| block.times), &self.traces);
-        let rows = |(from, to): (Time, Time)| -> Range<usize> {
-            times.partition_point(|&time| time < from)..times.partition_point(|&time| time <= to)
-        };
+        let times = block.map_or(&[][..], |(block, _)| block.times);
         let listed = |episode: &Episode| {
             let (start, end) = (episode.start, episode.end.unwrap_or(last));
             let context = ((end - start) / 2).max(CONTEXT.saturating_mul(step));
-            let band = rows((start, end))
+            let band = rows(times, (start, end))
                 .next()
                 .zip(block)
                 .map(|(row, (_, checked))| half_width(&checked[episode.channel], row));
             Listed {
                 episode: episode.clone(),
+                last: end,
                 steps: (end - start) / step + 1,
                 gravity: band.map_or(0.0, |band| (episode.size.abs() / band).max(0.0)),
                 span: (start.saturating_sub(context), end.saturating_add(context)),
@@ -142,25 +145,7 @@ impl Record {
             }
         };
         self.faults.extend(episodes.iter().map(listed), |fault| {
-            let Some((block, checked)) = block else { return Vec::new() };
-            let (channel, rows) = (fault.episode.channel, rows(fault.span));
-            let point = points(times, block.columns[channel], &checked[channel]);
-            traces[channel].close_up(rows.len(), |row| point(rows.start + row))
+            block.map_or(Vec::new(), |(block, checked)| close_up(&fault.episode, fault.span, block, checked))
         });
-    }
-}
-
-fn points(times: &[Time], readings: &[f64], checked: &CheckedChannel) -> impl Fn(usize) -> Point {
-    // Slices of one known length need one bounds check between them.
-    let len = times.len();
-    let (readings, estimates, flags) = (&readings[..len], &checked.estimates[..len], &checked.flags[..len]);
-    let (below, above) = (&checked.below[..len], &checked.above[..len]);
-    move |row| Point {
-        time: times[row],
-        reading: readings[row],
-        estimate: estimates[row],
-        below: below[row],
-        above: above[row],
-        flag: flags[row],
     }
 }

@@ -20,17 +20,18 @@ use super::{
 pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, causal: bool) -> Summary {
     let engine = pipeline.engine();
     let name = |channel: usize| engine.channels()[channel].name.clone();
-    let channel = |(channel, &tally): (&sensemble_engine::Channel, _)| ChannelSummary {
+    let channel = |(at, channel): (usize, &sensemble_engine::Channel)| ChannelSummary {
         name: channel.name.clone(),
         unit: channel.unit.clone(),
         kind: channel.kind.name(),
         quantity: channel.quantity,
         place: channel.place,
         classes: channel.classes().map(Vec::from),
-        tally,
+        tally: record.tallies[at],
         self_test: None,
+        between_samples: record.spacings[at].between_samples(record.steps - record.tallies[at].missing),
     };
-    let mut channels: Vec<_> = engine.channels().iter().zip(&record.tallies).map(channel).collect();
+    let mut channels: Vec<_> = engine.channels().iter().enumerate().map(channel).collect();
     for &network::SelfTest { channel, hidden, error, interpolation_error, coverage } in &record.self_tests {
         channels[channel].self_test = Some(SelfTest { hidden, error, interpolation_error, coverage });
     }

@@ -9,7 +9,7 @@ use sensemble_io::read::Account;
 use sensemble_pipeline::Cleaning;
 use serde::Serialize;
 
-use super::{Explained, Learning};
+use super::{BetweenSamples, Explained, Learning};
 
 /// What a run found.
 #[derive(Clone, Debug, Serialize)]
@@ -93,6 +93,21 @@ pub struct ChannelSummary {
     pub tally: Tally,
     /// How well its gaps are filled.
     pub self_test: Option<SelfTest>,
+    /// Only for a channel that is read more rarely than the step, as a laboratory's is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub between_samples: Option<BetweenSamples>,
+}
+
+impl ChannelSummary {
+    /// The steps whose reading was due, and is missing or failed.
+    pub fn gaps(&self) -> u64 {
+        self.tally.missing + self.tally.failed - self.between_samples.unwrap_or_default().steps
+    }
+
+    /// Those of them that got an estimate.
+    pub fn fills(&self) -> u64 {
+        self.tally.filled.saturating_sub(self.between_samples.unwrap_or_default().estimated)
+    }
 }
 
 /// How many steps got each flag.

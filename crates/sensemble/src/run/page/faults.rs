@@ -1,67 +1,70 @@
-//! The list of faults.
+//! The faults, on the review desk.
+
+use std::collections::HashMap;
 
 use sensemble_engine::network::Fault;
-use sensemble_io::read::Notation;
-use sensemble_pipeline::some_of;
-use sensemble_report::{Cell, Section, Table, Tile, Tone, count, number, percent};
+use sensemble_report::{Desk, Section, Tile, Tone, count, desk, number, percent};
 
-use super::readable;
-use crate::run::{Listed, Summary, faults::LISTED_PER_KIND};
+use crate::run::{Listed, Summary, close_up::WITNESSES_DRAWN, faults::LISTED_PER_KIND};
 
-const WITNESSES_SHOWN: usize = 2;
+/// The share of readings that no test could judge, from which the page says so.
+const NOTABLY_UNJUDGED: f64 = 0.1;
 
-pub(super) fn section(summary: &Summary, listed: &[Listed], notation: Notation) -> Section {
-    let section = Section::new("Faults");
+pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
+    let mut section = Section::new("Faults");
     let unjudged = summary.total(|tally| tally.not_judged) as f64 / summary.readings().max(1) as f64;
-    let section = match unjudged {
-        ..0.1 => section,
-        _ => section.note(
-            Tone::Warning,
-            format!(
-                "{} of the readings had no other channel to be checked against, so only spikes and stuck values \
-                 can show in those.",
-                percent(unjudged)
-            ),
-        ),
-    };
+    if unjudged >= NOTABLY_UNJUDGED {
+        let text = "of the readings had no other channel to be checked against, so an offset or a drift cannot show in those.";
+        section = section.note(Tone::Warning, format!("{} {text}", percent(unjudged)));
+    }
     if listed.is_empty() {
         return section.text("No fault was found.");
     }
-    let stamp = |time| readable(&notation.text(time));
-    let row = |Listed { episode, steps, span, .. }: &Listed| {
-        let size = match episode.kind {
-            Fault::Gain => format!("× {}", number(episode.size)),
-            _ => number(episode.size),
-        };
-        let witnesses = episode.witnesses.iter().map(|&witness| &summary.channels[witness].name);
-        vec![
-            Cell::Trace { trace: episode.channel, span: Some(*span) },
-            Cell::badge(
-                episode.kind.name(),
-                if episode.kind == Fault::Disagreement { Tone::Warning } else { Tone::Bad },
-            ),
-            stamp(episode.start).into(),
-            episode.end.map_or(Cell::badge("still going", Tone::Warning), |end| stamp(end).into()),
-            (*steps as u64).into(),
-            Cell::Quantity { text: size, value: episode.size },
-            some_of(witnesses, WITNESSES_SHOWN).into(),
-        ]
-    };
     let kinds = KINDS.iter().filter_map(|&(kind, meaning)| {
         Some(Tile::new(kind.name(), count(*summary.faults.get(kind.name())?), meaning))
     });
     let extent = if summary.faults.values().sum::<u64>() > listed.len() as u64 {
-        format!("The {LISTED_PER_KIND} longest of each kind; the episodes table has them all.")
+        format!("The {LISTED_PER_KIND} longest of each kind are here, and the episodes table has them all.")
     } else {
-        "The longest first.".into()
+        "The longest come first.".into()
     };
-    let header = ["Channel", "Kind", "From", "To", "Steps", "Size", "Witnesses"];
+    let peers = peers(summary);
+    let faults = listed.iter().map(|fault| on_desk(fault, peers.get(&fault.episode.channel))).collect();
     section
         .tiles(kinds)
         .text(format!(
-            "{extent} Click a channel to see its fault. The size is the typical error, in the channel's unit."
+            "{extent} Accept or overrule each, save the notes, and run again with --notes notes.csv."
         ))
-        .table(Table::new(header).with(listed.iter().map(row)))
+        .desk(Desk { faults })
+}
+
+fn on_desk(Listed { episode, steps, last, span, .. }: &Listed, peers: Option<&Vec<usize>>) -> desk::Fault {
+    let factor = if episode.kind == Fault::Gain { "× " } else { "" };
+    let is_doubt = matches!(episode.kind, Fault::Disagreement);
+    desk::Fault {
+        trace: episode.channel,
+        kind: episode.kind.name(),
+        tone: if is_doubt { Tone::Warning } else { Tone::Bad },
+        times: (episode.start, *last),
+        lasts: episode.end.is_none(),
+        steps: *steps as u64,
+        size: (format!("{factor}{}", number(episode.size)), episode.size as f32),
+        span: *span,
+        witnesses: episode.witnesses.iter().copied().take(WITNESSES_DRAWN).collect(),
+        peers: peers.filter(|_| episode.witnesses.is_empty()).cloned().unwrap_or_default(),
+    }
+}
+
+/// For each channel in a group, a few of the other members.
+fn peers(summary: &Summary) -> HashMap<usize, Vec<usize>> {
+    let positions: HashMap<_, _> = summary.channels.iter().map(|channel| &channel.name).zip(0..).collect();
+    let mut peers = HashMap::new();
+    for group in &summary.groups {
+        let members = || group.members.iter().map(|member| positions[&member.channel]);
+        let others = |channel| members().filter(|&other| other != channel).take(WITNESSES_DRAWN).collect();
+        peers.extend(members().map(|channel| (channel, others(channel))));
+    }
+    peers
 }
 
 const KINDS: [(Fault, &str); 7] = [

@@ -6,9 +6,6 @@ use sensemble_report::{Cell, Section, Table, number, percent, plural};
 
 use crate::run::{FusedSummary, GroupSummary, MemberSummary};
 
-/// The members that a group's chart has colours for.
-const MEMBERS_DRAWN: usize = 8;
-
 /// The section on `groups`, for a page whose traces have these `names`.
 pub fn section<'a>(
     groups: &[GroupSummary],
@@ -38,10 +35,9 @@ pub fn section<'a>(
     };
     let fold = |group: &GroupSummary| {
         let header = ["Channel (x)", "As the first member", "Remarks", "Noise", "Correlation"];
-        let drawn = group.members.iter().take(MEMBERS_DRAWN);
         Section::new(format!("{} · {}", group.name, plural(group.members.len() as u64, "channel")))
             .table(Table::new(header).with(group.members.iter().enumerate().map(row)))
-            .overlay(drawn.map(|member| (positions[&member.channel], polynomial(member))))
+            .overlay(group.members.iter().map(|member| (positions[&member.channel], polynomial(member))))
     };
     section
         .text("Channels that measure the same kind of quantity, each with its conversion to the group's first member, \

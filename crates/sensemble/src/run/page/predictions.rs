@@ -3,7 +3,7 @@
 use sensemble_learn::{Bound, ContextShare, InputEffect, MemberShare, Regimes, Task};
 use sensemble_report::{Axis, Cell, Chart, Section, Series, Table, Tile, Tone, count, number, percent};
 
-use super::{classes, readable};
+use super::{WallClock, classes};
 use crate::regimes;
 use crate::run::{Errors, Explained, Summary, TargetSummary, record::Forecast};
 
@@ -12,7 +12,7 @@ const MOST_SCATTERS: usize = 20;
 /// The strongest inputs of an explanation. `summary.json` has them all.
 const MOST_INPUTS: usize = 50;
 
-pub(super) fn section(summary: &Summary, forecasts: &[Forecast], axis: &Axis) -> Option<Section> {
+pub(super) fn section(summary: &Summary, forecasts: &[Forecast], clock: &WallClock) -> Option<Section> {
     let fold = |(at, (target, forecast)): (usize, (&TargetSummary, &Forecast))| {
         let section = Section::new(&target.target);
         let section = match (&target.class_errors, target.errors) {
@@ -20,7 +20,7 @@ pub(super) fn section(summary: &Summary, forecasts: &[Forecast], axis: &Axis) ->
                 warned(section, target, errors.beats_naive),
                 errors,
                 &forecast.course,
-                axis.clone(),
+                clock.axis(),
             ),
             (_, Some(errors)) => record(warned(section, target, errors.beats_naive), errors),
             _ => section.note(Tone::Plain, target.verdict() + "."),
@@ -31,7 +31,11 @@ pub(super) fn section(summary: &Summary, forecasts: &[Forecast], axis: &Axis) ->
             _ => section.forecast(summary.channels.len() + at).charts(charts.into_iter().flatten()),
         };
         section.folds(
-            target.explanations.iter().map(explanation).chain(target.specialists.iter().map(specialists)),
+            target
+                .explanations
+                .iter()
+                .map(|explained| explanation(explained, clock))
+                .chain(target.specialists.iter().map(specialists)),
         )
     };
     let section = Section::new("Predictions").text(
@@ -86,7 +90,7 @@ fn specialists(Regimes { awake, inputs, regimes, web, adoptions }: &Regimes<Stri
     regimes::draw(section, inputs, regimes, web)
 }
 
-fn explanation(explained: &Explained) -> Section {
+fn explanation(explained: &Explained, clock: &WallClock) -> Section {
     let Explained { time, parts, class, .. } = explained;
     let of_class = if class.is_some() { "Each figure is a probability of that class. " } else { "" };
     let all_effects: f64 = parts.inputs.iter().map(|input| input.effect.abs()).sum();
@@ -98,9 +102,15 @@ fn explanation(explained: &Explained) -> Section {
         ]
     };
     let member = |member: &MemberShare| {
-        let role = if member.lasting { "answers" } else { "corrects" };
-        vec![member.name.clone().into(), role.into(), member.proposal.into(), Cell::Bar { bar: member.trust }]
+        vec![member.name.clone().into(), member.proposal.into(), Cell::Bar { bar: member.trust }]
     };
+    // Trust is shared out within each of the committee's two layers.
+    let layer = |(title, lasting): (&str, bool)| {
+        let rows =
+            Vec::from_iter(parts.members.iter().filter(|member| member.lasting == lasting).map(member));
+        (!rows.is_empty()).then(|| Table::new([title, "Proposed", "Trust"]).with(rows))
+    };
+    let layers = [("Committee member that answers", true), ("Member that corrects the answer", false)];
     let context = |context: &ContextShare<String>| {
         let bounds: Vec<_> = context.bounds.iter().map(bound).collect();
         let place = if bounds.is_empty() { "everywhere".into() } else { bounds.join(" · ") };
@@ -109,7 +119,7 @@ fn explanation(explained: &Explained) -> Section {
     let section = Section::new(format!(
         "What the prediction of {} at {} came from",
         explained.answer(),
-        readable(time)
+        clock.restate(time)
     ))
     .text(format!(
         "{of_class}The inputs alone gave {}, and the latest labels moved that by {}. \
@@ -117,10 +127,8 @@ fn explanation(explained: &Explained) -> Section {
         number(parts.lasting),
         number(parts.correction),
     ))
-    .tables([
-        Table::new(["Input", "Effect", "Share"]).with(parts.inputs.iter().take(MOST_INPUTS).map(input)),
-        Table::new(["Committee member", "Role", "Proposed", "Trust"]).with(parts.members.iter().map(member)),
-    ]);
+    .table(Table::new(["Input", "Effect", "Share"]).with(parts.inputs.iter().take(MOST_INPUTS).map(input)))
+    .tables(layers.into_iter().filter_map(layer));
     let header = ["The context agents that answered, by where they hold", "Proposed", "Rows learned"];
     match &parts.contexts[..] {
         [] => section,
