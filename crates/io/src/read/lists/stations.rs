@@ -66,6 +66,9 @@ pub(super) fn place(listing: &Listing, cells: &[String]) -> Result<Option<Place>
 
 /// Decimal degrees, or degrees with minutes and seconds, with a sign or a compass letter.
 fn degrees(text: &str) -> Option<f64> {
+    if let Ok(decimal) = text.parse() {
+        return Some(decimal);
+    }
     let bare = text.trim_matches(|letter: char| "NSEWnsew-−+ ".contains(letter));
     let parts = bare.split(|letter: char| "°º'′’\"″”: ".contains(letter)).filter(|part| !part.is_empty());
     let parts: Vec<f64> = parts.map(|part| part.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
@@ -79,9 +82,10 @@ fn degrees(text: &str) -> Option<f64> {
 mod tests {
     #[test]
     fn coordinates_are_read_in_their_usual_forms() {
-        for text in ["-3.51", "3,51 W", "W 3.51°", "3°30'36W", "3° 30.6′ W", "−3:30:36"] {
+        for text in ["-3.51", "-351e-2", "3,51 W", "W 3.51°", "3°30'36W", "3° 30.6′ W", "−3:30:36"] {
             assert!((super::degrees(text).unwrap() + 3.51).abs() < 1e-9, "{text}");
         }
+        assert_eq!(super::degrees("1e-05"), Some(0.00001));
         assert_eq!(["", "north", "3 70", "1 2 3 4"].map(super::degrees), [None; 4]);
     }
 }
