@@ -113,3 +113,25 @@ def test_a_damaged_file_is_refused_without_a_panic(command, tmp_path):
             assert refusal.returncode == 1 and refusal.stderr.startswith(b"error: "), refusal.stderr
             refusals += 1
     assert refusals > 20
+
+
+@pytest.mark.parametrize("time", ["local", "zoned", "none"])
+def test_units_are_where_each_library_looks(command, stations, time, tmp_path):
+    frame = stations.rename(columns={"a": "a (°C)", "b": "b (°C)"}).assign(state=np.where(stations.c > 0, "x", "y"))
+    (frame.tz_localize("UTC") if time == "zoned" else frame).to_csv(tmp_path / "in.csv", index=time != "none")
+    command("run", tmp_path / "in.csv", "--keep=state", "--format=parquet", "--out", tmp_path / "out")
+    path, units = tmp_path / "out/cleaned.parquet", {"a (°C)": "°C", "b (°C)": "°C"}
+    schema = pyarrow.parquet.read_schema(path)
+    assert {field.name: field.metadata[b"units"].decode() for field in schema if field.metadata} == units
+    assert schema.field("time").type == pyarrow.parquet.read_schema(tmp_path / "out/flags.parquet").field("time").type
+    assert pl.read_parquet(path).equals(pl.from_arrow(pyarrow.parquet.read_table(path)))
+    for table in (path, tmp_path / "out/estimates.parquet"):
+        assert pd.read_parquet(table).attrs["units"] == json.loads(pl.read_parquet_metadata(table)["units"]) == units
+
+
+def test_units_that_only_the_metadata_has_survive_another_run(command, stations, tmp_path):
+    stations.to_csv(tmp_path / "in.csv")
+    (tmp_path / "channels.csv").write_text("channel,unit\nb,hPa\n")
+    command("run", tmp_path / "in.csv", "--channels", tmp_path / "channels.csv", "--format=parquet", "--out", tmp_path)
+    read = json.loads(command("inspect", tmp_path / "cleaned.parquet", "--json").stdout)
+    assert [channel["unit"] for channel in read["channels"]] == [None, "hPa", None]

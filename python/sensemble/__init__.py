@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ._events import EventNetwork
     from ._options import Learner, learners
     from ._regressor import Regressor
-    from ._results import Report, Results, inspect, read, run
+    from ._results import Report, Results, inspect, inspect_channels, read, run
 else:
     # The command starts without NumPy, and only the estimators bring in River and scikit-learn.
     _HOMES = {
@@ -30,7 +30,7 @@ else:
         "_events": ["EventNetwork"],
         "_options": ["Learner", "learners"],
         "_regressor": ["Regressor"],
-        "_results": ["Report", "Results", "inspect", "read", "run"],
+        "_results": ["Report", "Results", "inspect", "inspect_channels", "read", "run"],
     }
 
     def __getattr__(name):
@@ -61,6 +61,7 @@ __all__ = [
     "__version__",
     "calibrate",
     "inspect",
+    "inspect_channels",
     "learners",
     "read",
     "run",

@@ -1,14 +1,18 @@
 """The arrays of batch calls. The refusals use the words that scikit-learn's own estimators do."""
 
+import sys
 import warnings
 from collections.abc import Hashable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._compat import DataConversionWarning
 from ._frames import is_missing, library_of
+from ._options import words
 
 Floats = NDArray[np.float64]
 
@@ -46,6 +50,18 @@ def _from_frame(X: Any, names: list[Hashable]) -> Floats:
         if len(names) == 1:
             raise ValueError(f"the column {names[0]!r} holds text. Leave it out, or encode it as numbers") from error
         return np.hstack([_from_frame(X[[name]], [name]) for name in names])
+
+
+def delay_rows(delay: Any, X: Any) -> int:
+    """A number of rows, or a duration in the steps of a pandas index of times."""
+    if delay is None or (isinstance(delay, Real) and not isinstance(delay, np.timedelta64)):
+        if not (rows := float(delay or 0)).is_integer() or rows < 0:
+            raise ValueError(f"the label delay is {delay}. Give a whole number of rows, zero or more")
+        return min(int(rows), sys.maxsize)
+    has_times = library_of(X) == "pandas" and X.index.dtype.kind in "Mm"
+    steps = set((X.index[1:] - X.index[:-1]).to_numpy("timedelta64[us]").astype(int)) if has_times else set()
+    step = int(min(steps)) if len(steps) == 1 and min(steps) > 0 else None
+    return _native.delay_rows(words({"label_delay": delay}), step)
 
 
 def vector(y: Any, rows: int) -> NDArray[Any]:

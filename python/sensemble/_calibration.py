@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from . import _native
 from ._frames import Library, Style
 from ._input import Input
-from ._options import Calibrating, Path, Reading, words
+from ._options import Calibrating, Path, Reading
 from ._results import Outcome, Progress, Said, results_folder, warn
 
 STATE = "calibration.state"
@@ -22,14 +22,10 @@ class Calibration:
     def apply(self, data: Any, *, frames: Library | None = None, **options: Unpack[Reading]) -> Any:
         """Each sensor of later `data` as read, through its equation, and through its committee."""
         given = Input.of(data, frames, options)
-        with results_folder(None) as folder:
+        with results_folder(None) as folder, given.native(Reading) as native:
             (folder / STATE).write_bytes(self._state)
-            warn(
-                _native.apply(
-                    (given.files, given.frames, words(given.options, Reading)), folder / STATE, folder / "out"
-                )
-            )
-            return given.style.frame(_native.load_table(folder / "out/calibrated.parquet"), channels=True)
+            warn(_native.apply(native, folder / STATE, folder / "out"))
+            return given.style.frame(*_native.load_table(folder / "out/calibrated.parquet"), channels=True)
 
     def save(self, path: Path) -> None:
         _native.save("calibrate", _native.loads("calibrate", self._state), path)
@@ -63,8 +59,10 @@ def calibrate(
 ) -> Calibrated:
     """Calibrates sensors against the `reference` channel, as `sensemble calibrate` does. The rest is as for `run`."""
     given = Input.of(data, frames, options)
-    with results_folder(out) as folder:
-        typed = words(given.options, Calibrating) + words({"reference": reference, "out": folder, "format": "parquet"})
-        calibrated = Calibrated(_native.calibrate((given.files, given.frames, typed), progress), folder, given.style)
+    with (
+        results_folder(out) as folder,
+        given.native(Calibrating, reference=reference, out=folder, format="parquet") as native,
+    ):
+        calibrated = Calibrated(_native.calibrate(native, progress), folder, given.style)
     warn(calibrated._warnings)
     return calibrated

@@ -12,7 +12,8 @@ from ._arrays import Floats
 from ._compat import ForeignClassifier
 from ._estimator import Estimator, Ticket
 from ._frames import is_missing
-from ._state import Features
+from ._options import Duration
+from ._state import Features, in_order
 
 
 class Classifier(Estimator, ForeignClassifier):
@@ -51,7 +52,7 @@ class Classifier(Estimator, ForeignClassifier):
     def _labels(self, y: NDArray[Any]) -> Floats:
         labels = y.tolist()
         classes = [label for label in dict.fromkeys(labels) if not is_missing(label)]
-        if any(isinstance(label, float) and not label.is_integer() for label in classes):
+        if any(isinstance(label, float | np.floating) and not label.is_integer() for label in classes):
             raise ValueError("Unknown label type: continuous. For a quantity, use a Regressor")
         self._enrol(classes)
         return np.array(list(map(self._numbers.get, labels)), float)
@@ -84,12 +85,12 @@ class Classifier(Estimator, ForeignClassifier):
         """Learns further rows. `classes` need not be given: it only adds columns to `predict_proba`."""
         self._stream(X, y)
         if classes is not None:
-            self._announced = tuple(classes)
+            self._announced = tuple(label for label in classes if not is_missing(label))
         return self
 
     def _sorted(self) -> list[Any]:
         classes: list[Any] = list(dict.fromkeys([*self._numbers, *self._announced]))
-        return sorted(classes, key=lambda label: (0, label) if np.isreal(label) is True else (1, str(label)))
+        return in_order(classes)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -116,8 +117,8 @@ class Classifier(Estimator, ForeignClassifier):
         """Whether each row is unlike any that was labelled."""
         return self._forecast(X)[:, 0] > 0
 
-    def progressive_predict_proba(self, X: Any, y: Any, label_delay: int = 0) -> Floats:
-        """Predicts each row and learns its label `label_delay` rows later. All are zero until a label is known."""
+    def progressive_predict_proba(self, X: Any, y: Any, label_delay: int | Duration = 0) -> Floats:
+        """Predicts each row and learns its label `label_delay` later. All are zero until a label is known."""
         return self._probabilities(self._stream(X, y, delay=label_delay, answers=True))
 
     def _notes(self) -> dict[str, Any]:

@@ -1,7 +1,10 @@
 """Agents that act on rewards."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from . import _native
 from ._options import Path, words
@@ -37,6 +40,10 @@ class Controller:
         memory: int | str | None = None,
         seed: int = 0,
     ) -> None:
+        if not isinstance(choices, Iterable | Integral):
+            raise TypeError(f"choices is {choices!r}. Give a list of them, or a whole number")
+        if any(np.shape(bounds) != (2,) for bounds in ranges):
+            raise ValueError(f"ranges is {ranges!r}. Give a pair of bounds for each setting, as in [(0, 100)]")
         self.choices = tuple(choices if isinstance(choices, Iterable) else range(choices))
         self._core = _native.Controller(len(self.choices), ranges, words({"memory": memory, "seed": seed}))
         self._places: dict[Hashable, int] = {}

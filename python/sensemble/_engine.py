@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _state  # noqa: F401 (which makes the native engine picklable)
-from ._frames import STAMP, Style, Values, columns_of, is_missing, is_time, library_of, utc, zone_named
-from ._options import Duration, Learning, Path, words
+from ._dataset import Unstacked, is_xarray
+from ._frames import STAMP, Style, Units, Values, columns_of, is_missing, is_time, library_of, units_of, utc, zone_named
+from ._lists import lists_as_files
+from ._options import Duration, Path, Reviewing, Streaming, words
 
 FAULT = ("channel", "kind", "start", "end", "detected", "size", "witnesses")
 UPSET = ("start", "end", "detected", "channels")
@@ -47,13 +49,31 @@ class Engine:
 
     Args:
         step: The time between steps, on which rows are put as `run` puts them. Without it, steps are numbered rows.
-        options: Those of `sensemble run` that say what to learn, such as `target`. Classes need `task`.
+        options: Those of `sensemble run` that say what to learn, such as `target`, and those of `review`.
+            Classes need `task`.
     """
 
     _zone: tzinfo | None = None
+    # A state holds neither, as each run chooses them anew.
+    _replace: str | None = None
+    _fill: str | None = None
 
-    def __init__(self, step: Duration | None = None, **options: Unpack[Learning]) -> None:
-        self._core = _native.Engine(words(options, Learning) + words({"step": step}))
+    def __init__(self, step: Duration | None = None, **options: Unpack[Streaming]) -> None:
+        reviewing: Any = {name: value for name, value in options.items() if name in Reviewing.__annotations__}
+        learning = {name: value for name, value in options.items() if name not in reviewing}
+        self._core = _native.Engine(words(learning, Streaming) + words({"step": step}))
+        self.review(**reviewing)
+
+    def review(self, **options: Unpack[Reviewing]) -> None:
+        """Takes a new table of `channels`, more `notes`, `replace` or `fill`, for the steps from now on."""
+        chosen = {name: value for name, value in options.items() if value is not None}
+        with lists_as_files({"replace": self._replace, "fill": self._fill} | chosen) as given:
+            self._core.instruct(words(given, Reviewing))
+        self._replace, self._fill = given["replace"], given["fill"]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.review()
 
     def push(self, readings: Mapping[str, Any], time: Moment | None = None) -> Step:
         """Takes one step's readings and labels. Its `time` may be among them, and by default is the next step's."""
@@ -77,6 +97,10 @@ class Engine:
 
     def advance(self, frame: Any) -> Steps:
         """Takes a frame with a row for each step. If it has no times, its steps are those after the last."""
+        library, units, declarations = library_of(frame), units_of(frame), []
+        if is_xarray(frame):
+            dataset = Unstacked(frame)
+            frame, library, units, declarations = dataset.columns, "pandas", dataset.units, dataset.declarations
         columns, zone = columns_of(frame)
         stamps = next((values for _, values in columns if is_time(values)), None)
         if stamps is None:
@@ -87,14 +111,15 @@ class Engine:
             self._adopt(zone)
             times = np.asarray(stamps).view(np.int64)
         readings = [column for column in columns if not is_time(column[1])]
+        self._describe([name for name, _ in readings], units, declarations)
         times, cleaned, flags, answers, faults, upsets = self._core.advance(times, readings)
 
-        style, channels = Style(library_of(frame) or "numpy", self._zone), self._core.channels()
+        style, channels = Style(library or "numpy", self._zone), self._core.channels()
         offset, time = 0 if self._zone else None, ("time", self._column(times))
         wide = [(name, _names(classes, values)) for (name, classes), values in zip(channels, cleaned, strict=True)]
         codes = [(name, values) for (name, _), values in zip(channels, flags, strict=True)]
         return Steps(
-            style.frame((offset, [time, *wide]), channels=True),
+            style.frame((offset, [time, *wide]), self.units, channels=True),
             style.frame((offset, [time, *codes]), channels=True),
             style.frame((offset, self._predictions(time[1], answers))) if len(answers) else None,
             style.frame((offset, self._episodes(faults))),
@@ -108,6 +133,11 @@ class Engine:
     @property
     def channels(self) -> list[str]:
         return [name for name, _ in self._core.channels()]
+
+    @property
+    def units(self) -> Units:
+        """By channel, of those that have one."""
+        return self._core.units()
 
     @property
     def last_time(self) -> Any:
@@ -132,12 +162,22 @@ class Engine:
         _native.save("run", self._core, path)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, **options: Unpack[Reviewing]) -> Self:
+        """The file keeps the table of channels and the notes. Give `replace` and `fill` again, as to the command."""
         engine = cls.__new__(cls)
         engine._core = _native.load("run", path)
         if zone := engine._core.zone():
             engine._zone = zone_named(zone[0]) or timezone(timedelta(seconds=zone[1]))
+        engine.review(**options)
         return engine
+
+    def _describe(self, names: list[str], units: Units, declarations: list[dict[str, Any]]) -> None:
+        """Takes what a frame says of those of its channels that are new."""
+        if units or declarations:
+            new = set(names) - set(self.channels)
+            rows = [*({"channel": name, "unit": unit} for name, unit in units.items()), *declarations]
+            if rows := [row for row in rows if row["channel"] in new]:
+                self._core.describe(json.dumps(rows))
 
     def _adopt(self, zone: tzinfo | None) -> None:
         if self._core.step() is None:

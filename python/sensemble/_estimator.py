@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import Floats, matrix, vector
+from ._arrays import Floats, delay_rows, matrix, vector
 from ._compat import NotFittedError
-from ._options import Names, Path, words
+from ._options import Duration, Names, Path, words
 from ._state import Features, admit, from_notes, named, to_notes
 
 Ticket = _native.Ticket
@@ -70,11 +70,12 @@ class Estimator:
         vars(self).update(vars(fresh))
         return self
 
-    def _stream(self, X: Any, y: Any, *, delay: int = 0, answers: bool = False, needs_label: bool = False) -> Floats:
+    def _stream(
+        self, X: Any, y: Any, *, delay: int | Duration = 0, answers: bool = False, needs_label: bool = False
+    ) -> Floats:
         rows, names = matrix(X)
-        y, core = vector(y, len(rows)), self._core or self._start()
-        if delay < 0:
-            raise ValueError(f"the label delay is {delay}. Give a number of rows, zero or more")
+        y, delay = vector(y, len(rows)), delay_rows(delay, X)
+        core = self._core or self._start()
         places = dict(self._places)
         for name in names or (() if places else range(rows.shape[1])):
             places.setdefault(name, len(places))

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
@@ -114,6 +115,8 @@ def _traces(recording: Any, rate: float | None) -> Any:
         return recording
     if rate is None:
         raise ValueError("samples in memory need their rate. Give rate, in samples a second")
+    if not isinstance(rate, Real):
+        raise TypeError(f"the rate is {rate!r}. Give a number of samples a second")
     sensors: Iterable[tuple[Any, Any]]
     if isinstance(recording, Mapping):
         sensors = recording.items()

@@ -19,6 +19,8 @@ Library = Literal["pandas", "polars", "numpy"]
 Values = NDArray[Any] | list[str]
 Columns = list[tuple[str, Values]]
 Table = tuple[int | None, list[tuple[str, NDArray[Any]]]]
+# By channel.
+Units = dict[str, str]
 
 STAMP = np.dtype("datetime64[us]")
 
@@ -95,7 +97,7 @@ def _arrow_zone(column: Any) -> tzinfo | None:
     )
 
 
-def _named_columns(frame: Any) -> Iterable[tuple[Any, Any]]:
+def named_columns(frame: Any) -> Iterable[tuple[Any, Any]]:
     match library_of(frame):
         case "pandas":
             for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
@@ -123,13 +125,23 @@ def _named_columns(frame: Any) -> Iterable[tuple[Any, Any]]:
 def columns_of(frame: Any) -> tuple[Columns, tzinfo | None]:
     """The columns, with a pandas index first, and the zone of the first that holds times."""
     columns, zones = [], []
-    for name, column in _named_columns(frame):
+    for name, column in named_columns(frame):
         values, zone = _values(column)
-        columns.append((".".join(map(str, name)) if isinstance(name, tuple) else str(name), values))
+        columns.append((_joined(name), values))
         zones += [zone] * is_time(values)
         if len(values) != len(columns[0][1]):
             raise ValueError(f"{name!r} has {len(values)} rows, but {columns[0][0]!r} has {len(columns[0][1])}")
     return columns, next(iter(zones), None)
+
+
+def _joined(name: object) -> str:
+    return ".".join(map(str, name)) if isinstance(name, tuple) else str(name)
+
+
+def units_of(frame: Any) -> Units:
+    """Those that a pandas frame has among its `attrs`, as ours do."""
+    units = frame.attrs.get("units") if library_of(frame) == "pandas" else None
+    return {_joined(name): str(unit) for name, unit in units.items() if unit} if isinstance(units, Mapping) else {}
 
 
 def is_time(values: Values) -> bool:
@@ -151,7 +163,7 @@ class Style:
         if self.library not in get_args(Library):
             raise ValueError(f"there are no frames of {self.library!r}. Use pandas, polars or numpy")
 
-    def frame(self, table: Table, *, channels: bool = False) -> Any:
+    def frame(self, table: Table, units: Units | None = None, *, channels: bool = False) -> Any:
         """With `channels`, the table is of `time` and then a column for each, and pandas takes time as its index."""
         offset, columns = table
         zone = None if offset is None else self.zone or timezone(timedelta(seconds=offset))
@@ -169,7 +181,9 @@ class Style:
                 and len(self.index) == len(index)
             ):
                 index = self.index
-            return pd.DataFrame({name: series(values) for name, values in columns[channels:]}, index, copy=False)
+            frame = pd.DataFrame({name: series(values) for name, values in columns[channels:]}, index, copy=False)
+            frame.attrs = {"units": dict(units)} if units else {}
+            return frame
         if self.library == "polars":
             import polars as pl
 

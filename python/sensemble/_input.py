@@ -2,15 +2,20 @@
 
 import glob
 import io
+import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Any, Self
 
 import numpy as np
 
-from ._frames import Columns, Library, Style, columns_of, is_missing, is_time, library_of, zone_named
+from ._dataset import Layout, Unstacked, is_xarray
+from ._frames import Columns, Library, Style, Units, columns_of, is_missing, is_time, library_of, units_of, zone_named
+from ._lists import lists_as_files
+from ._options import words
 
 
 @dataclass
@@ -20,15 +25,19 @@ class Input:
     options: dict[str, Any]
     style: Style
     files: list[str] = field(default_factory=list)
-    frames: list[tuple[str, int | None, Columns]] = field(default_factory=list)
+    frames: list[tuple[str, int | None, Columns, Units]] = field(default_factory=list)
+    # What the frames say of their channels, as rows of a table of channels.
+    declarations: list[dict[str, Any]] = field(default_factory=list)
+    # That of a lone Dataset.
+    layout: Layout | None = None
 
     @classmethod
     def of(cls, data: Any, library: Library | None, options: Mapping[str, Any]) -> Self:
         sources = _sources(data)
-        first = next(filter(None, map(library_of, sources.values())), None)
+        first = next(filter(None, (library_of(each) for each in sources.values() if not is_xarray(each))), None)
         given = cls(dict(options), Style(library or first or "pandas"))
         for name, source in sources.items():
-            given._add(name, source)
+            given._add(name, source, is_alone=len(sources) == 1)
         if library_of(data) == "pandas":
             given.style.index = data.index
         if isinstance(data, np.ndarray) and not data.dtype.names:
@@ -37,24 +46,39 @@ class Input:
             given.style.bare, given.options = True, {"time_column": "none", "keep": ["*", *empty], **options}
         given.style.zone = given.style.zone or zone_named(options.get("time_zone"))
         # Days and weekends follow the frames' zone. It is no guide to another source's stamps that have none.
-        all_zoned = not given.files and all(offset is not None for _, offset, _ in given.frames)
-        if all_zoned and not options.get("time_zone") and (name := getattr(given.style.zone, "key", None)):
-            given.options["time_zone"] = name
+        all_zoned = not given.files and all(offset is not None for _, offset, *_ in given.frames)
+        if all_zoned and not options.get("time_zone") and (key := getattr(given.style.zone, "key", None)):
+            given.options["time_zone"] = key
         return given
 
-    def _add(self, name: str, source: Any) -> None:
+    @contextmanager
+    def native(self, allowed: type, **more: Any) -> Iterator[Any]:
+        """As a job of the native module takes it, if it has only the `allowed` options."""
+        with lists_as_files(self.options) as options:
+            yield self.files, self.frames, words(options, allowed) + words(more), json.dumps(self.declarations)
+
+    def _add(self, name: str, source: Any, *, is_alone: bool) -> None:
         if isinstance(source, str | os.PathLike):
             # There is no shell to do either.
             path = os.path.expanduser(source)
             self.files += [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True)) or [path]
-        else:
-            columns, zone = columns_of(source)
-            self.frames.append((name, _offset(columns, zone) if zone else None, columns))
-            self.style.zone = self.style.zone or zone
+            return
+        units = units_of(source)
+        if is_xarray(source):
+            dataset = Unstacked(source)
+            source, units, self.layout = dataset.columns, dataset.units, dataset.layout if is_alone else None
+            # Its channels begin with its name, unless the other sources continue it.
+            for prefix in [""] if is_alone else ["", f"{name}."]:
+                self.declarations += [row | {"channel": prefix + row["channel"]} for row in dataset.declarations]
+        columns, zone = columns_of(source)
+        self.frames.append((name, _offset(columns, zone) if zone else None, columns, units))
+        self.style.zone = self.style.zone or zone
 
 
 def _sources(data: Any) -> dict[str, Any]:
     """Each path or frame, with the name that its channels would go by."""
+    if is_xarray(data):
+        return {"frame": data}
     if isinstance(data, Mapping) and all(map(_is_frame, data.values())):
         return {str(name): frame for name, frame in data.items()}
     if isinstance(data, Mapping) and any(library_of(column) == "pandas" for column in data.values()):
@@ -62,7 +86,7 @@ def _sources(data: Any) -> dict[str, Any]:
     if library_of(data) or not isinstance(data, Iterable) or isinstance(data, str | io.IOBase):
         return {"frame": data}
     items = list(data)
-    if all(isinstance(item, str | os.PathLike) or _is_frame(item) or library_of(item) == "pandas" for item in items):
+    if all(isinstance(item, str | os.PathLike) or _is_frame(item) or _is_series(item) for item in items):
         return {f"frame{number}": item for number, item in enumerate(items, 1)}
     return {"frame": _aligned(items)}
 
@@ -73,7 +97,13 @@ def _aligned(rows_or_series: Any) -> Any:
     return pd.DataFrame(rows_or_series)
 
 
+def _is_series(value: Any) -> bool:
+    return library_of(value) == "pandas" or is_xarray(value)
+
+
 def _is_frame(value: Any) -> bool:
+    if is_xarray(value):
+        return getattr(value, "ndim", None) != 1
     return len(getattr(value, "shape", ())) == 2 or bool(getattr(getattr(value, "dtype", None), "names", None))
 
 

@@ -2,19 +2,25 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta, tzinfo
 from typing import Any, Literal, NamedTuple, TypedDict
+
+import numpy as np
 
 from . import _native
 
 Path = str | os.PathLike[str]
 Names = str | Sequence[str]
 Duration = str | timedelta
+# A path, a frame, a dict of columns, or a list of rows as dicts.
+Listing = Any
 
 
 class Reading(TypedDict, total=False):
     """How to read. Each is found by itself where the data allows."""
 
+    channels: Listing
     time_zone: str | tzinfo | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     missing: str | float | Sequence[str | float] | None
@@ -42,7 +48,20 @@ class Learning(TypedDict, total=False):
     seed: int | None
 
 
-class Running(Reading, Learning, total=False):
+class Reviewing(TypedDict, total=False):
+    """The user's last word on channels and readings."""
+
+    channels: Listing
+    notes: Listing
+    replace: Literal["failed", "suspect", "none"] | None
+    fill: Literal["skilful", "all", "none"] | None
+
+
+class Streaming(Learning, Reviewing, total=False):
+    pass
+
+
+class Running(Reading, Learning, Reviewing, total=False):
     state: Path | None
     causal: bool
     explain: Names | None
@@ -68,7 +87,8 @@ def words(options: Mapping[str, Any], allowed: type | None = None) -> list[str]:
         if allowed and name not in allowed.__annotations__:
             raise TypeError(f"there is no option {name!r}. Use {', '.join(allowed.__annotations__)}")
         option = "--" + name.replace("_", "-")
-        if type(value).__name__ in ("bool", "bool_"):
+        # `fill=False` must not pass for the default.
+        if type(value).__name__ in ("bool", "bool_") and name not in Reviewing.__annotations__:
             typed += [option] if value else []
         elif isinstance(value, Mapping):
             typed += [f"{option}={key}={_text(item)}" for key, item in value.items()]
@@ -78,7 +98,12 @@ def words(options: Mapping[str, Any], allowed: type | None = None) -> list[str]:
     return typed
 
 
-def _text(value: object) -> str:
+def _text(value: Any) -> str:
+    # The `freq` of a pandas index has a length, unless it is months or the like.
+    with suppress(AttributeError, ValueError):
+        value = np.timedelta64(value.nanos, "ns")
+    if isinstance(value, np.timedelta64):
+        value = value.astype("timedelta64[us]").item()
     if isinstance(value, timedelta):
         return f"{value // timedelta(microseconds=1)}us"
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

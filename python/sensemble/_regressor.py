@@ -10,6 +10,7 @@ from ._arrays import Floats
 from ._compat import ForeignRegressor
 from ._estimator import Estimator, Ticket
 from ._frames import is_missing
+from ._options import Duration
 from ._state import Features
 
 
@@ -67,6 +68,6 @@ class Regressor(Estimator, ForeignRegressor):
         """The two ends of the 90% interval around each of `predict`'s values."""
         return self._forecast(X)[:, 1:]
 
-    def progressive_predict(self, X: Any, y: Any, label_delay: int = 0) -> Floats:
-        """Predicts each row and learns its label `label_delay` rows later. It is NaN until a label is known."""
+    def progressive_predict(self, X: Any, y: Any, label_delay: int | Duration = 0) -> Floats:
+        """Predicts each row and learns its label `label_delay` later. It is NaN until a label is known."""
         return self._stream(X, y, delay=label_delay, answers=True)[:, 0]

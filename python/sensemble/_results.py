@@ -9,15 +9,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 from typing import Any, Unpack
 
 import numpy as np
 
 from . import _native
-from ._frames import Library, Style, Table
+from ._dataset import Layout
+from ._frames import Library, Style, Table, Units
 from ._input import Input
-from ._options import Path, Reading, Running, words
+from ._options import Path, Reading, Running
 
 Progress = Callable[[str, float | None], object]
 # The summary as JSON, the files written, the findings as lines, and the warnings.
@@ -53,7 +55,7 @@ class Outcome:
             style.zone = style.zone or datetime.fromisoformat(self.summary.get("start") or "").tzinfo
 
     def _frame(self, name: str, *, channels: bool = False) -> Any:
-        return self._style.frame(self._tables[name], channels=channels) if name in self._tables else None
+        return self._style.frame(*self._tables[name], channels=channels) if name in self._tables else None
 
     def __repr__(self) -> str:
         return "\n".join(self._findings)
@@ -68,6 +70,15 @@ class Results(Outcome):
     A table is None where the command line would write no such file.
     """
 
+    def __init__(self, said: Said, folder: pathlib.Path, style: Style, layout: Layout | None = None) -> None:
+        super().__init__(said, folder, style)
+        self._layout = layout
+
+    @property
+    def units(self) -> Units:
+        """By channel, of those that have one."""
+        return {channel["name"]: channel["unit"] for channel in self.summary["channels"] if channel["unit"]}
+
     @cached_property
     def cleaned(self) -> Any:
         """Each channel: the reading where it is usable, and otherwise the estimate."""
@@ -77,6 +88,11 @@ class Results(Outcome):
     def flags(self) -> Any:
         """The same shape, in QARTOD codes: 1 good, 2 not judged, 3 suspect, 4 failed, 9 missing."""
         return self._frame("flags", channels=True)
+
+    @cached_property
+    def estimates(self) -> Any:
+        """A row for each cell of `cleaned` that is not the reading, with its interval and how it came about."""
+        return self._frame("estimates")
 
     @cached_property
     def fused(self) -> Any:
@@ -102,6 +118,16 @@ class Results(Outcome):
     def groups(self) -> Any:
         """A row for each member of a group: the group's first member is `gain * channel + offset`."""
         return self._style.frame(groups_table(self.summary["groups"]))
+
+    def to_xarray(self) -> Any:
+        """The cleaned values, readings, QARTOD flags and intervals, as a CF Dataset that is ready for `to_netcdf`."""
+        if not self._tables:
+            raise ValueError("the state had already learned every step, so there are no results")
+        if find_spec("xarray") is None:
+            raise ImportError("to_xarray needs xarray. Install it with `pip install xarray`", name="xarray")
+        from ._netcdf import dataset
+
+        return dataset(self.summary, {name: table for name, (table, _) in self._tables.items()}, self._layout)
 
 
 def table_of(rows: list[dict[str, Any]], **types: Any) -> Table:
@@ -139,17 +165,17 @@ def run(
     """Finds groups and faults, fills gaps and predicts targets, as `sensemble run` does.
 
     Args:
-        data: A path, a pandas or Polars frame, a NumPy array, a dict of columns, a list of any of those, or a dict
-            of frames by the names of their sources.
+        data: A path, a pandas or Polars frame, an xarray Dataset, a NumPy array, a dict of columns, a list of any
+            of those, or a dict of frames by the names of their sources.
         out: A folder in which to keep the results too, with the tables as Parquet.
         frames: The library of the tables that come back. By default it is that of `data`, or else pandas.
         progress: Called with the stage, and the share of it that is done if that is known.
-        options: Those of the command line, such as `target="CO"` and `label_delay="6h"`.
+        options: Those of the command line, such as `target="CO"` and `label_delay="6h"`. `channels` and
+            `notes` may be frames too.
     """
     given = Input.of(data, frames, options)
-    with results_folder(out) as folder:
-        typed = words(given.options, Running) + words({"out": folder, "format": "parquet"})
-        results = Results(_native.run((given.files, given.frames, typed), progress), folder, given.style)
+    with results_folder(out) as folder, given.native(Running, out=folder, format="parquet") as native:
+        results = Results(_native.run(native, progress), folder, given.style, given.layout)
     warn(results._warnings)
     return results
 
@@ -157,12 +183,21 @@ def run(
 def read(data: Any, *, frames: Library | None = None, **options: Unpack[Reading]) -> Any:
     """Reads exports as `run` would, into one frame with a column for each channel and a row for each step."""
     given = Input.of(data, frames, options)
-    table, notes = _native.read((given.files, given.frames, words(given.options, Reading)))
+    with given.native(Reading) as native:
+        (table, units), notes = _native.read(native)
     warn(notes)
-    return given.style.frame(table, channels=True)
+    return given.style.frame(table, units, channels=True)
 
 
-def inspect(data: Any, **options: Unpack[Reading]) -> dict[str, Any]:
+def inspect(data: Any, *, write_channels: Path | None = None, **options: Unpack[Reading]) -> dict[str, Any]:
     """How `data` is read, as `sensemble inspect --json` prints it."""
     given = Input.of(data, "numpy", options)
-    return dict(json.loads(_native.inspect((given.files, given.frames, words(given.options, Reading)))))
+    with given.native(Reading) as native:
+        return dict(json.loads(_native.inspect(native, write_channels)))
+
+
+def inspect_channels(data: Any, *, frames: Library | None = None, **options: Unpack[Reading]) -> Any:
+    """What is inferred of each channel, as a frame to edit and to give as `channels`."""
+    given = Input.of(data, frames, options)
+    with given.native(Reading) as native:
+        return given.style.frame(_native.inspect_channels(native))

@@ -3,7 +3,10 @@
 import copyreg
 import json
 from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from . import _native
 
@@ -35,9 +38,16 @@ def named(features: Features) -> dict[Any, Any]:
 
 def admit(places: dict[Hashable, int], names: Iterable[Hashable]) -> None:
     """Gives new names their places in a row, in an order that does not depend on the dictionary's."""
-    new = (name for name in names if name not in places)
-    for name in sorted(new, key=lambda name: (0, name, "") if isinstance(name, int) else (1, 0, repr(name))):
+    for name in in_order([name for name in names if name not in places]):
         places[name] = len(places)
+
+
+def in_order(values: list[Any]) -> list[Any]:
+    """As NumPy and scikit-learn sort them. Of a mixture that has no order, numbers go first and the rest as text."""
+    try:
+        return sorted(values)
+    except (TypeError, ValueError):
+        return sorted(values, key=lambda value: (0, value) if isinstance(value, Real | np.bool_) else (1, str(value)))
 
 
 def to_notes(**values: Any) -> str:

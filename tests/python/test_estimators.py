@@ -1,12 +1,15 @@
 """`Regressor` and `Classifier`, as River and scikit-learn use them. All the data is simulated."""
 
 import pickle
+from datetime import timedelta
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from river import checks, evaluate, metrics, preprocessing, stream
+from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -169,3 +172,41 @@ def test_a_fit_that_fails_leaves_the_model_as_it_was(kind):
     with pytest.raises(ValueError, match="50 labels"):
         model.fit(X, y[1:])
     assert pickle.dumps(model) == before
+
+
+@pytest.mark.parametrize("kind", [int, np.int64, np.uint8, np.float32, Decimal, lambda number: ("zone", number)])
+def test_classes_and_features_of_any_type_are_in_numerical_order(kind):
+    model, classes = sensemble.Classifier(), [kind(number) for number in (2, 10, 100)]
+    for row in range(90):
+        model.learn_one({name: float(row % 3) for name in reversed(classes)}, classes[::-1][row % 3])
+    assert list(model.classes_) == classes == list(model._places)
+    assert model.predict_proba([[0.0] * 3]).argmax() == 2
+
+
+def test_announced_classes_suit_scikit_learns_metrics():
+    y = np.random.default_rng(0).choice([10, 2, 1], 600)
+    X = y[:, None].astype(float)
+    model = sensemble.Classifier().partial_fit(X[:500], y[:500], classes=[*np.unique([*y, 3]), np.nan])
+    assert model.classes_.tolist() == [1, 2, 3, 10]
+    assert log_loss(y[500:], model.predict_proba(X[500:]), labels=model.classes_) < 0.5
+
+
+@pytest.mark.parametrize(
+    "delay", ["2h", "90min", pd.offsets.Hour(2), timedelta(hours=2), np.timedelta64(2, "h"), "2", 2.0, np.int8(2)]
+)
+def test_a_label_delay_may_be_a_duration(stations, delay):
+    X, y = stations[["a"]][:60], stations.c[:60]
+    ours, expected = (sensemble.Regressor().progressive_predict(X, y, each) for each in (delay, 2))
+    np.testing.assert_array_equal(ours, expected)
+    ours, expected = (sensemble.Classifier().progressive_predict_proba(X, y > 0, each) for each in (delay, 2))
+    np.testing.assert_array_equal(ours, expected)
+
+
+@pytest.mark.parametrize(
+    ("delay", "message"), [("2h", "evenly spaced"), ("soon", "such as 24"), (-1, "zero or more"), (1.5, "whole")]
+)
+def test_a_label_delay_that_is_no_number_of_rows_is_refused(stations, delay, message):
+    uneven = stations.iloc[[0, 1, 3]]
+    for X in (uneven, uneven.to_numpy()):
+        with pytest.raises(ValueError, match=message):
+            sensemble.Regressor().progressive_predict(X, uneven.c, delay)

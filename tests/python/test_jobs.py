@@ -124,7 +124,7 @@ def test_cells_that_cannot_be_read_are_warned_of(stations):
     frame = stations.astype(str)
     frame.iloc[5, 0] = "<0.1"
     for job in [sensemble.read, sensemble.run]:
-        with pytest.warns(UserWarning, match="1 cell with no number.*<0.1"):
+        with pytest.warns(UserWarning, match="1 cell beyond a limit.*<0.1"):
             job(frame)
 
 

@@ -203,3 +203,16 @@ def test_the_command_line_classifies_a_file_by_what_arrays_taught(command, tmp_p
         atol=1e-4,
     )
     assert ours.label[0] == "loaded"
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda: sensemble.Controller(2.0), "whole number"),
+        (lambda: sensemble.Controller(2, (0, 1)), "a pair of bounds for each"),
+        (lambda: sensemble.EventNetwork().learn([np.zeros(99)], ["a"], rate="100Hz"), "samples a second"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(misuse, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        misuse()

@@ -1,6 +1,9 @@
 //! A table in memory, for callers that have no use for files.
 
-use crate::{read::Notation, results::Column};
+use crate::{
+    read::Notation,
+    results::{Column, Units},
+};
 
 /// Named columns of one length.
 #[derive(Clone, Debug)]
@@ -11,4 +14,6 @@ pub struct Frame {
     pub notation: Notation,
     /// A number that is not finite, and empty text, are missing.
     pub columns: Vec<(String, Column)>,
+    /// By column or, if its rows name their channels, by channel.
+    pub units: Units,
 }

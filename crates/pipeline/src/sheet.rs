@@ -1,5 +1,6 @@
 //! What the user declares of channels, which comes before anything that is inferred.
 
+use foldhash::HashSet;
 use sensemble_core::{Channel, Description, Kind, Limits, Place};
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
@@ -30,6 +31,8 @@ pub struct Declaration {
     pub runs_with: Option<String>,
     /// The channel that a controller makes it follow.
     pub setpoint: Option<String>,
+    /// Whether the input said it of itself, and not the user.
+    pub is_from_input: bool,
 }
 
 /// Whether `pattern`, a name or a glob, stands for the channel called `name`.
@@ -38,6 +41,13 @@ pub fn stands_for(pattern: &str, name: &str) -> bool {
 }
 
 impl Sheet {
+    /// Takes what an input says of its own channels. That overrules earlier inputs, but never the user.
+    pub fn underlay(&mut self, rows: &[Declaration]) {
+        let named = HashSet::from_iter(rows.iter().map(|row| &row.channel));
+        self.0.retain(|row| !(row.is_from_input && named.contains(&row.channel)));
+        self.0.splice(..0, rows.iter().map(|row| Declaration { is_from_input: true, ..row.clone() }));
+    }
+
     /// The name that a channel is to go by.
     pub fn name_of<'a>(&'a self, name: &'a str) -> &'a str {
         let own = self.0.iter().filter(|row| row.channel == name);
@@ -59,6 +69,7 @@ impl Sheet {
             alias: row.alias.or(earlier.alias),
             runs_with: row.runs_with.or(earlier.runs_with),
             setpoint: row.setpoint.or(earlier.setpoint),
+            is_from_input: row.is_from_input,
         })
     }
 

@@ -3,7 +3,7 @@
 //! A label is a number, or the number of a class; NaN is none. An answer is `[value, low, high]`, or for classes
 //! `[novel, probabilities...]`.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, num::NonZeroU64};
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, ndarray::ArrayView1};
 use pyo3::{prelude::*, types::PyDict};
@@ -11,6 +11,7 @@ use sensemble::learn::{
     self, Options, Prediction, REGISTRY, Task,
     saved::{self, Pending, Reply},
 };
+use sensemble::pipeline::Delay;
 use serde::{Deserialize, Serialize};
 
 use crate::{errors::refusal, issuer::Issuer, rows::row, threads};
@@ -136,6 +137,22 @@ impl Committee {
         })?;
         pending.into_iter().for_each(|(record, label)| model.settle(record, label));
         PyArray1::from_vec(py, answers).reshape([count, width])
+    }
+}
+
+/// The `--label-delay` among `words`, in rows that are `step` microseconds apart. A label comes no sooner than it says.
+#[pyfunction]
+pub fn delay_rows(words: Vec<String>, step: Option<NonZeroU64>) -> PyResult<u64> {
+    match (sensemble_cli::options::run(&words).map_err(refusal)?.learning.label_delay, step) {
+        (None, _) => Ok(0),
+        (Some(Delay::Rows(rows)), _) => Ok(rows.into()),
+        (Some(Delay::Micros(micros)), Some(step)) => {
+            Ok(u64::try_from(micros).map_err(refusal)?.div_ceil(step.get()))
+        }
+        (Some(delay), None) => Err(refusal(format!(
+            "the label delay is {delay}, but the rows have no evenly spaced times. \
+             Give a number of rows, or a pandas frame with such an index"
+        ))),
     }
 }
 

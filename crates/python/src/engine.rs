@@ -6,21 +6,25 @@ use sensemble::{
     Block, Channel, Clock, Pipeline, Time,
     core::Description,
     engine::network::{Episode, Upset},
-    io::read::{read_notes, read_sheet},
+    io::{
+        read::{read_notes, read_sheet},
+        results::{Units, units_of},
+    },
     learn::Task,
     pipeline::{
         Decisions, Rows,
         rows::{EpisodeRow, PredictionRow, UpsetRow},
+        sheet::Sheet,
         time::{Grid, Notation, Stamps},
     },
-    run::groups,
+    run::{RunError, groups},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     errors::{exception, refusal},
     frames::Values,
-    jobs::json,
+    jobs::{self, json},
     threads,
 };
 
@@ -58,16 +62,38 @@ impl Engine {
             .reading
             .step
             .map(|step| Grid::choose(&[], Notation::Local, &Default::default(), Some(step), None));
-        let declared = options.reading.channels.as_deref().map(read_sheet).transpose().map_err(exception)?;
+        let decisions = Decisions { grid: grid.transpose().map_err(exception)?, ..Decisions::default() };
+        Ok(Self(Pipeline::new(options.learning, decisions).map_err(exception)?.into()))
+    }
+
+    /// Takes the options of reviewing. After an error it is as it was.
+    fn instruct(&mut self, words: Vec<String>) -> PyResult<()> {
+        let options = sensemble_cli::options::run(&words).map_err(refusal)?;
         let notes = options.notes.map(|path| read_notes(&path, None)).transpose().map_err(exception)?;
-        let decisions = Decisions {
-            grid: grid.transpose().map_err(exception)?,
-            declared: declared.unwrap_or_default(),
-            ..Decisions::default()
-        };
-        let mut pipeline = Pipeline::new(options.learning, decisions).map_err(exception)?;
-        pipeline.instruct(&notes.unwrap_or_default(), options.cleaning);
-        Ok(Self(pipeline.into()))
+        let (notes, notation) = (notes.unwrap_or_default(), self.notation());
+        if let Some(odd) = notes.iter().find(|note| !note.suits(notation)) {
+            let (channel, example) = (odd.channel.clone(), notation.text(self.last_time().unwrap_or(0)));
+            return Err(exception(RunError::NoteTimes { channel, example }));
+        }
+        if let Some(path) = options.reading.channels {
+            let mut declared = read_sheet(&path).map_err(exception)?;
+            let earlier = self.0.decisions().declared.0.iter().filter(|row| row.is_from_input);
+            declared.underlay(&Vec::from_iter(earlier.cloned()));
+            self.declare(declared)?;
+        }
+        self.0.instruct(&notes, options.cleaning);
+        Ok(())
+    }
+
+    /// Takes what a frame declares of its channels, as JSON.
+    fn describe(&mut self, declarations: &str) -> PyResult<()> {
+        let mut declared = self.0.decisions().declared.clone();
+        declared.underlay(&jobs::declarations(declarations)?);
+        self.declare(declared)
+    }
+
+    fn units(&self) -> Units {
+        units_of(self.0.channels())
     }
 
     /// In microseconds, or `None` if steps are rows.
@@ -176,10 +202,17 @@ fn parts(rows: &Rows, target: usize, row: usize) -> [f64; 3] {
 }
 
 impl Engine {
+    fn notation(&self) -> Notation {
+        self.step().map_or(Notation::Rows, |_| self.0.decisions().notation.unwrap_or(Notation::Local))
+    }
+
+    fn declare(&mut self, declared: Sheet) -> PyResult<()> {
+        self.0.decide(Decisions { declared, ..self.0.decisions().clone() }).map_err(exception)
+    }
+
     /// The step of each of `times`. The first that it is ever given settle where its steps lie.
     fn steps(&mut self, mut times: Vec<Time>) -> PyResult<Vec<Time>> {
-        let notation =
-            self.step().map_or(Notation::Rows, |_| self.0.decisions().notation.unwrap_or(Notation::Local));
+        let notation = self.notation();
         if self.step().is_some() && self.last_time().is_none() && times.is_sorted() {
             let grid = Some(
                 Grid::choose(&[Stamps::of(&times)], notation, self.0.calendar(), self.step(), None)

@@ -10,7 +10,7 @@ use pyo3::{IntoPyObjectExt, prelude::*, types::PyString};
 use sensemble::io::{
     Frame,
     read::{Notation, parts::widened},
-    results::Column,
+    results::{Column, Units},
 };
 
 type Stamp = Datetime<Microseconds>;
@@ -25,12 +25,12 @@ pub enum Values<'py> {
     Texts(Vec<String>),
 }
 
-/// A name, the seconds east of UTC if its times are in UTC, and columns.
+/// A name, the seconds east of UTC if its times are in UTC, columns, and their units.
 #[derive(FromPyObject)]
-pub struct Given<'py>(String, Option<i32>, Vec<(String, Values<'py>)>);
+pub struct Given<'py>(String, Option<i32>, Vec<(String, Values<'py>)>, Units);
 
 impl From<Given<'_>> for Arc<Frame> {
-    fn from(Given(name, offset, columns): Given) -> Self {
+    fn from(Given(name, offset, columns, units): Given) -> Self {
         let column = |values| match values {
             Values::Numbers(numbers) => Column::Number(numbers.as_array().to_vec()),
             Values::Times(times) => Column::Time(
@@ -44,7 +44,7 @@ impl From<Given<'_>> for Arc<Frame> {
         };
         let notation = offset.map_or(Notation::Local, |offset| Notation::Zoned { offset });
         let columns = columns.into_iter().map(|(name, values)| (name, column(values))).collect();
-        Self::new(Frame { name, notation, columns })
+        Self::new(Frame { name, notation, columns, units })
     }
 }
 
@@ -57,9 +57,9 @@ pub fn widen<'py>(singles: PyReadonlyArray1<'py, f32>) -> Bound<'py, PyArray1<f6
 /// The seconds east of UTC if its times are in UTC, and named arrays.
 pub type Table = (Option<i32>, Vec<(String, Py<PyAny>)>);
 
-pub fn table(py: Python, Frame { notation, columns, .. }: Frame) -> PyResult<Table> {
+pub fn table(py: Python, notation: Notation, columns: Vec<(impl Into<String>, Column)>) -> PyResult<Table> {
     let offset = if let Notation::Zoned { offset } = notation { Some(offset) } else { None };
-    let columns = columns.into_iter().map(|(name, column)| Ok((name, array(py, column, notation)?)));
+    let columns = columns.into_iter().map(|(name, column)| Ok((name.into(), array(py, column, notation)?)));
     Ok((offset, columns.collect::<PyResult<_>>()?))
 }
 

@@ -19,12 +19,12 @@ mod threads;
 mod _native {
     #[pymodule_export]
     use crate::{
-        committee::{Committee, Ticket, learners},
+        committee::{Committee, Ticket, delay_rows, learners},
         control::{ControlTicket, Controller},
         engine::Engine,
         events::Network,
         frames::widen,
-        jobs::{apply, calibrate, inspect, load_table, main, read, run},
+        jobs::{apply, calibrate, inspect, inspect_channels, load_table, main, read, run},
         state::{dumps, load, loads, save},
     };
 

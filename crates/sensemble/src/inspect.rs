@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use sensemble_io::read::{Account, ChannelData, ClockOffset, ReadOptions, clock_offsets, read};
-use sensemble_io::results::{Column, Kind, TableWriter};
-use sensemble_pipeline::sheet::{Declaration, Sheet};
+use sensemble_io::results::{Column, TableWriter};
+use sensemble_pipeline::sheet::Sheet;
 use serde::Serialize;
 
-use crate::Error;
+use crate::{
+    Error,
+    publish::{fields, write_columns},
+};
 
 /// How files were read, and what they hold.
 #[derive(Clone, Debug, Serialize)]
@@ -25,42 +28,40 @@ pub struct Inspection {
 }
 
 impl Inspection {
-    /// Writes a table of the channels for `--channels`, to edit. It never replaces a file.
-    pub fn write_channels(&self, path: &Path) -> Result<(), Error> {
-        use Kind::{Number, Text};
-        let row = |channel: &ChannelData| {
-            let Declaration { limits, .. } = self.declared.of(&channel.name);
-            let renamed = self.declared.0.iter().rfind(|row| row.alias.as_ref() == Some(&channel.name));
-            let (place, text) = (channel.place, |text: Option<&String>| {
-                Column::Text(vec![text.cloned().unwrap_or_default()])
-            });
-            let number = |number: Option<f64>| Column::Number(vec![number.unwrap_or(f64::NAN)]);
-            vec![
-                text(renamed.map(|row| &row.channel).or(Some(&channel.name))),
-                text(Some(&channel.kind.name().into())),
-                text(channel.unit.as_ref()),
-                number(limits.min),
-                number(limits.max),
-                text(channel.group.as_ref()),
-                number(place.map(|place| place.latitude)),
-                number(place.map(|place| place.longitude)),
-                number(place.and_then(|place| place.elevation)),
-                text(renamed.map(|_| &channel.name)),
-                text(channel.runs_with.as_ref()),
-                text(channel.setpoint.as_ref()),
-                number(Some(channel.raw.min)),
-                number(Some(channel.raw.max)),
-            ]
+    /// A table of the channels for `--channels`, to edit.
+    pub fn channel_table(&self) -> Vec<(&'static str, Column)> {
+        let texts = |of: &dyn Fn(&ChannelData) -> Option<String>| {
+            Column::Text(self.channels.iter().map(|channel| of(channel).unwrap_or_default()).collect())
         };
-        let names = "channel kind unit min max group latitude longitude elevation alias runs_with setpoint lowest highest";
-        let kinds = [
-            Text, Text, Text, Number, Number, Text, Number, Number, Number, Text, Text, Text, Number, Number,
-        ];
-        let mut table = TableWriter::create_new(path, names.split(' ').zip(kinds))?;
-        for cells in self.channels.iter().map(row) {
-            table.write(1, |column: usize, _| cells[column].clone())?;
-        }
-        Ok(table.finish()?)
+        let numbers = |of: &dyn Fn(&ChannelData) -> Option<f64>| {
+            Column::Number(self.channels.iter().map(|channel| of(channel).unwrap_or(f64::NAN)).collect())
+        };
+        let former = |channel: &ChannelData| {
+            let row = self.declared.0.iter().rfind(|row| row.alias.as_ref() == Some(&channel.name));
+            row.map(|row| row.channel.clone())
+        };
+        vec![
+            ("channel", texts(&|channel| former(channel).or_else(|| Some(channel.name.clone())))),
+            ("kind", texts(&|channel| Some(channel.kind.name().into()))),
+            ("unit", texts(&|channel| channel.unit.clone())),
+            ("min", numbers(&|channel| self.declared.of(&channel.name).limits.min)),
+            ("max", numbers(&|channel| self.declared.of(&channel.name).limits.max)),
+            ("group", texts(&|channel| channel.group.clone())),
+            ("latitude", numbers(&|channel| Some(channel.place?.latitude))),
+            ("longitude", numbers(&|channel| Some(channel.place?.longitude))),
+            ("elevation", numbers(&|channel| channel.place?.elevation)),
+            ("alias", texts(&|channel| former(channel).map(|_| channel.name.clone()))),
+            ("runs_with", texts(&|channel| channel.runs_with.clone())),
+            ("setpoint", texts(&|channel| channel.setpoint.clone())),
+            ("lowest", numbers(&|channel| Some(channel.raw.min))),
+            ("highest", numbers(&|channel| Some(channel.raw.max))),
+        ]
+    }
+
+    /// Writes that table. It never replaces a file.
+    pub fn write_channels(&self, path: &Path) -> Result<(), Error> {
+        let columns = self.channel_table();
+        Ok(write_columns(TableWriter::create_new(path, fields(&columns))?, &columns)?)
     }
 
     /// As `inspect --json` prints it.

@@ -1,7 +1,7 @@
 //! Writes the results of a job that holds them all in memory.
 
 use sensemble_io::read::Notation;
-use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter, WriteError};
+use sensemble_io::results::{Column, Folder, Format, Kind, TableWriter, Units, WriteError};
 use sensemble_report::Page;
 use serde::Serialize;
 
@@ -12,23 +12,36 @@ pub fn publish(mut folder: Folder, summary: &impl Serialize, page: Page) -> Resu
     folder.commit().map(drop)
 }
 
-/// Adds a table of `rows` rows to `folder`.
+/// Adds a table to `folder`.
 pub(crate) fn write_table(
     folder: &mut Folder,
     stem: &str,
     format: Format,
     notation: Notation,
-    rows: usize,
+    units: &Units,
     columns: &[(impl AsRef<str> + Sync, Column)],
 ) -> Result<(), WriteError> {
+    let writer = TableWriter::create(folder, stem, format, notation, fields(columns))?;
+    write_columns(writer.with_column_units(units), columns)
+}
+
+/// The name and kind of each column.
+pub(crate) fn fields(columns: &[(impl AsRef<str>, Column)]) -> impl Iterator<Item = (&str, Kind)> {
     let kind = |column: &Column| match column {
         Column::Time(_) => Kind::Time,
         Column::Number(_) => Kind::Number,
         Column::Code(_) => Kind::Code,
         Column::Text(_) => Kind::Text,
     };
-    let fields = columns.iter().map(|(name, column)| (name.as_ref(), kind(column)));
-    let mut writer = TableWriter::create(folder, stem, format, notation, fields)?;
+    columns.iter().map(move |(name, column)| (name.as_ref(), kind(column)))
+}
+
+/// Writes the whole of a table.
+pub(crate) fn write_columns(
+    mut writer: TableWriter,
+    columns: &[(impl Sync, Column)],
+) -> Result<(), WriteError> {
+    let rows = columns.first().map_or(0, |(_, column)| column.len());
     writer.write(rows, |column: usize, rows: std::ops::Range<usize>| match &columns[column].1 {
         Column::Time(times) => Column::Time(times[rows].into()),
         Column::Number(numbers) => Column::Number(numbers[rows].into()),

@@ -3,7 +3,10 @@
 use std::{path::PathBuf, sync::Arc};
 
 use sensemble_core::Channel;
-use sensemble_pipeline::decisions::{DateOrder, Decisions, Shift};
+use sensemble_pipeline::{
+    decisions::{DateOrder, Decisions, Shift},
+    sheet::Declaration,
+};
 
 use crate::{Frame, Stop};
 
@@ -43,6 +46,8 @@ pub struct ReadOptions {
     pub shifts: Vec<Shift>,
     /// Tables in memory, which are read as further files would be.
     pub frames: Vec<Arc<Frame>>,
+    /// What they say of their channels' limits and places.
+    pub described: Vec<Declaration>,
     /// What an earlier reading settled, so that a later export is read the same way.
     pub earlier: Option<Decisions>,
     /// The channels that it gave. Their namesakes keep their kinds and units.

@@ -10,14 +10,15 @@ use parquet::{
     file::reader::{FileReader, SerializedFileReader},
 };
 
-use super::Column;
+use super::{Column, units};
 use crate::{Frame, read::Notation};
 
 /// The table at `path`, as it was written. Times with a zone are in UTC, and elapsed seconds are numbers.
 pub fn load(path: &Path) -> io::Result<Frame> {
     let file = SerializedFileReader::new(File::open(path)?)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    let mut frame = Frame { name, notation: Notation::Rows, columns: Vec::new() };
+    let units = units::read(file.metadata().file_metadata());
+    let mut frame = Frame { name, notation: Notation::Rows, columns: Vec::new(), units };
     for (index, field) in file.metadata().file_metadata().schema_descr().columns().iter().enumerate() {
         if let Some(LogicalType::Timestamp(stamp)) = field.logical_type_ref() {
             frame.notation =

@@ -9,6 +9,7 @@ mod folder;
 mod load;
 mod parquet;
 mod table;
+pub(crate) mod units;
 
 use std::{io, path::PathBuf};
 
@@ -16,6 +17,7 @@ pub use folder::Folder;
 pub(crate) use folder::MANIFEST;
 pub use load::load;
 pub use table::{Cells, Column, Format, Kind, TableWriter};
+pub use units::{Units, units_of};
 
 /// Why results could not be written. Earlier results are still as they were.
 #[derive(Debug, thiserror::Error)]

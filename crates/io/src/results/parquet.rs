@@ -16,7 +16,10 @@ use parquet::{
 };
 use rayon::prelude::*;
 
-use super::table::{Cells, Column, Kind};
+use super::{
+    table::{Cells, Column, Kind},
+    units::{self, Units},
+};
 use crate::read::Notation;
 
 const GROUP_ROWS: usize = 1 << 20;
@@ -30,6 +33,14 @@ impl ParquetWriter {
             Type::group_type_builder("schema").with_fields(fields.collect::<Result<_>>()?).build()?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         Ok(Self(SerializedFileWriter::new(file, schema.into(), properties.into())?))
+    }
+
+    pub(super) fn note(&mut self, units: &Units, are_of_columns: bool) {
+        let fields = are_of_columns.then(|| units::of_fields(units, self.0.schema_descr()));
+        units::of_file(units)
+            .into_iter()
+            .chain(fields)
+            .for_each(|entry| self.0.append_key_value_metadata(entry));
     }
 
     pub(super) fn write(&mut self, rows: usize, cells: &impl Cells) -> io::Result<()> {

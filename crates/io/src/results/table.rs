@@ -8,7 +8,7 @@ use std::{
 
 use sensemble_engine::Time;
 
-use super::{Folder, WriteError, csv::CsvWriter, parquet::ParquetWriter};
+use super::{Folder, Units, WriteError, csv::CsvWriter, parquet::ParquetWriter};
 use crate::read::Notation;
 
 /// How result tables are stored.
@@ -65,7 +65,9 @@ impl Column {
         Self::Time(times.iter().copied().map(Some).collect())
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// Its number of cells.
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks that")]
+    pub fn len(&self) -> usize {
         match self {
             Self::Time(times) => times.len(),
             Self::Number(numbers) => numbers.len(),
@@ -116,6 +118,23 @@ impl TableWriter {
             .and_then(|file| CsvWriter::new(file, &Vec::from_iter(fields), Notation::Rows));
         let writer = writer.map_err(|cause| WriteError::NewFile { path: path.into(), cause })?;
         Ok(Self { writer: Writer::Csv(writer), path: path.into() })
+    }
+
+    /// Notes the units of columns. Only Parquet has a place for them.
+    pub fn with_column_units(self, units: &Units) -> Self {
+        self.with_units(units, true)
+    }
+
+    /// The same for the channels that its rows name.
+    pub fn with_row_units(self, units: &Units) -> Self {
+        self.with_units(units, false)
+    }
+
+    fn with_units(mut self, units: &Units, are_of_columns: bool) -> Self {
+        if let (Writer::Parquet(writer), false) = (&mut self.writer, units.is_empty()) {
+            writer.note(units, are_of_columns);
+        }
+        self
     }
 
     /// Adds `rows` rows. `cells(column, range)` gives a column's part of them.

@@ -24,6 +24,15 @@ fn what_is_no_table() {
 }
 
 #[test]
+fn netcdf_and_hdf5_are_sent_to_python() {
+    let hdf5 = b"\x89HDF\r\n\x1a\n\0\0";
+    says(b"CDF\x05\0\0\0\0", &["this is NetCDF,", "xarray.open_dataset"]);
+    says(gzip(hdf5), &["HDF5", "Python"]);
+    says([&[b' '; 1024][..], hdf5].concat(), &["HDF5"]);
+    assert!(try_files(&[("export.nc", "CDF,x\n1,2\n3,5\n")], &ReadOptions::default()).is_ok());
+}
+
+#[test]
 fn containers_cut_short() {
     let packed = gzip(CLEAN.as_bytes());
     says(&packed[..packed.len() - 9], &["gzip"]);

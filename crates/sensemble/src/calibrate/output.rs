@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use sensemble_io::{
     read::{ChannelData, Table},
-    results::{Column, Folder, Format},
+    results::{Column, Folder, Format, units_of},
 };
 
 use super::{data::Data, equation, model::Corrections};
@@ -29,8 +29,12 @@ pub fn write_calibrated(
     sensors: Vec<(&Data, Corrections)>,
 ) -> Result<(), Error> {
     let mut columns = Vec::from_iter(reference.map(|channel| (channel.name.clone(), channel.values.clone())));
+    let mut units = units_of(reference.map(|channel| &channel.typed));
     for (Data { sensor, .. }, Corrections { equation, committee }) in sensors {
         let names = ["", ".equation", ".committee"].map(|suffix| sensor.name.clone() + suffix);
+        let corrected = reference.and_then(|reference| reference.unit.clone());
+        let own = names.iter().zip([sensor.unit.clone(), corrected.clone(), corrected]);
+        units.extend(own.filter_map(|(name, unit)| Some((name.clone(), unit?))));
         columns.extend(names.into_iter().zip([sensor.values.clone(), equation, committee]));
     }
     let mut rounded = vec![("time".into(), Column::of_times(&table.times))];
@@ -38,5 +42,5 @@ pub fn write_calibrated(
         values.par_iter_mut().for_each(|value| *value = equation::significant(*value, 7));
         rounded.push((name, Column::Number(values)));
     }
-    Ok(write_table(folder, "calibrated", format, table.notation, table.times.len(), &rounded)?)
+    Ok(write_table(folder, "calibrated", format, table.notation, &units, &rounded)?)
 }

@@ -74,7 +74,7 @@ fn write_readings(folder: &Path, seed: u64) -> Result<(), Error> {
     let mut columns = vec![("time".into(), Column::Time((0..STEPS).map(time_of).map(Some).collect()))];
     columns.extend(network::simulate(seed).into_iter().map(|(name, values)| (name, Column::Number(values))));
     let mut folder = Folder::open(folder, &[])?;
-    write_table(&mut folder, "network", Format::Csv, Notation::Local, STEPS, &columns)?;
+    write_table(&mut folder, "network", Format::Csv, Notation::Local, &Default::default(), &columns)?;
     folder.commit()?;
     Ok(())
 }

@@ -56,5 +56,5 @@ fn write_events(folder: &mut Folder, format: Format, events: &[Recognition]) -> 
         };
         columns.push((name, Column::Time(events.iter().map(time).collect())));
     }
-    Ok(write_table(folder, "events", format, notation, events.len(), &columns)?)
+    Ok(write_table(folder, "events", format, notation, &Default::default(), &columns)?)
 }

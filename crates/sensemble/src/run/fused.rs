@@ -8,7 +8,7 @@ use std::{
 };
 
 use sensemble_engine::{Channel, Time};
-use sensemble_io::results::{Column, Kind, WriteError};
+use sensemble_io::results::{Column, Kind, WriteError, units_of};
 use sensemble_pipeline::Rows;
 
 use super::destination::Destination;
@@ -42,8 +42,9 @@ impl FusedSpool {
         if firsts.is_empty() {
             return Ok(());
         }
-        let mut table =
-            destination.wide("fused", firsts.iter().map(|&first| (&channels[first].name, Kind::Number)))?;
+        let mut table = destination
+            .wide("fused", firsts.iter().map(|&first| (&channels[first].name, Kind::Number)))?
+            .with_column_units(&units_of(firsts.iter().map(|&first| &channels[first])));
         let path = destination.folder.path();
         self.file.rewind().map_err(WriteError::at(path))?;
         for (rows, present) in &self.blocks {

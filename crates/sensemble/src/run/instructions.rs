@@ -18,7 +18,8 @@ pub(super) fn check(options: &RunOptions, notes: &[Note], pipeline: &Pipeline) -
         }
         .into());
     }
-    let declared = decisions.declared.0.iter().filter(|_| options.reading.channels.is_some());
+    let declared =
+        decisions.declared.0.iter().filter(|row| options.reading.channels.is_some() && !row.is_from_input);
     let declared =
         declared.flat_map(|row| [Some(&row.channel), row.runs_with.as_ref(), row.setpoint.as_ref()]);
     let lists = [

@@ -22,6 +22,7 @@ pub(super) fn summarise(pipeline: &Pipeline, table: &Table, record: &Record, cau
     let name = |channel: usize| engine.channels()[channel].name.clone();
     let channel = |(at, channel): (usize, &sensemble_engine::Channel)| ChannelSummary {
         name: channel.name.clone(),
+        source: Some(channel.source.clone()).filter(|source| !source.is_empty()),
         unit: channel.unit.clone(),
         kind: channel.kind.name(),
         quantity: channel.quantity,

@@ -76,6 +76,8 @@ pub struct NoteSummary {
 pub struct ChannelSummary {
     /// Its name.
     pub name: String,
+    /// The station or file that its name begins with, if any.
+    pub source: Option<String>,
     /// Its unit, if the file gave one.
     pub unit: Option<String>,
     /// What its values stand for.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sensemble_engine::{Channel, Engine, network::Episode};
-use sensemble_io::results::{Column, Folder, Kind, TableWriter, WriteError};
+use sensemble_io::results::{Column, Folder, Kind, TableWriter, WriteError, units_of};
 use sensemble_learn::Task;
 use sensemble_pipeline::{Rows, rows::EpisodeRow};
 
@@ -30,15 +30,17 @@ impl Tables {
         let cleaned = channels
             .iter()
             .map(|channel| (&channel.name, if channel.classes().is_some() { Text } else { Number }));
+        let units = units_of(channels);
         Ok(Self {
-            cleaned: destination.wide("cleaned", cleaned)?,
+            cleaned: destination.wide("cleaned", cleaned)?.with_column_units(&units),
             flags: destination.wide("flags", channels.iter().map(|channel| (&channel.name, Kind::Code)))?,
-            estimates: estimates::create(&mut destination)?,
-            episodes: destination.table("episodes", episodes)?,
+            estimates: estimates::create(&mut destination)?.with_row_units(&units),
+            episodes: destination.table("episodes", episodes)?.with_row_units(&units),
             upsets: upsets::create(&mut destination)?,
             predictions: (!engine.targets().is_empty())
                 .then(|| predictions::create(&mut destination, task))
-                .transpose()?,
+                .transpose()?
+                .map(|table| table.with_row_units(&units)),
             fused: FusedSpool::new(destination.folder.scratch()?),
             destination,
             task,

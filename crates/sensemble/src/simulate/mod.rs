@@ -70,5 +70,5 @@ fn write_events(folder: &mut Folder, history: &History, labels: &[String]) -> Re
         ("messages", numbers(|event| event.messages as f64)),
         ("bytes", numbers(|event| event.bytes as f64)),
     ];
-    Ok(write_table(folder, "events", Format::Csv, Notation::Local, events.len(), &columns)?)
+    Ok(write_table(folder, "events", Format::Csv, Notation::Local, &Default::default(), &columns)?)
 }

@@ -29,9 +29,9 @@ pub(super) fn open(text: Text) -> Result<Opened> {
     };
     let format = Format {
         description: format!("text separated by {name}"),
-        named: false,
         is_spaced: separator == SPACES,
         decimal_comma,
+        ..Format::default()
     };
     Ok((with(text, separator), format))
 }

@@ -12,7 +12,8 @@ use crate::results::Column;
 
 pub(super) fn open(frame: &Arc<Frame>) -> Result<Opened> {
     COLUMNS.check(frame.columns.len())?;
-    let format = Format { description: "a data frame".into(), named: true, ..Format::default() };
+    let units = frame.units.clone();
+    let format = Format { description: "a data frame".into(), named: true, units, ..Format::default() };
     Ok((Box::new(Rows { frame: frame.clone(), next: 0 }), format))
 }
 

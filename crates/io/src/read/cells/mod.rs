@@ -9,6 +9,7 @@ pub(super) mod json;
 pub(super) mod line_protocol;
 mod listing;
 mod look;
+mod netcdf;
 mod page;
 mod parquet;
 mod row;
@@ -27,6 +28,7 @@ use typed::Typed;
 
 use super::error::{ReadError, Result};
 use super::options::ReadOptions;
+use crate::results::Units;
 
 /// A file's rows, a page at a time.
 pub(super) trait Pages: Send {
@@ -46,6 +48,8 @@ pub(super) struct Format {
     pub is_spaced: bool,
     /// What its separator suggests that `1,234` means.
     pub decimal_comma: Option<bool>,
+    /// By the names in a header that is known.
+    pub units: Units,
 }
 
 pub(super) type Opened = (Box<dyn Pages>, Format);
@@ -67,7 +71,7 @@ fn open_whole(input: &Input, options: &ReadOptions, survey: bool) -> Result<Open
         input::ZIP | b"\xd0\xcf\x11\xe0" => {
             return guarded("a workbook", || workbook::open(input, options));
         }
-        _ => {}
+        _ => netcdf::refuse(input)?,
     }
     let text = text::Text::open(input)?;
     let remark = text.remark();

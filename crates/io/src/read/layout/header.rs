@@ -71,7 +71,10 @@ fn begins_table(rows: &[Row], time: Cell) -> bool {
 impl Header {
     pub fn find(page: &Page, format: &Format) -> Result<Self> {
         if format.named {
-            return Ok(Self::new(page.rows(0).next().map(texts).unwrap_or_default(), Vec::new(), &[], 1));
+            let names = page.rows(0).next().map(texts).unwrap_or_default();
+            let units =
+                names.iter().map(|name| format.units.get(name).cloned().unwrap_or_default()).collect();
+            return Ok(Self::new(names, units, &[], 1));
         }
         let skipped = lead_in(page);
         let rows: Vec<Row> = page.rows(0).take(skipped).chain(sample(page, skipped)).collect();

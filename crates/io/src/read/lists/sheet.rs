@@ -45,6 +45,7 @@ fn declaration(listing: &Listing, cells: &[String]) -> Result<Declaration> {
         runs_with: text("runswith"),
         setpoint: text("setpoint"),
         channel,
+        is_from_input: false,
     })
 }
 

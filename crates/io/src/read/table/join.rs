@@ -80,6 +80,7 @@ impl Readings {
         if let Some(path) = &options.channels {
             decisions.declared = read_sheet(path)?;
         }
+        decisions.declared.underlay(&options.described);
         // Of the offsets that the stamps bear, the least is the one without daylight saving.
         let standard_offset = files.iter().filter_map(|file| Some(file.offsets?.0)).min();
         decisions.found_zone =

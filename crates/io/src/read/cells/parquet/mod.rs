@@ -16,6 +16,7 @@ use crate::read::account::{distinct, some_of};
 use crate::read::cells::input::Input;
 use crate::read::error::{ReadError, Result};
 use crate::read::limits::COLUMNS;
+use crate::results::units;
 
 pub(super) fn open(input: &Input) -> Result<Opened> {
     let file = SharedFile::new(input.file()?);
@@ -40,7 +41,8 @@ pub(super) fn open(input: &Input) -> Result<Opened> {
         pages.names.push(if is_time { "time".into() } else { name });
         pages.columns.push(types::decoder(Chunks::new(&file, &metadata, index), count));
     }
-    Ok((Box::new(pages), Format { description, named: true, ..Format::default() }))
+    let units = units::read(metadata.file_metadata());
+    Ok((Box::new(pages), Format { description, named: true, units, ..Format::default() }))
 }
 
 fn damaged(error: ParquetError) -> ReadError {
