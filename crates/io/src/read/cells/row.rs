@@ -55,6 +55,13 @@ impl<'a> Row<'a> {
         if quick.is_some() { quick } else { self.any_plain(column, mark) }
     }
 
+    /// [`Cell::number`], which is quick for the short numbers that the parts of a time are.
+    #[inline]
+    pub fn number(self, column: usize) -> Option<f64> {
+        let quick = self.short(column).and_then(|(bytes, length)| number::short(bytes, length, b'.'));
+        quick.or_else(|| self.get(column).number())
+    }
+
     #[inline(never)]
     fn any_plain(self, column: usize, mark: u8) -> Option<f64> {
         match self.get(column) {

@@ -110,14 +110,13 @@ impl TimeFormat {
     }
 
     pub fn read_as(&self, row: Row<'_>, order: DateOrder) -> Option<Stamp> {
-        let whole =
-            |column| row.get(column).number().filter(|n| *n == f64::from(*n as i32)).map(|n| n as i64);
+        let whole = |column| row.number(column).filter(|n| *n == f64::from(*n as i32)).map(|n| n as i64);
         let mut sum = Stamp { local: 0, offset: self.is_epoch().then_some(0) };
         for &(column, part) in &self.parts {
-            let cell = row.get(column);
+            let cell = || row.get(column);
             let share = match part {
                 Part::Stamp => {
-                    sum = self.stamp(cell, order)?;
+                    sum = self.stamp(cell(), order)?;
                     0
                 }
                 Part::Year(month, day) => {
@@ -125,11 +124,10 @@ impl TimeFormat {
                 }
                 Part::YearAndDay(day) => {
                     midnight(full_year(whole(column)?), 1, 1)?
-                        + (row.get(day).number().filter(|day| (1.0..368.0).contains(day))? as i64 - 1)
-                            * Clock::DAY
+                        + (row.number(day).filter(|day| (1.0..368.0).contains(day))? as i64 - 1) * Clock::DAY
                 }
                 Part::TimeOfDay => {
-                    let fields = self.with_halves(Fields::of_clock(&cell.text())?);
+                    let fields = self.with_halves(Fields::of_clock(&cell().text())?);
                     sum.offset = fields.offset.or(sum.offset);
                     fields.since_midnight()?
                 }
@@ -138,17 +136,17 @@ impl TimeFormat {
                         whole(column).filter(|packed| (0..=2400).contains(packed) && packed % 100 < 60)?;
                     packed / 100 * HOUR + packed % 100 * 60 * SECOND
                 }
-                Part::FractionOfDay => micros_in(cell.number()?.fract(), Clock::DAY),
-                Part::Hours => micros_in(cell.number()?, HOUR),
-                Part::Count(unit) => (cell.number()? * unit).round() as i64,
+                Part::FractionOfDay => micros_in(row.number(column)?.fract(), Clock::DAY),
+                Part::Hours => micros_in(row.number(column)?, HOUR),
+                Part::Count(unit) => (row.number(column)? * unit).round() as i64,
                 // Spreadsheets show too few digits of a day for anything finer than a second.
-                Part::Serial => (((cell.number()? - 25_569.0) * 86_400.0).round() * 1e6) as i64,
+                Part::Serial => (((row.number(column)? - 25_569.0) * 86_400.0).round() * 1e6) as i64,
                 Part::HalfOfDay => {
-                    let words::Word::Afternoon(afternoon) = word_in(cell) else { return None };
+                    let words::Word::Afternoon(afternoon) = word_in(cell()) else { return None };
                     (i64::from(afternoon) - sum.local.rem_euclid(Clock::DAY) / (12 * HOUR)) * 12 * HOUR
                 }
                 Part::Zone => {
-                    if let words::Word::Zone(offset) = word_in(cell) {
+                    if let words::Word::Zone(offset) = word_in(cell()) {
                         sum.offset = Some(offset);
                     }
                     0
