@@ -78,7 +78,7 @@ fn nights_are_dark_whether_or_not_the_logger_writes_them() {
     let mut unwritten: Vec<f64> = truth.iter().map(|&power| if power > 0.0 { power } else { NAN }).collect();
     unwritten[1020] = NAN;
     for (column, is_written) in [(written, true), (unwritten, false)] {
-        for checked in run_named(&["x"], &[column.clone()]).both() {
+        for checked in run_named(&["x"], std::slice::from_ref(&column)).both() {
             let fills = &checked.channels[0].estimates;
             for row in (48..1500).filter(is_night).filter(|&row| column[row].is_nan()) {
                 assert!(

@@ -1,6 +1,7 @@
 //! The method of analogues, as in marginal distribution sampling (Reichstein and others, 2005): a regression errs
 //! as it did at about the same time on nearby days when its witnesses read alike.
 
+use fearless_simd::{Level, dispatch};
 use sensemble_core::kernels;
 
 use crate::network::estimate::{DesignMatrix, PERSISTENCE_LAG};
@@ -49,7 +50,7 @@ fn kernel_means(values: &[f32], features: &[&[f32]], per_day: usize) -> Vec<f32>
         for feature in features {
             add_pairs(weights, feature, &feature[lag..], |a, b| (a - b) * (a - b));
         }
-        weights.iter_mut().for_each(|weight| *weight = (*weight * *weight).recip());
+        kernels::update(weights, &known, |distance, _| (distance * distance).recip());
         for (to, from) in [(0, lag), (lag, 0)] {
             add_pairs(&mut totals[to..], weights, &known[from..], |weight, known| weight * known);
             add_pairs(&mut sums[to..], weights, &values[from..], |weight, value| weight * value);
@@ -58,7 +59,10 @@ fn kernel_means(values: &[f32], features: &[&[f32]], per_day: usize) -> Vec<f32>
     kernels::zip(&sums, &totals, |sum, total| sum / total)
 }
 
-#[inline(always)]
 fn add_pairs(sums: &mut [f32], a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) {
-    sums.iter_mut().zip(a).zip(b).for_each(|((sum, &a), &b)| *sum += term(a, b));
+    dispatch!(Level::new(), _ => {
+        for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
+            *sum += term(a, b);
+        }
+    });
 }

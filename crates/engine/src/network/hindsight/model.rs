@@ -18,6 +18,8 @@ use crate::{
 
 /// Beyond this many times their usual size, residuals that do not persist pull the smoother only half as hard.
 const OUTLYING: f32 = 2.0;
+/// Where they do not persist, the smoother's error is up to this much less than a straight line's.
+const ROUGH: f32 = 0.2;
 
 /// One channel's estimated scores, each made without that step's own reading, and their intervals' half-widths.
 pub struct Smoothed {
@@ -141,6 +143,7 @@ impl<'a> FillModel<'a> {
 
         let skill = Skill::of(clock, times, trusted, &self.track.residuals(expected), &profile);
         let (line, strays) = (Series::bridging(trusted), self.line_error.sigmas(self.track));
+        let reach = NINETY_PERCENT * (1.0 - ROUGH * (1.0 - self.line_error.variogram.persistence()));
         let witnesses: Vec<_> =
             self.regression.shares().map(|(witness, share)| (&sigmas[witness], share)).collect();
         let rows =
@@ -159,7 +162,7 @@ impl<'a> FillModel<'a> {
                 rest
             } else if skill.allows(absence, score, variance, &profile) {
                 // A smooth residual strays further across a gap than any mix of drifts does.
-                let least = NINETY_PERCENT * strays[row];
+                let least = reach * strays[row];
                 (score, least.max(multiplier_for(variance, multiplier, tried) * variance.sqrt()))
             } else {
                 (score, f32::NAN)
