@@ -80,6 +80,17 @@ def test_an_engine_keeps_its_review(stations, revive, tmp_path):
     assert engine.channels == ["a", "b", "roof"] and later.cleaned.attrs == {"units": {"a": "°C"}}
 
 
+def test_filling_all_leaves_no_gap_in_a_run_or_an_engine(stations):
+    frame = stations[["a"]].copy()
+    frame.iloc[300:650] = np.nan
+    assert sensemble.Engine("1h").advance(frame).cleaned.a.isna().any()
+    engine = sensemble.Engine("1h", fill="all")
+    first = engine.advance(frame[:500]).cleaned
+    second = pickle.loads(pickle.dumps(engine)).advance(frame[500:]).cleaned
+    for cleaned in (sensemble.run(frame, fill="all").cleaned, second, first):
+        assert cleaned.a.notna().all()
+
+
 def test_a_running_engine_takes_more_notes_and_survives_bad_ones(stations):
     engine = sensemble.Engine("1h", fill="none")
     engine.advance(stations[:300])

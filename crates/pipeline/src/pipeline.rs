@@ -67,6 +67,7 @@ impl Pipeline {
             for (position, channel) in self.channels().iter().enumerate() {
                 engine.add(channel.clone(), self.engine.is_input(position));
             }
+            engine.fill_all(self.cleaning.fill == Fill::All);
             self.engine = engine;
         }
         if decisions.declared != self.decisions.declared {
