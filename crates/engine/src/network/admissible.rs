@@ -208,8 +208,13 @@ impl Network {
     /// Amends one channel's estimates in hindsight, with all that the live pass has learned of it.
     pub(super) fn admit(&self, channel: usize, times: &[Time], readings: &[f64], out: &mut CheckedChannel) {
         if let Some(column) = self.column(channel, times, readings) {
+            // A channel may have stood nearly still in the last window alone.
+            let typed = &self.identities[channel].channel;
+            let whole = Profile::of(readings, typed);
+            let profile = if whole.shape == Shape::Unknown { column.profile } else { &whole };
+            let rule = if column.rule == Rule::Coded { Rule::of(&typed.kind, profile) } else { column.rule };
             let mut admissible = Admissible { last: None, ..self.admissible[channel].clone() };
-            admissible.follow(Column { looks_ahead: true, ..column }, 0..times.len(), out);
+            admissible.follow(Column { rule, profile, looks_ahead: true, ..column }, 0..times.len(), out);
         }
     }
 }

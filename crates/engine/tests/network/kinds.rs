@@ -221,3 +221,36 @@ fn the_self_test_hides_gaps_like_the_real_ones() {
     });
     assert!(hard > 3.0 * easy, "{hard} against {easy}");
 }
+
+#[test]
+fn a_channel_with_two_values_is_filled_with_them_but_only_while_that_is_its_nature() {
+    let schedule: Vec<f64> = (0..5000).map(|row| if daily(row) > 0.0 { 21.5 } else { 17.0 }).collect();
+    let smooth =
+        (0..5000).map(|row| if row < 2000 { 19.0 + 2.0 * (row as f64 / 40.0).sin() } else { schedule[row] });
+    let smooth: Vec<f64> = smooth.collect();
+    let mut columns = [schedule, smooth.clone()];
+    let gaps = || (300..1900).filter(|row| row % 50 < 5);
+    gaps().for_each(|row| columns.iter_mut().for_each(|column| column[row] = NAN));
+    let run = run_named(&["a", "b"], &columns);
+    for checked in run.both() {
+        assert!(gaps().all(|row| [17.0, 21.5].contains(&checked.channels[0].estimates[row])));
+    }
+    assert!(gaps().all(|row| {
+        ![smooth[row / 50 * 50 - 1], smooth[row / 50 * 50 + 5]]
+            .contains(&run.hindsight.channels[1].estimates[row])
+    }));
+}
+
+#[test]
+fn the_hours_between_long_steps_are_no_night() {
+    for minutes in [90, 180, 360] {
+        let (step, mut column) = (minutes * HOUR / 60, wander(1000, 0.98, &mut Random::new(9)));
+        (200..1000).step_by(5).for_each(|row| column[row] = NAN);
+        let mut network = Network::new(sensemble_core::Clock::Micros { step }, 0);
+        network.add_channel(&Channel::named("x", None), true);
+        let times: Vec<_> = (0..1000).map(|row| row * step).collect();
+        for checked in run_on(network, &times, &[column]).both() {
+            assert!((200..1000).step_by(5).all(|row| checked.channels[0].estimates[row].is_finite()));
+        }
+    }
+}

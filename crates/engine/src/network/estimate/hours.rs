@@ -7,6 +7,7 @@ use super::Profile;
 use crate::{Clock, Time};
 
 const HOURS: usize = 24;
+const HOUR: Time = Clock::DAY / HOURS as Time;
 /// An hour is unread if it has less than this share of the best one's readings.
 const UNREAD: f32 = 0.05;
 /// An hour is at rest if it has this many readings, and no more than this share of them are above the lowest.
@@ -24,7 +25,7 @@ pub struct Hours {
 
 /// The hour of the day, as a set.
 fn hour(time: Time) -> u32 {
-    1 << (time.rem_euclid(Clock::DAY) / (Clock::DAY / HOURS as i64))
+    1 << (time.rem_euclid(Clock::DAY) / HOUR)
 }
 
 /// The hours that come `by` so many after those in a set.
@@ -66,8 +67,10 @@ impl Hours {
         };
         let [mean, square] = [0, 1].map(|k| total(&|at| sums[at][k]) / total(&|at| low[at]).max(1.0));
         // A channel that is read every few hours is not switched off in between.
-        let apart = (step / (Clock::DAY / HOURS as i64)).max(1) as usize;
+        let apart = (step / HOUR).max(1) as usize;
         let unread = if read & later(read, apart) == 0 { 0 } else { unread };
+        // In the hour after those, it may not have woken yet.
+        let unread = if step <= HOUR { unread | later(unread, 1) } else { unread };
         Self { unread, at_rest, rest: (mean, (square - mean * mean).max(0.0)) }
     }
 

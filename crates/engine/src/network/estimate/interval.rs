@@ -34,7 +34,8 @@ impl Estimate {
 
     /// `value`, with an interval that reaches at least to `low` and `high`, where those are not NaN.
     pub fn within(value: f64, low: f64, high: f64) -> Self {
-        Self { value, below: (value - low.min(value)) as f32, above: (high.max(value) - value) as f32 }
+        let width = |width: f64| (width as f32).clamp(0.0, f32::MAX);
+        Self { value, below: width(value - low.min(value)), above: width(high.max(value) - value) }
     }
 
     pub fn read(channel: &CheckedChannel, row: usize) -> Self {

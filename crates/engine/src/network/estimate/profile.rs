@@ -28,7 +28,7 @@ pub struct Profile {
     possible: [f64; 2],
     /// If it spends much of its time at the bottom of its range, the highest score that counts as such.
     pub rest: Option<f32>,
-    /// Whether it takes only a few whole numbers.
+    /// Whether it takes only a few values.
     pub is_discrete: bool,
     /// The smallest difference between two readings, as a score.
     pub resolution: f32,
@@ -126,8 +126,7 @@ impl Profile {
             possible: Self::UNKNOWN.possible,
             rest: None,
             is_discrete: values.len() >= 6 * FEWEST_READINGS
-                && values.chunk_by(f64::eq).nth(MOST_DISCRETE).is_none()
-                && values.iter().all(|value| value.fract() == 0.0),
+                && values.chunk_by(f64::eq).nth(MOST_DISCRETE).is_none(),
             resolution: (steps.fold(f64::MAX, f64::min) / spread) as f32,
             variance: 1.0,
             skill: 0.0,
