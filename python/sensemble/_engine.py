@@ -15,7 +15,7 @@ from ._frames import STAMP, Style, Units, Values, columns_of, is_missing, is_tim
 from ._lists import lists_as_files
 from ._options import Duration, Path, Reviewing, Streaming, words
 
-FAULT = ("channel", "kind", "start", "end", "detected", "size", "witnesses")
+FAULT = ("channel", "kind", "start", "end", "detected", "size", "witnesses", "test")
 UPSET = ("start", "end", "detected", "channels")
 Moment = datetime | np.datetime64 | str | int
 
@@ -220,9 +220,9 @@ class Engine:
         return episode | {name: self._moment(episode[name]) for name in FAULT[2:5]}
 
     def _episodes(self, faults: list[Any]) -> list[tuple[str, NDArray[Any]]]:
-        channel, kind, *times, size, witnesses = ([fault[at] for fault in faults] for at in range(len(FAULT)))
-        texts = [np.array(column, object) for column in (channel, kind, list(map(";".join, witnesses)))]
-        return list(zip(FAULT, [*texts[:2], *map(self._column, times), np.array(size), texts[2]], strict=True))
+        channel, kind, *times, size, witnesses, test = ([fault[at] for fault in faults] for at in range(len(FAULT)))
+        texts = [np.array(column, object) for column in (channel, kind, list(map(";".join, witnesses)), test)]
+        return list(zip(FAULT, [*texts[:2], *map(self._column, times), np.array(size), *texts[2:]], strict=True))
 
     def _upset(self, upset: tuple[Any, ...]) -> dict[str, Any]:
         return dict(zip(UPSET, [*map(self._moment, upset[:3]), upset[3]], strict=True))

@@ -102,7 +102,7 @@ impl Evidence<'_> {
         let is_rate = name.has("rate probability")
             || name.contains("intensi")
             || unit.is_none() && name.has("speed power flow");
-        let is_level = quantity.is_some() && !is_rain;
+        let is_level = quantity.is_some_and(|quantity| !quantity.may_add_up());
         let may_sum =
             !is_level && !is_rate && (unit.is_none() || [ENERGY, SUMMABLE, "kg"].into_iter().any(is_in));
         let is_sum = is_rain || is_in(ENERGY) || name.ends_with("tot sum");
@@ -114,7 +114,7 @@ impl Evidence<'_> {
         let has_min = name.words.iter().enumerate().any(|(at, word)| {
             word == "min" && !name.words[..at].last().is_some_and(|last| last.ends_with(char::is_numeric))
         });
-        let is_bare = quantity.is_none() && unit.is_none();
+        let is_bare = quantity.is_none_or(|quantity| quantity.may_add_up() && !is_rain) && unit.is_none();
         match () {
             () if name.has(DERIVED) && !name.has("count") => Kind::Level,
             () if name.contains("setpoint sollwert consigne") || name.ends_with("sp") => Kind::Setpoint,

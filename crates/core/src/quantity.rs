@@ -35,6 +35,11 @@ pub enum Quantity {
     Turbidity,
     Voltage,
     Current,
+    Oxygen,
+    Salinity,
+    SoilMoisture,
+    Flow,
+    Power,
 }
 
 /// Absolute zero in °F, which no other scale goes below.
@@ -56,12 +61,33 @@ const QUANTITIES: &[(Quantity, &str, Limits)] = &[
     (Quantity::Humidity, "rh rhum hum humidity relativehumidity", Limits::between(0.0, 100.0)),
     (Quantity::AbsoluteHumidity, "", Limits::NOT_NEGATIVE),
     (Quantity::DewPoint, "", ABOVE_ABSOLUTE_ZERO),
-    (Quantity::Temperature, "temp temperature tempc tempf", ABOVE_ABSOLUTE_ZERO),
+    (
+        Quantity::Temperature,
+        "temp temperature tempc tempf airtemp atemp wtemp tair tsoil temperatur temperatura",
+        ABOVE_ABSOLUTE_ZERO,
+    ),
     (Quantity::WindSpeed, "windspeed wspd wspm", Limits::NOT_NEGATIVE),
     (Quantity::Precipitation, "rain rainfall precip precipitation prcp", Limits::NOT_NEGATIVE),
     (Quantity::Ph, "ph", Limits::between(0.0, 14.0)),
-    (Quantity::Conductivity, "conductivity conductance", Limits::NOT_NEGATIVE),
+    (Quantity::Conductivity, "conductivity conductance cond spcond", Limits::NOT_NEGATIVE),
+    (Quantity::Oxygen, "oxygen odo", Limits::NOT_NEGATIVE),
+    (Quantity::Salinity, "sal salinity", Limits::NOT_NEGATIVE),
+    (Quantity::SoilMoisture, "vwc swc moisture", Limits::NOT_NEGATIVE),
     (Quantity::Turbidity, "turb turbidity", Limits::NOT_NEGATIVE),
+];
+
+/// The units that only one quantity has, in lower case and without spaces.
+const BY_UNIT: &[(Quantity, &str)] = &[
+    (Quantity::Temperature, "°c °f ℃ ℉ degc degf celsius fahrenheit kelvin"),
+    (Quantity::Humidity, "%rh"),
+    (Quantity::Conductivity, "µs/cm μs/cm us/cm ms/cm"),
+    (Quantity::Turbidity, "ntu fnu"),
+    (Quantity::Salinity, "psu"),
+    (Quantity::SoilMoisture, "m3/m3 m³/m³"),
+    (Quantity::Radiation, "w/m² w/m2 w/m^2"),
+    (Quantity::Power, "w kw mw kva kvar"),
+    (Quantity::Current, "a ma"),
+    (Quantity::Flow, "l/s l/min l/h m3/h m³/h gpm"),
 ];
 
 /// Words that make a name speak of something derived from its quantity.
@@ -97,12 +123,43 @@ impl Quantity {
                 Some(Self::CarbonMonoxide)
             }
             "pressure" | "pres" => Some(Self::Pressure),
-            "radiation" | "irradiance" => Some(Self::Radiation),
+            "do" if !is_numbered(at) => Some(Self::Oxygen),
+            "flow" | "flowrate" => Some(Self::Flow),
+            "power" => Some(Self::Power),
+            "radiation" | "irradiance" | "pyranometer" => Some(Self::Radiation),
             "voltage" => Some(Self::Voltage),
             "current" if at > 0 && at + 1 == words.len() => Some(Self::Current),
             "t" if at == 0 || at + 1 == words.len() => Some(Self::Temperature),
             _ => None,
         })
+    }
+
+    /// The quantity that a `unit` leaves no doubt of.
+    pub fn measured_in(unit: &str) -> Option<Self> {
+        let unit = unit.to_lowercase().replace(' ', "");
+        BY_UNIT.iter().find(|row| listed(row.1, &unit)).map(|row| row.0)
+    }
+
+    /// Whether its name is also given to its totals, as in `flow total` and `power meter`.
+    pub fn may_add_up(self) -> bool {
+        matches!(self, Self::Precipitation | Self::Flow | Self::Power)
+    }
+
+    /// Whether it is a state of air, water or soil, which cannot be switched on or off.
+    pub fn is_inert(self) -> bool {
+        use Quantity::*;
+        self.needs_temperature()
+            || matches!(self, Temperature | DewPoint | Humidity | AbsoluteHumidity | Turbidity | SoilMoisture)
+    }
+
+    /// Whether a machine delivers it, so that it may start or stop at once.
+    pub fn is_switched(self) -> bool {
+        matches!(self, Self::Flow | Self::Power | Self::Current | Self::Voltage)
+    }
+
+    /// Whether its probes correct their readings by a thermometer's.
+    pub fn needs_temperature(self) -> bool {
+        matches!(self, Self::Ph | Self::Conductivity | Self::Salinity | Self::Oxygen)
     }
 
     /// What it can physically be. A sound sensor may pass these limits by its own error.
@@ -131,7 +188,7 @@ mod tests {
             ("sensor no. 3", None),
             ("co-located", None),
             ("temp_hum_sensor", None),
-            ("flow", None),
+            ("flow", Some(Flow)),
             ("RelativeHumidity_Avg", Some(Humidity)),
             ("HumidityRatio", Some(AbsoluteHumidity)),
             ("eCO2", Some(CarbonDioxide)),

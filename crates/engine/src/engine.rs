@@ -230,6 +230,11 @@ impl Engine {
         self.settings.task == Task::Regression || !label.is_finite() || is_class()
     }
 
+    /// [Teaches](Network::teach) the network's tests by a user's `marks` on the `raw` block just advanced.
+    pub fn teach(&mut self, raw: &Block, marks: &[crate::network::Mark]) {
+        self.network.teach(raw, marks);
+    }
+
     /// Gives a target the label of an earlier step that had none, and says whether the step was still waiting.
     pub fn late_label(&mut self, channel: usize, time: Time, label: f64) -> bool {
         self.is_label(label)

@@ -70,6 +70,8 @@ pub struct EpisodeRow<'a, T = Time> {
     pub size: f64,
     /// The channels that showed it.
     pub witnesses: Vec<&'a str>,
+    /// The test that called it.
+    pub test: &'static str,
 }
 
 impl<'a, T> EpisodeRow<'a, T> {
@@ -83,6 +85,7 @@ impl<'a, T> EpisodeRow<'a, T> {
             detected: spell(episode.detected),
             size: round_within(episode.size, episode.size.abs() / 10.0),
             witnesses: names(channels, &episode.witnesses),
+            test: episode.test.name(),
         }
     }
 }

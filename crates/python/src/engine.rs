@@ -36,8 +36,8 @@ const PIECE: usize = 1 << 16;
 #[serde(transparent)]
 pub struct Engine(Box<Pipeline>);
 
-/// The channel, kind, start, end, time of detection, size and witnesses.
-type Fault = (String, &'static str, Time, Option<Time>, Time, f64, Vec<String>);
+/// The channel, kind, start, end, time of detection, size, witnesses and test.
+type Fault = (String, &'static str, Time, Option<Time>, Time, f64, Vec<String>, &'static str);
 
 /// An upset's start, end, time of detection and channels.
 type Change = (Time, Option<Time>, Time, Vec<String>);
@@ -289,9 +289,18 @@ impl Engine {
     }
 
     fn fault(&self, episode: &Episode) -> Fault {
-        let EpisodeRow { channel, kind, start, end, detected, size, witnesses } =
+        let EpisodeRow { channel, kind, start, end, detected, size, witnesses, test } =
             EpisodeRow::new(episode, self.0.channels(), |time| time);
-        (channel.into(), kind, start, end, detected, size, witnesses.into_iter().map(Into::into).collect())
+        (
+            channel.into(),
+            kind,
+            start,
+            end,
+            detected,
+            size,
+            witnesses.into_iter().map(Into::into).collect(),
+            test,
+        )
     }
 }
 

@@ -53,7 +53,7 @@ pub fn add(lines: &mut Lines, family: &str, record: &Value) {
     let tables: &[(&str, &str, &str)] = match family {
         "channels" => &[("cleaned", "time channel value", "value"), ("flags", "time channel flag", "flag")],
         "fused" => &[("fused", "time channel value", "value")],
-        "episodes" => &[("episodes", "channel kind start end detected size witnesses", "end")],
+        "episodes" => &[("episodes", "channel kind start end detected size witnesses test", "end")],
         "upsets" => &[("upsets", "start end detected channels", "end")],
         "predictions" if record.get("low").is_some() => {
             &[("predictions", "time target prediction low high actual", "time")]

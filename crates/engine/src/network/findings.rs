@@ -3,6 +3,7 @@
 use sensemble_core::Flag;
 use serde::{Deserialize, Serialize};
 
+use super::Test;
 use crate::Time;
 
 /// Verdicts and estimates for a block.
@@ -55,6 +56,8 @@ pub struct SelfTest {
 pub struct CheckedChannel {
     /// The verdicts.
     pub flags: Vec<Flag>,
+    /// The test that called each suspect or failed reading.
+    pub tests: Vec<Option<Test>>,
     /// What the channel should read, made without the reading itself. NaN where there is no skill.
     pub estimates: Vec<f64>,
     /// How far the 90% interval reaches below the estimate.
@@ -66,7 +69,13 @@ pub struct CheckedChannel {
 impl CheckedChannel {
     pub(super) fn blank(rows: usize) -> Self {
         let (below, above) = (vec![0.0; rows], vec![0.0; rows]);
-        Self { flags: vec![Flag::Missing; rows], estimates: vec![0.0; rows], below, above }
+        Self {
+            flags: vec![Flag::Missing; rows],
+            tests: vec![None; rows],
+            estimates: vec![0.0; rows],
+            below,
+            above,
+        }
     }
 
     /// The reading of step `row` where it is usable, and otherwise the estimate.
@@ -93,6 +102,14 @@ pub enum Fault {
     Spike,
     /// Two sensors part ways, and no third can say which is right.
     Disagreement,
+    /// It reads what its quantity cannot be.
+    Impossible,
+    /// Its logger drew a straight line through an outage.
+    Interpolated,
+    /// Much of its station failed, and it may have too.
+    Station,
+    /// It stopped reporting.
+    Silent,
 }
 
 impl Fault {
@@ -106,6 +123,10 @@ impl Fault {
             Self::Noise => "noise",
             Self::Spike => "spike",
             Self::Disagreement => "disagreement",
+            Self::Impossible => "impossible",
+            Self::Interpolated => "interpolated",
+            Self::Station => "station",
+            Self::Silent => "silent",
         }
     }
 }
@@ -117,6 +138,9 @@ pub struct Episode {
     pub channel: usize,
     /// What went wrong.
     pub kind: Fault,
+    /// The test that called it.
+    #[serde(default)]
+    pub test: Test,
     /// The first faulty step.
     pub start: Time,
     /// The last faulty step, or `None` while the fault lasts.

@@ -3,10 +3,13 @@
 use sensemble_core::{Channel, Unit};
 use serde::{Deserialize, Serialize};
 
+use super::faults::Nature;
+
 /// A channel's type and standing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub channel: Channel,
+    pub nature: Nature,
     /// Whether its readings may bear on other channels.
     pub testifies: bool,
     /// Its unit, if that is a known one.
@@ -21,6 +24,7 @@ impl Identity {
             testifies: testifies && channel.classes().is_none(),
             unit: channel.unit.as_deref().and_then(Unit::named),
             column: (!channel.source.is_empty()).then(|| channel.bare_column().to_lowercase()),
+            nature: Nature::of(channel),
             channel: channel.clone(),
         }
     }

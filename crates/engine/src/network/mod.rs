@@ -19,8 +19,10 @@ mod inherited;
 pub(crate) mod saved;
 mod upsets;
 
+pub use faults::{Test, gross_errors};
 pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest, Upset};
 pub use groups::{consensus, weighted_mean};
+pub use hindsight::Mark;
 pub use sensemble_core::Flag;
 use sensemble_core::packed;
 use sensemble_core::{Calendar, Channel};
@@ -124,6 +126,17 @@ impl Network {
 
     pub(crate) fn amend(&mut self, position: usize, channel: &Channel) {
         self.identities[position] = Identity::new(channel, self.identities[position].testifies);
+        self.workspace = Workspace::default();
+    }
+
+    /// Makes the evidence of `test` on a channel count `trust` times. At zero that test flags nothing there.
+    pub fn set_trust(&mut self, channel: usize, test: Test, trust: f32) {
+        self.agents[channel].trust.set(test, trust);
+    }
+
+    /// The steps in a day; zero without a clock.
+    fn steps_per_day(&self) -> f32 {
+        if self.clock == Clock::Rows { 0.0 } else { Clock::DAY as f32 / self.clock.step().max(1) as f32 }
     }
 
     /// Judges and estimates each step from that step and earlier ones, and learns from it.
@@ -174,7 +187,7 @@ impl Network {
     }
 
     fn own_open_episodes(&self) -> Vec<Episode> {
-        self.agents.iter().enumerate().filter_map(|(channel, agent)| agent.open_episode(channel)).collect()
+        self.agents.iter().enumerate().flat_map(|(channel, agent)| agent.open_episodes(channel)).collect()
     }
 
     /// The upset that has not ended.

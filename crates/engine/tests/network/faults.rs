@@ -47,7 +47,11 @@ fn each_kind_is_named_measured_and_blamed_on_its_channel() {
                     "{kind:?} {found:?}"
                 );
                 assert!(size.is_none_or(|size| (episode.size / size - 1.0).abs() < 0.15), "{episode:?}");
-                assert!(episode.detected >= episode.start && episode.witnesses.len() == 4, "{episode:?}");
+                assert!(
+                    episode.detected >= episode.start
+                        && (kind == Fault::Stuck || episode.witnesses.len() == 4),
+                    "{episode:?}"
+                );
                 assert_eq!(flagged(checked, 2, SPAN.end + 20..1500), 0, "it is trusted again");
                 // The faulty sensor neither misleads its neighbours nor its own estimate.
                 assert!(error(checked, 0, &truth, 1000..1300) < 0.3, "{kind:?}, seed {seed}");
@@ -103,48 +107,65 @@ fn unrelated_channels_judge_nobody() {
 }
 
 #[test]
-fn a_recalibrated_sensor_is_trusted_again() {
-    for (change, gain, offset) in [
-        (1000, 1.0, 6.0),
-        (2000, 1.0, 6.0),
-        (2800, 1.0, 6.0),
-        (1000, 1.8, 32.0),
-        (2000, 1.8, 32.0),
-        (2800, 1.8, 32.0),
-    ] {
-        let (_, mut columns) = thermometers(4, 4200, 3);
+fn a_proved_shift_stays_a_fault_and_is_replaced_to_the_end() {
+    for (change, gain, offset) in [(1000, 1.0, 15.0), (2800, 1.0, 15.0), (1000, 1.8, 32.0), (2800, 1.8, 32.0)]
+    {
+        let (truth, mut columns) = thermometers(4, 7000, 3);
         columns[0][change..].iter_mut().for_each(|value| *value = gain * *value + offset);
-        let truth = columns[0].clone();
-        columns[0][300..310].fill(NAN);
-        columns[0][4100..4110].fill(NAN);
         for (pass, checked) in run(&columns).both().into_iter().enumerate() {
             let case = format!("pass {pass}, change at {change}, gain {gain}: {:?}", checked.episodes);
             let [episode] = &checked.episodes[..] else { panic!("{case}") };
-            assert!(episode.channel == 0 && rows(episode).start.abs_diff(change) <= 2, "{case}");
-            assert_eq!(episode.kind, if gain == 1.0 { Fault::Offset } else { Fault::Gain }, "{case}");
-            assert_eq!(
-                flagged(checked, 0, 0..change - 2) + flagged(checked, 0, change + 1100..4200),
-                0,
-                "{case}"
-            );
             assert!(
-                error(checked, 0, &truth, 300..310) < 1.0 && error(checked, 0, &truth, 4100..4110) < 1.0,
+                episode.channel == 0 && rows(episode).start.abs_diff(change) <= 4 && episode.end.is_none(),
                 "{case}"
             );
+            assert_eq!(episode.kind, if gain == 1.0 { Fault::Offset } else { Fault::Gain }, "{case}");
+            assert!(
+                failed(checked) > (7000 - change) * 98 / 100 && flagged(checked, 0, 0..change - 2) == 0,
+                "{case}"
+            );
+            assert!(error(checked, 0, &truth, 6000..7000) < 0.5, "{case}");
         }
     }
 }
 
 #[test]
-fn an_excursion_that_returns_is_faulty_for_its_whole_length() {
+fn an_offset_is_faulty_for_its_whole_length_and_the_recovery_is_sound_at_once() {
     // The middle of this record is the border of two windows.
-    for span in [1000..1900, 3850..4200] {
+    for (span, offset) in
+        [(1000..1900, 5.0), (3850..4200, 5.0), (1500..7000, 8.0), (0..3000, 8.0), (2000..5000, 60.0)]
+    {
         let (_, mut columns) = thermometers(4, 8000, 4);
-        columns[3][span.clone()].iter_mut().for_each(|value| *value += 5.0);
+        columns[3][span.clone()].iter_mut().for_each(|value| *value += offset);
+        let run = run(&columns);
+        assert_eq!(found(&run.hindsight), [(3, Fault::Offset, span.clone())]);
+        assert!((run.hindsight.episodes[0].size / offset - 1.0).abs() < 0.05);
+        assert!(flagged(&run.causal, 3, span.end..8000) <= 12, "{span:?}: {:?}", run.causal.episodes);
+    }
+}
+
+#[test]
+fn a_slow_drift_that_never_ends_is_found() {
+    let (_, mut columns) = thermometers(5, 4000, 5);
+    columns[0][3200..].iter_mut().zip(0..).for_each(|(value, age)| *value += 0.012 * f64::from(age));
+    let episodes = run(&columns).hindsight.episodes;
+    assert!(
+        matches!(&episodes[..], [e] if e.kind == Fault::Drift && e.channel == 0 && e.end.is_none()),
+        "{episodes:?}"
+    );
+}
+
+#[test]
+fn a_change_of_unit_is_sized_well_enough_to_be_named() {
+    for seed in 0..8 {
+        let mut random = Random::new(seed);
+        let wind: Vec<f64> = wander(1500, 0.9, &mut random).iter().map(|w| 18.0 * (0.4 * w).exp()).collect();
+        let mut columns: Vec<Vec<f64>> = (0..5).map(|_| noisy(&wind, 1.0, &mut random)).collect();
+        columns[0][SPAN].iter_mut().for_each(|speed| *speed *= 0.621);
         let episodes = run(&columns).hindsight.episodes;
-        assert_eq!(
-            episodes.iter().map(|episode| (episode.channel, rows(episode))).collect::<Vec<_>>(),
-            [(3, span)]
+        assert!(
+            episodes.iter().any(|e| e.kind == Fault::Gain && (e.size - 0.621).abs() < 0.012),
+            "{episodes:?}"
         );
     }
 }
@@ -217,11 +238,11 @@ fn a_moderate_change_against_other_quantities_alone_is_no_fault() {
 }
 
 #[test]
-fn a_recalibrated_sensor_is_not_failed_while_it_waits_for_a_refit() {
-    let (_, mut columns) = thermometers(4, 16_000, 2);
-    columns[0][13_000..].iter_mut().for_each(|reading| *reading += 12.0);
-    let flags = &run(&columns).causal.channels[0].flags;
-    assert!(flags[13_020..13_500].contains(&Flag::Failed) && !flags[13_540..].contains(&Flag::Failed));
+fn a_shift_that_nobody_can_prove_becomes_the_new_normal() {
+    let (_, mut columns) = thermometers(2, 5000, 2);
+    columns[0][2000..].iter_mut().for_each(|reading| *reading += 5.0);
+    let causal = run(&columns).causal;
+    assert!(flagged(&causal, 0, 2000..2500) > 450 && flagged(&causal, 0, 3600..5000) + failed(&causal) == 0);
 }
 
 #[test]

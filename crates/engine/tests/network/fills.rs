@@ -173,7 +173,7 @@ fn the_few_that_survive_an_outage_fill_the_rest() {
                 (2..30).map(|channel| error(checked, channel, &truth, 1000..1100)).collect();
             errors.retain(|&error| error < 0.6);
             assert!(errors.len() >= 22, "seed {seed}: {errors:?}");
-            assert!(checked.episodes.is_empty(), "seed {seed}: {:?}", checked.episodes);
+            assert!(is_faultless(checked), "seed {seed}: {:?}", checked.episodes);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 mod faults;
 mod fills;
+mod gross;
 mod groups;
 mod guarantees;
 mod kinds;
+mod process;
 mod support;
 mod traps;
 mod upsets;

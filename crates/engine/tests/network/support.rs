@@ -1,11 +1,11 @@
 //! Simulated sensors, and a network run over them.
 
-use sensemble_core::Channel;
+use sensemble_core::{Channel, Description};
 use std::{f64::consts::TAU, ops::Range};
 
 use sensemble_engine::{
     Block, Clock, Time,
-    network::{Checked, Episode, Flag, Network},
+    network::{Checked, Episode, Fault, Flag, Network},
 };
 use sensemble_learn::Random;
 
@@ -69,6 +69,15 @@ pub fn run(columns: &[Vec<f64>]) -> Run {
     run_on(network(columns.len()), &hours(columns[0].len()), columns)
 }
 
+/// The same for channels that are typed by these `names` and their readings.
+pub fn run_named(names: &[&str], columns: &[Vec<f64>]) -> Run {
+    let mut network = network(0);
+    for (name, readings) in names.iter().zip(columns) {
+        network.add_channel(&Channel::infer(Description { name, readings, ..Description::default() }), true);
+    }
+    run_on(network, &hours(columns[0].len()), columns)
+}
+
 pub fn run_on(mut network: Network, times: &[Time], columns: &[Vec<f64>]) -> Run {
     let block = block(times, columns);
     let mut causal = network.advance(&block);
@@ -104,6 +113,16 @@ pub fn flagged(checked: &Checked, channel: usize, rows: Range<usize>) -> usize {
 
 pub fn failed(checked: &Checked) -> usize {
     checked.channels.iter().flat_map(|channel| &channel.flags).filter(|&&flag| flag == Flag::Failed).count()
+}
+
+/// Each episode's channel, kind and rows.
+pub fn found(checked: &Checked) -> Vec<(usize, Fault, Range<usize>)> {
+    checked.episodes.iter().map(|episode| (episode.channel, episode.kind, rows(episode))).collect()
+}
+
+/// Whether there is no episode but silences.
+pub fn is_faultless(checked: &Checked) -> bool {
+    checked.episodes.iter().all(|episode| episode.kind == Fault::Silent)
 }
 
 /// An episode's rows; an open one goes on for ever.

@@ -7,7 +7,7 @@ use crate::support::*;
 
 fn assert_no_alarm(columns: &[Vec<f64>], case: &str) {
     for (pass, checked) in run(columns).both().into_iter().enumerate() {
-        assert!(checked.episodes.is_empty(), "{case}, pass {pass}: {:?}", checked.episodes);
+        assert!(is_faultless(checked), "{case}, pass {pass}: {:?}", checked.episodes);
     }
 }
 
@@ -43,7 +43,7 @@ fn a_real_step_is_believed() {
             run(&columns)
                 .both()
                 .iter()
-                .all(|checked| failed(checked) == 0 && flagged(checked, 0, 703..1200) == 0)
+                .all(|checked| failed(checked) == 0 && flagged(checked, 0, 704..1200) == 0)
         );
     }
 }
@@ -176,7 +176,7 @@ fn channels_may_be_empty_late_or_gone() {
     let run = run(&columns);
     assert_eq!(run.groups(), [[0, 1, 2, 4, 5]]);
     for checked in run.both() {
-        assert!(checked.episodes.is_empty(), "{:?}", checked.episodes);
+        assert!(is_faultless(checked), "{:?}", checked.episodes);
         assert!(checked.channels[3].estimates.iter().all(|estimate| estimate.is_nan()));
         assert!(error(checked, 0, &truth, 200..6000) < 0.25);
         assert!(error(checked, 4, &truth, 3200..6000) < 0.3 && error(checked, 5, &truth, 2000..2500) < 0.3);

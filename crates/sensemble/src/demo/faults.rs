@@ -61,7 +61,7 @@ impl Planted {
                 Fault::Gain => *value * self.size,
                 Fault::Drift => *value + self.size * done as f64 / steps.len() as f64,
                 Fault::Noise => *value + self.size * random.normal(),
-                Fault::Offset | Fault::Disagreement => *value + self.size,
+                _ => *value + self.size,
             };
         }
     }

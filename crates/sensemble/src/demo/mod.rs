@@ -6,7 +6,7 @@ mod weather;
 
 use std::path::Path;
 
-use sensemble_engine::network::Episode;
+use sensemble_engine::network::{Episode, Fault};
 use sensemble_io::{
     read::Notation,
     results::{Column, Folder, Format},
@@ -53,8 +53,10 @@ pub fn demo(out: &Path, seed: u64, progress: &mut dyn FnMut(Progress)) -> Result
         let finds = PLANTED.each_ref().map(|planted| listed.iter().find(|fault| matches(planted, fault)));
         let real =
             listed.iter().filter(|fault| PLANTED.iter().any(|planted| matches(planted, fault))).count();
-        (found, false_alarms) =
-            (finds.iter().flatten().count(), summary.faults.values().sum::<u64>() as usize - real);
+        // The simulated outages are silences, and no false alarms.
+        let alarms = summary.faults.iter().filter(|(kind, _)| **kind != Fault::Silent.name());
+        let alarms = alarms.map(|(_, &count)| count as usize).sum::<usize>();
+        (found, false_alarms) = (finds.iter().flatten().count(), alarms - real);
         Some(section(summary, &finds, verdict(found, false_alarms)))
     })?;
     Ok(Demo { summary, planted: PLANTED.len(), found, false_alarms })
@@ -82,6 +84,7 @@ fn write_readings(folder: &Path, seed: u64) -> Result<(), Error> {
 fn overlaps(planted: &Planted, episode: &Episode, summary: &Summary) -> bool {
     let steps = planted.steps();
     summary.channels[episode.channel].name == planted.channel
+        && episode.kind != Fault::Silent
         && episode.start < time_of(steps.end)
         && episode.end.is_none_or(|end| end >= time_of(steps.start))
 }

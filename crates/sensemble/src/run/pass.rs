@@ -221,6 +221,7 @@ fn sort(episodes: &mut [Episode]) {
 fn with_room(mut outcome: Outcome, rows: usize) -> Outcome {
     outcome.checked.channels.par_iter_mut().for_each(|channel| {
         channel.flags.reserve_exact(rows);
+        channel.tests.reserve_exact(rows);
         channel.estimates.reserve_exact(rows);
         channel.below.reserve_exact(rows);
         channel.above.reserve_exact(rows);
@@ -233,6 +234,7 @@ fn with_room(mut outcome: Outcome, rows: usize) -> Outcome {
 fn append(whole: &mut Outcome, next: Outcome) {
     whole.checked.channels.par_iter_mut().zip(next.checked.channels).for_each(|(whole, next)| {
         whole.flags.extend(next.flags);
+        whole.tests.extend(next.tests);
         whole.estimates.extend(next.estimates);
         whole.below.extend(next.below);
         whole.above.extend(next.above);

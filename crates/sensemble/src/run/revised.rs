@@ -43,6 +43,7 @@ impl Revised {
         let channel = |(channel, checked): (usize, CheckedChannel)| {
             let mut checked = CheckedChannel {
                 flags: picked(&checked.flags, &rows),
+                tests: picked(&checked.tests, &rows),
                 estimates: picked(&checked.estimates, &rows),
                 below: picked(&checked.below, &rows),
                 above: picked(&checked.above, &rows),

@@ -24,8 +24,8 @@ pub(super) struct Tables {
 impl Tables {
     pub fn create(mut destination: Destination, engine: &Engine) -> Result<Self, WriteError> {
         use Kind::{Number, Text, Time};
-        let episodes = ["channel", "kind", "start", "end", "detected", "size", "witnesses"];
-        let episodes = episodes.into_iter().zip([Text, Text, Time, Time, Time, Number, Text]);
+        let episodes = ["channel", "kind", "start", "end", "detected", "size", "witnesses", "test"];
+        let episodes = episodes.into_iter().zip([Text, Text, Time, Time, Time, Number, Text, Text]);
         let (channels, task) = (engine.channels(), engine.settings().task);
         let cleaned = channels
             .iter()
@@ -83,7 +83,8 @@ impl Tables {
                 3 => Column::Time(rows.map(|row| row.end).collect()),
                 4 => Column::Time(rows.map(|row| Some(row.detected)).collect()),
                 5 => Column::Number(rows.map(|row| row.size).collect()),
-                _ => Column::Text(rows.map(|row| row.witnesses.join(";")).collect()),
+                6 => Column::Text(rows.map(|row| row.witnesses.join(";")).collect()),
+                _ => Column::Text(rows.map(|row| row.test.into()).collect()),
             }
         })
     }

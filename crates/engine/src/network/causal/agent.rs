@@ -4,15 +4,17 @@ use sensemble_core::{Channel, kernels};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    case::Case,
     fill::Backtest,
     history::History,
     model::{ChannelModel, Prepared, TrainingWindow},
+    screen::Screen,
     watch::Watch,
 };
 use crate::network::{
     Episode,
     estimate::{FEWEST_READINGS, KalmanState, NINETY_PERCENT, Profile, RandomWalk, Regressors, Shape},
-    faults::WILD,
+    faults::{POLICY, Test, Trust, agents::residual::WILD},
 };
 
 /// After a refit, the Kalman filter is run over this many of the latest residuals.
@@ -23,7 +25,12 @@ const WARM_UP: usize = 128;
 pub struct Agent {
     pub(super) model: ChannelModel,
     pub(super) history: History,
+    /// The tests of its own record, and the fault that they have called.
+    pub(super) screen: Screen,
+    pub(super) alarm: Option<Box<Case>>,
+    /// The same for the tests against its peers.
     pub(super) watch: Watch,
+    pub trust: Trust,
     pub(super) walk: RandomWalk,
     pub(super) state: KalmanState,
     /// The last step's score, read or estimated.
@@ -49,7 +56,10 @@ impl Agent {
         Self {
             model: ChannelModel::UNKNOWN,
             history: History::blank(steps),
+            screen: Screen::default(),
+            alarm: None,
             watch: Watch::default(),
+            trust: Trust::default(),
             walk: RandomWalk::default(),
             state: KalmanState::default(),
             score: 0.0,
@@ -64,10 +74,11 @@ impl Agent {
         }
     }
 
-    /// The fault in progress, if there is one.
-    pub fn open_episode(&self, channel: usize) -> Option<Episode> {
-        let case = self.watch.case.as_ref().filter(|case| self.watch.reports(case))?;
-        Some(case.episode(channel, &self.model, false))
+    /// The faults in progress.
+    pub fn open_episodes(&self, channel: usize) -> impl Iterator<Item = Episode> {
+        let departure = self.watch.departure.iter().filter(|departure| departure.is_reported());
+        let shown = departure.map(move |departure| departure.case.episode(channel, Some(&self.model), false));
+        shown.chain(self.alarm.iter().map(move |alarm| alarm.episode(channel, None, false)))
     }
 
     pub fn profile(&self) -> &Profile {
@@ -82,23 +93,39 @@ impl Agent {
     /// Whether its readings are kept from its neighbours.
     #[inline(always)]
     pub(super) fn withholds(&self) -> bool {
-        self.watch.case.as_ref().is_some_and(|case| case.withholds(self.model.standing))
+        self.watch.departure.as_ref().is_some_and(|departure| departure.withholds(self.model.standing))
     }
 
-    /// Ends a case that has become the sensor's new normal. Its readings replace all that went before.
+    /// Deals with a departure that lasts. A proved offset or gain stays a fault, and the model goes on learning from
+    /// its corrected readings. Any other becomes the new normal, and its readings replace all that went before.
     pub(super) fn settle(&mut self, channel: usize, steps: u64) -> Option<Episode> {
-        let case = self.watch.case.take_if(|case| case.has_settled(self.model.standing))?;
-        self.watch.close(&case);
-        self.history.begin_again(case.trail.first_step, steps);
+        let departure = self.watch.departure.as_ref()?;
+        let (tally, first) = (departure.case.tally, departure.case.since.step);
+        let is_proved = departure.is_proved && !departure.is_excused && departure.case.test == Test::Residual;
+        if let Some(correction) =
+            self.screen.baseline.and_then(|b| tally.correction(&b)).filter(|_| is_proved)
+        {
+            if departure.readings >= POLICY.settling {
+                self.history.adopt(first, steps, |reading| correction.apply(reading));
+            }
+            return None;
+        }
+        let departure =
+            self.watch.departure.take_if(|departure| departure.has_settled(self.model.standing))?;
+        self.watch.close(&departure);
+        self.watch.accepted = if departure.is_excused { 0.0 } else { tally.error() };
+        self.history.begin_again(first, steps);
         self.model.copies.clear();
-        Some(case.episode(channel, &self.model, true))
+        departure.is_reported().then(|| departure.case.episode(channel, Some(&self.model), true))
     }
 
     pub(super) fn prepare(&self, channel: &Channel) -> Prepared {
         let mut readings = self.history.trusted();
         let mut profile = Profile::of(&readings, channel);
         // A sensor that has been stuck for the whole window is still judged as it was before.
-        if profile.shape == Shape::Unknown && self.withholds() {
+        if profile.shape == Shape::Unknown
+            && (self.withholds() || self.alarm.as_ref().is_some_and(|alarm| alarm.test != Test::Silence))
+        {
             profile = self.model.profile;
         }
         let mut scores = profile.scores(&readings);
@@ -130,7 +157,7 @@ impl Agent {
         }
         if kernels::total(scores).1 < FEWEST_READINGS {
             // Its witnesses' scores have changed their meaning, and there is nothing to learn the new one from.
-            self.model = ChannelModel { profile: *profile, habit: self.model.habit, ..ChannelModel::UNKNOWN };
+            self.model = ChannelModel { profile: *profile, ..ChannelModel::UNKNOWN };
             return;
         }
         let mut weights = recency.to_vec();

@@ -70,11 +70,17 @@ impl History {
 
     /// Forgets everything but the doubted readings from step `first` on, and trusts those.
     pub fn begin_again(&mut self, first: u64, steps: u64) {
-        let (length, doubted) = (self.values.len(), std::mem::take(&mut self.doubted));
-        *self = Self::blank(length);
-        for (step, reading) in doubted.into_iter().filter(|&(step, _)| step >= first) {
-            if let Some(at) = length.checked_sub((steps - step) as usize) {
-                (self.values[at], self.trust[at]) = (reading, u8::MAX);
+        self.retract(0..self.values.len());
+        self.adopt(first, steps, |reading| reading);
+    }
+
+    /// Trusts the doubted readings from step `first` on, as `corrected`.
+    pub fn adopt(&mut self, first: u64, steps: u64, corrected: impl Fn(f64) -> f64) {
+        for (step, reading) in
+            std::mem::take(&mut self.doubted).into_iter().filter(|&(step, _)| step >= first)
+        {
+            if let Some(at) = self.values.len().checked_sub((steps - step) as usize) {
+                (self.values[at], self.trust[at]) = (corrected(reading), u8::MAX);
             }
         }
     }

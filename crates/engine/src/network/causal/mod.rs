@@ -6,17 +6,21 @@
 mod agent;
 mod case;
 mod conclude;
+mod departure;
 mod fill;
 mod history;
 mod jumps;
 mod memory;
 mod model;
+mod orders;
 mod record;
 mod refit;
 mod schedule;
+mod screen;
+mod screening;
 mod stage;
+mod stations;
 mod step;
-mod trails;
 mod watch;
 
 pub use agent::Agent;

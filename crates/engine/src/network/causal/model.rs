@@ -7,7 +7,7 @@ use crate::{
     Clock, Time,
     network::{
         estimate::{DesignMatrix, Profile, Regression, Regressors, Shape, Skill, StateSpace, Variogram},
-        faults::{Habit, Norms, Standing},
+        faults::{Norms, Standing},
         groups::{Conversion, Links},
     },
 };
@@ -34,8 +34,6 @@ pub struct TrainingWindow<'a> {
     pub channels: &'a [Prepared],
     pub design: &'a DesignMatrix,
     pub links: &'a Links,
-    /// Whether to renew what changes only slowly, too.
-    pub thorough: bool,
 }
 
 /// What an agent learned at the last refit.
@@ -45,7 +43,6 @@ pub struct ChannelModel {
     pub regression: Regression,
     pub kalman: StateSpace,
     pub norms: Norms,
-    pub habit: Habit,
     pub standing: Standing,
     /// How much wider its tolerances must be, for the few readings that it was fitted to.
     pub youth: f32,
@@ -67,7 +64,6 @@ impl ChannelModel {
         regression: Regression { terms: Vec::new(), daily: [0.0; _] },
         kalman: StateSpace::UNKNOWN,
         norms: Norms::UNKNOWN,
-        habit: Habit::UNKNOWN,
         standing: Standing::Alone,
         youth: 0.0,
         peers: Vec::new(),
@@ -86,7 +82,7 @@ impl ChannelModel {
         regressors: &Regressors,
         weights: &[f32],
     ) -> (Self, Vec<f32>) {
-        let (Prepared { readings, scores, profile }, links) = (&training.channels[channel], training.links);
+        let (Prepared { scores, profile, .. }, links) = (&training.channels[channel], training.links);
         let regression =
             Regression::fit_changes(training.design, channel, regressors, &[-1], weights, self.persistence);
         let residuals =
@@ -100,11 +96,6 @@ impl ChannelModel {
             profile: *profile,
             kalman: StateSpace::fit(&variogram),
             norms: Norms::of(&residuals, peers.len(), standing, profile),
-            habit: if training.thorough || self.habit == Habit::UNKNOWN {
-                Habit::of(readings, profile)
-            } else {
-                self.habit
-            },
             skill: Skill::of(training.clock, training.times, scores, &residuals, profile),
             standing,
             youth: YOUNG / kernels::total(scores).1 as f32,

@@ -64,8 +64,10 @@ impl Agent {
         position: Position,
     ) {
         let (profile, history) = (&self.model.profile, &mut self.history);
+        let marks = out.flags[position.row..].iter_mut().zip(&mut out.tests[position.row..]);
+        marks.zip(cells).for_each(|((flag, test), cell)| (*flag, *test) = (cell.flag, cell.test));
         if !profile.shape.is_linear() {
-            return self.record_random_walk(readings, out, position.row);
+            return self.record_random_walk(cells, readings, out, position.row);
         }
         if let [cell] = cells {
             profile.estimate(cell.expected, cell.score).write(out, position.row);
@@ -74,7 +76,6 @@ impl Agent {
                 cells.iter().map(|cell| (cell.expected, cell.score)).unzip();
             profile.write_estimates(&scores, &half_widths, out, position.row);
         }
-        out.flags[position.row..].iter_mut().zip(cells).for_each(|(flag, cell)| *flag = cell.flag);
         let start = history.values.len();
         history.values.extend_from_slice(readings);
         history.trust.extend(cells.iter().map(|cell| cell.trust));
@@ -102,19 +103,25 @@ impl Agent {
                     .write(out, position.row + k);
             }
             if !given[k].is_finite() {
-                out.flags[position.row + k] = Flag::Missing;
+                (out.flags[position.row + k], out.tests[position.row + k]) = (Flag::Missing, None);
             }
         }
     }
 
-    fn record_random_walk(&mut self, readings: &[f64], out: &mut CheckedChannel, first: usize) {
+    fn record_random_walk(
+        &mut self,
+        cells: &[Cell],
+        readings: &[f64],
+        out: &mut CheckedChannel,
+        first: usize,
+    ) {
         let shape = self.model.profile.shape;
-        for (row, &reading) in (first..).zip(readings) {
+        for ((row, &reading), cell) in (first..).zip(readings).zip(cells) {
+            let reading = if cell.trust == 0 { f64::NAN } else { reading };
             self.walk.ahead(shape).write(out, row);
             self.walk.observe(shape, reading);
-            out.flags[row] = if reading.is_nan() { Flag::Missing } else { Flag::NotJudged };
+            self.history.values.push(reading);
+            self.history.trust.push(cell.trust);
         }
-        self.history.values.extend_from_slice(readings);
-        self.history.trust.extend(readings.iter().map(|reading| if reading.is_nan() { 0 } else { u8::MAX }));
     }
 }

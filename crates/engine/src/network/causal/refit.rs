@@ -20,6 +20,10 @@ use crate::network::{
 /// The age in steps at which a reading counts half.
 const HALF_LIFE: f32 = 500.0;
 
+/// The same for what a channel's departures add to its margin, and for the extremes of earlier windows.
+const MARGIN_HALF_LIFE: f32 = 4096.0;
+const EXTREMES_KEPT: f64 = 0.9;
+
 /// Fusion needs no more precise conversions than this many steps give.
 const FUSION_ROWS: usize = 384;
 
@@ -27,15 +31,26 @@ impl Network {
     pub(super) fn refit(&mut self, episodes: &mut Vec<Episode>) {
         let (surveys, steps) = (self.schedule.renew(), self.schedule.steps());
         for (channel, agent) in self.agents.iter_mut().enumerate() {
-            agent.watch.forgive(self.schedule.left());
+            agent.watch.cusum.forget((-(self.schedule.left() as f32) / MARGIN_HALF_LIFE).exp2());
             episodes.extend(agent.settle(channel, steps));
-            if agent.watch.case.is_none() {
+            if agent.watch.departure.is_none() {
                 agent.history.doubted = VecDeque::new();
             }
         }
         self.slide();
 
         let channels = self.prepare();
+        let per_day = self.steps_per_day();
+        self.agents.par_iter_mut().zip(&channels).zip(&self.identities).for_each(
+            |((agent, channel), identity)| {
+                // What a young window held is still in this one, unless it has proved faulty.
+                let is_young = steps < WINDOW as u64;
+                if surveys || is_young || agent.screen.baseline.is_none() {
+                    let kept = if is_young { 0.0 } else { EXTREMES_KEPT };
+                    agent.screen.learn(&channel.readings, &identity.nature, per_day, kept);
+                }
+            },
+        );
         if surveys {
             let (links, groups) = self.survey(&channels, FUSION_ROWS);
             self.fusions = groups.iter().filter_map(|group| group.fusion(&links, &self.identities)).collect();
@@ -60,14 +75,12 @@ impl Network {
         let selections = select_regressors(&design, links, &comparable(&channels), allowed);
         let recency: Vec<f32> =
             (0..design.rows()).rev().map(|age| (-(age as f32) / HALF_LIFE).exp2()).collect();
-        let thorough = surveys || steps < WINDOW as u64;
         let training = TrainingWindow {
             clock: self.clock,
             times: &self.times,
             channels: &channels,
             design: &design,
             links,
-            thorough,
         };
         let agents = self.agents.par_iter_mut().zip(&selections).enumerate();
         agents

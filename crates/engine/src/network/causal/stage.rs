@@ -13,6 +13,7 @@ use crate::{
     network::{
         Checked, Episode, Network,
         estimate::{DesignMatrix, daily_terms},
+        faults::Moment,
         upsets::Voters,
     },
 };
@@ -136,17 +137,18 @@ impl Network {
     /// Takes the step whose readings and expectations are in the slots, and gives each channel's cell to `keep`.
     #[inline(always)]
     fn step(&mut self, time: Time, episodes: &mut Vec<Episode>, mut keep: impl FnMut(usize, Cell)) {
-        let Self { agents, dependents, workspace, .. } = self;
+        let now = Moment { time, step: self.schedule.steps() };
+        self.screen(now, episodes);
+        let Self { agents, dependents, identities, workspace, .. } = self;
         workspace.begin(agents, dependents);
         workspace.complete(agents, dependents, 0);
         let waiting = workspace.absent.len();
-        workspace.withhold_jumps(agents);
+        workspace.withhold_jumps(agents, identities);
         workspace.complete(agents, dependents, waiting);
 
-        let (step, entry) = (self.schedule.steps(), self.times.len());
-        let linear = agents.iter_mut().enumerate().filter(|(_, agent)| agent.model.profile.shape.is_linear());
-        for (channel, agent) in linear {
-            let (cell, steps) = agent.conclude(&workspace.slots, channel, time, step, episodes);
+        let entry = self.times.len();
+        for (channel, agent) in agents.iter_mut().enumerate() {
+            let (cell, steps) = agent.conclude(&workspace.slots, channel, now, episodes);
             keep(channel, cell);
             if steps > 0 {
                 workspace
@@ -154,13 +156,14 @@ impl Network {
                     .push(Retraction { channel, entries: entry.saturating_sub(steps)..entry });
             }
         }
+        self.excuse_orders(now);
         self.times.push(time);
         self.schedule.pass();
     }
 
     /// Readies the workspace for steps whose results begin at this `row`.
     fn position(&mut self, row: usize) -> Position {
-        self.workspace.resize(self.agents.len());
+        self.workspace.resize(&self.identities);
         Position { row, step: self.schedule.steps(), capacity: self.capacity() }
     }
 

@@ -7,8 +7,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Agent;
-use crate::network::{Flag, estimate::follow, faults::spike_limit};
+use super::{Agent, screen::Doubt};
+use crate::network::{
+    Flag, Test,
+    estimate::follow,
+    faults::Controls,
+    faults::agents::{residual::jump_limit, station::Stations},
+    identity::Identity,
+};
 
 /// An absent channel follows a relative by no more than this in a step: a wild reading may not be withheld yet.
 const LARGEST_MOVE: f32 = 2.0;
@@ -47,13 +53,14 @@ pub(super) struct Cell {
     /// What the witnesses expect; after the step, the estimate.
     pub expected: f32,
     pub flag: Flag,
+    pub test: Option<Test>,
     /// The reading's weight in later fits.
     pub trust: u8,
 }
 
 impl Cell {
     pub fn new(score: f32, expected: f32) -> Self {
-        Self { score, expected, flag: Flag::Missing, trust: 0 }
+        Self { score, expected, flag: Flag::Missing, test: None, trust: 0 }
     }
 }
 
@@ -90,6 +97,9 @@ pub(super) struct Slot {
     pub usual: f32,
     /// If it is absent, the share of its variance that the relatives who are present leave unknown.
     pub unknown: f32,
+    /// What the screening made of the reading, if that keeps it from the others, and how many earlier steps that takes back.
+    pub verdict: Option<(Flag, Option<Test>)>,
+    pub retracted: u32,
     /// Whether an estimate is shown in place of the reading.
     pub absent: bool,
 }
@@ -108,10 +118,18 @@ pub struct Workspace {
     pub(super) absent: Vec<usize>,
     /// The channels that may have jumped.
     pub(super) jumped: Vec<usize>,
+    /// The channels that the screening looks at twice, in order.
+    pub(super) doubted: Vec<(usize, Option<Doubt>)>,
+    pub(super) stations: Stations,
+    pub(super) controls: Controls,
 }
 
 impl Workspace {
-    pub(super) fn resize(&mut self, channels: usize) {
+    pub(super) fn resize(&mut self, identities: &[Identity]) {
+        let channels = identities.len();
+        if channels != self.slots.len() {
+            (self.stations, self.controls) = (Stations::of(identities), Controls::among(identities));
+        }
         self.slots.resize(channels, Slot::default());
         self.raw_scores.resize(channels, [0.0; 2]);
         self.cells.resize(channels, Cell::default());
@@ -124,12 +142,15 @@ impl Workspace {
             agent.model.kalman.predict(&mut agent.state);
             let slot = &mut self.slots[channel];
             slot.shown = if slot.own.is_nan() { 0.0 } else { slot.own };
-            slot.absent = slot.own.is_nan() | agent.withholds() | !agent.model.profile.shape.is_linear();
+            slot.absent = slot.own.is_nan()
+                | slot.verdict.is_some()
+                | agent.withholds()
+                | !agent.model.profile.shape.is_linear();
             (slot.before, slot.jump) = (agent.score, 0.0);
-            (slot.departure, slot.usual) = (agent.watch.trails.departure(), agent.model.norms.residual);
+            (slot.departure, slot.usual) = (agent.watch.cusum.departure(), agent.model.norms.residual);
             if slot.absent {
                 self.absent.push(channel);
-            } else if (slot.own - slot.before).abs() > spike_limit(agent.recent_error) {
+            } else if (slot.own - slot.before).abs() > jump_limit(agent.recent_error) {
                 self.jumped.push(channel);
             }
             // It showed an estimate at the last step.

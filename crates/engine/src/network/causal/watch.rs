@@ -1,34 +1,33 @@
-//! Watches one channel: evidence builds up along trails until it is enough to open a case.
+//! Watches one channel beside its peers: CUSUM statistics build up until they declare a departure.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    case::{Case, Signs},
+    case::Case,
+    departure::{Departure, Signs},
     model::ChannelModel,
-    trails::{Trail, Trails},
 };
-use crate::{
-    Time,
-    network::{
-        Flag,
-        faults::{ENOUGH, FlatRun, Standing, Symptom, Tally},
-    },
+use crate::network::faults::{
+    Evidence, Moment, POLICY, Standing, Tally, Test,
+    agents::residual::{Cusum, FAMILIAR},
+    process::SHARED,
 };
 
-/// After this many steps, half of what a channel has done is forgotten.
-const FORGIVEN: f32 = 4096.0;
+/// A departure began with a jump if there was one within this many steps.
+const ABRUPT: u64 = 2;
 
 /// One reading beside what was expected of it.
 pub struct Observation {
-    pub time: Time,
-    /// The number of the step.
-    pub step: u64,
+    pub now: Moment,
     pub reading: f64,
     pub score: f32,
     /// The score that the witnesses expect.
     pub expected: f32,
     /// How far it jumped from both its witnesses and its own past, in multiples of the limit; zero if it did not.
     pub jump: f32,
+    /// Whether it equals the last reading, and whether it does so where a sound sensor rests or clips.
+    pub repeats: bool,
+    pub rests: bool,
 }
 
 /// What the other channels can tell. They are asked only when a reading is in doubt.
@@ -37,61 +36,47 @@ pub trait Neighbours {
     fn unrest(&self) -> f32;
     /// How far the reading is above its peers' own scores.
     fn lead(&self) -> f32;
-    /// Whether a witness with about this much evidence against it is behind the channel's departure.
-    fn explain(&self, evidence: f32) -> bool;
+    /// Whether a witness with about this CUSUM `statistic` is behind the channel's departure.
+    fn explain(&self, statistic: f32) -> bool;
+    /// Whether at least two peers, and all that are there, read within `distance` of `reading`.
+    fn read_near(&self, reading: f64, distance: f64) -> bool;
 }
 
 /// What a reading changed.
 #[derive(Default)]
 pub struct Outcome {
     /// `None` for a reading to learn from.
-    pub flag: Option<Flag>,
+    pub evidence: Option<Evidence>,
     /// How many earlier steps have turned out to be faulty.
     pub retracted: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watch {
-    pub case: Option<Box<Case>>,
-    pub trails: Trails,
-    /// The readings since the trails began.
+    pub departure: Option<Box<Departure>>,
+    pub cusum: Cusum,
+    /// The readings since the statistics left zero.
     tally: Tally,
-    run: FlatRun,
-    run_trail: Trail,
     last_jump: Option<u64>,
-    /// The largest recent jumps that no peer could check, as scores, the smallest first.
-    leaps: [f32; 3],
-    /// Whether the last such jump was one more of those.
-    habitual: bool,
+    /// The offset that was last accepted as the sensor's new normal. To undo it is a recovery.
+    pub accepted: f64,
 }
 
 impl Watch {
-    /// Notes that a case is over.
-    pub fn close(&mut self, case: &Case) {
-        self.trails.restart(case);
-        if self.trails.are_empty() {
+    /// Notes that a departure is over.
+    pub fn close(&mut self, departure: &Departure) {
+        self.cusum.restart(departure.case.test, departure.abrupt);
+        if self.cusum.is_zero() {
             self.tally = Tally::default();
         }
     }
 
-    pub fn forgive(&mut self, steps: usize) {
-        let kept = (-(steps as f32) / FORGIVEN).exp2();
-        self.trails.forgive(kept);
-        self.leaps = self.leaps.map(|leap| leap * kept);
-    }
-
-    /// Notes a jump of this `size`, which `may_be_habit` if it is moderate and no peer could check it.
-    pub fn note_jump(&mut self, size: f32, may_be_habit: bool) {
-        if self.case.is_none() {
-            self.habitual = may_be_habit && size < 1.5 * self.leaps[0];
-            self.leaps[0] = self.leaps[0].max(if may_be_habit { size } else { 0.0 });
-            self.leaps.sort_unstable_by(f32::total_cmp);
-        }
-    }
-
-    /// Whether a case is worth reporting. A channel that keeps leaping alike, as a switched load does, is built so.
-    pub fn reports(&self, case: &Case) -> bool {
-        !(self.habitual && case.symptom == Symptom::Spike)
+    /// Leaves the readings from `since` on to another test. Gives the case of a departure that began well before.
+    pub fn hand_over(&mut self, since: Moment) -> Option<Case> {
+        self.cusum.clear();
+        let departure = self.departure.take()?;
+        let is_earlier = departure.case.since.step + ABRUPT < since.step && departure.is_reported();
+        is_earlier.then(|| Case { last: departure.case.last.min(since.time), ..departure.case })
     }
 
     /// Takes in a reading. A case that it ends goes to `ended`.
@@ -103,44 +88,33 @@ impl Watch {
         neighbours: &impl Neighbours,
         ended: impl FnOnce(&Case),
     ) -> Outcome {
-        let errors = self.trails.measure(seen);
-        let (repeats, judged) = (seen.reading == self.run.value, model.standing != Standing::Alone);
-        let stuck = if repeats {
-            self.run.length = self.run.length.saturating_add(1);
-            self.run.expected =
-                [self.run.expected[0].min(seen.expected), self.run.expected[1].max(seen.expected)];
-            model.habit.judge(&self.run, &model.profile, judged.then_some(&model.norms))
-        } else {
-            self.run = FlatRun { value: seen.reading, length: 1, expected: [seen.expected; 2] };
-            self.run_trail = Trail::at(seen);
-            None
-        };
-
+        let (errors, judged) =
+            (self.cusum.measure(seen.score, seen.expected), model.standing != Standing::Alone);
         // Nearly every reading ends here.
-        let idle = self.case.is_none() & self.trails.are_empty();
-        if idle & stuck.is_none() & (seen.jump == 0.0) & (errors.are_quiet(model) | !judged) {
+        let idle = self.departure.is_none() & self.cusum.is_zero();
+        if idle & (seen.jump == 0.0) & (errors.are_quiet(&model.norms) | !judged) {
             return Outcome::default();
         }
         if idle {
             self.tally = Tally::default();
         }
-        let mut signs = Signs { ratios: [0.0; 3], repeats, stuck, unrest: 0.0 };
+        let mut signs = Signs::default();
         if judged {
             signs.unrest = neighbours.unrest();
             let errors = errors.within(neighbours.lead());
-            signs.ratios = self.trails.ratios(errors, seen.expected, signs.unrest, model, self.may_open());
-            // A clipped sensor parts from its witnesses for good reason. Only the rule for flat runs can tell.
-            if repeats && self.may_open() && seen.score.abs() < 3.0 && model.profile.may_rest_at(seen.reading)
-            {
-                signs.ratios = [0.0; 3];
+            signs.ratios =
+                self.cusum.ratios(errors, signs.unrest, &model.norms, model.youth, self.may_open());
+            // A clipped sensor parts from its witnesses for good reason. Only the flat line test can tell.
+            if seen.rests && self.may_open() && seen.score.abs() < FAMILIAR {
+                signs.ratios = [0.0; 2];
             }
         }
         self.weigh(seen, &signs, model, neighbours, ended)
     }
 
-    /// Whether a lasting symptom could still open a case. A spike may turn out to be the start of one.
+    /// Whether a lasting departure could still be declared. A spike may turn out to be the start of one.
     fn may_open(&self) -> bool {
-        self.case.as_ref().is_none_or(|case| case.symptom == Symptom::Spike)
+        self.departure.as_ref().is_none_or(|departure| departure.is_spike())
     }
 
     #[inline(never)]
@@ -152,51 +126,57 @@ impl Watch {
         neighbours: &impl Neighbours,
         ended: impl FnOnce(&Case),
     ) -> Outcome {
-        self.last_jump = if seen.jump > 0.0 { Some(seen.step) } else { self.last_jump };
-        let closed = self.case.take_if(|case| case.is_ended_by(seen, signs));
-        if let Some(case) = closed.filter(|case| case.was_real(seen, signs, model)) {
-            if self.reports(&case) {
-                ended(&case);
+        self.last_jump = if seen.jump > 0.0 { Some(seen.now.step) } else { self.last_jump };
+        if let Some(departure) = self.departure.take_if(|departure| departure.is_ended_by(seen, signs)) {
+            if departure.was_real(seen, model) {
+                ended(&departure.case);
             }
-            self.close(&case);
+            if departure.was_real(seen, model) || !departure.is_spike() {
+                self.close(&departure);
+            }
         }
 
-        let mut retracted = 0;
+        let (mut retracted, expected) = (0, model.profile.reading(seen.expected));
         if self.may_open() {
-            if let Some((symptom, trail)) = self.accuse(seen, signs, model, neighbours) {
-                let abrupt = self.last_jump.is_some_and(|step| step + 2 >= trail.first_step);
-                self.case = Some(Box::new(Case::open(symptom, trail, self.tally, seen.time, abrupt)));
-                self.trails.clear();
-                retracted = (seen.step - trail.first_step) as usize;
-            } else if seen.jump > 0.0 && self.case.is_none() {
-                let spike = Case::open(Symptom::Spike, Trail::at(seen), Tally::default(), seen.time, true);
-                self.case = Some(Box::new(spike));
+            let error = seen.reading - expected;
+            let is_repair = |accepted: f64| {
+                let near = SHARED * error.abs();
+                (error + accepted).abs() < near || neighbours.read_near(seen.reading, near)
+            };
+            if let Some((test, since)) = self.declare(seen, signs, model, neighbours) {
+                let abrupt = self.last_jump.is_some_and(|step| step + ABRUPT >= since.step);
+                let case = Case { tally: self.tally, ..Case::open(test, since, seen.now) };
+                let is_repair = test == Test::Residual && is_repair(self.accepted);
+                self.departure = Some(Box::new(Departure::new(case, abrupt, is_repair)));
+                self.cusum.clear();
+                retracted = (seen.now.step - since.step) as usize;
+            } else if seen.jump > 0.0 && self.departure.is_none() {
+                let spike = Case::open(Test::Spike, seen.now, seen.now);
+                self.departure = Some(Box::new(Departure::new(spike, true, is_repair(self.accepted))));
             }
-            self.tally.add(seen.reading, model.profile.reading(seen.expected));
+            self.tally.add(seen.reading, expected);
         }
-        let silent = self.case.as_ref().is_some_and(|case| !self.reports(case));
-        let flag = self.case.as_mut().map(|case| case.judge(seen, signs, model));
-        Outcome { flag: if silent { Some(Flag::NotJudged) } else { flag }, retracted }
+        let weigh = |departure: &mut Departure| {
+            let evidence = departure.weigh(seen, signs, model);
+            if departure.is_excused { evidence.test.doubts(0.0) } else { evidence }
+        };
+        Outcome { evidence: self.departure.as_deref_mut().map(weigh), retracted }
     }
 
-    /// Extends the trails, and gives the lasting symptom that there is now enough evidence for.
-    fn accuse(
+    /// Adds a step to the statistics, and gives the test that one of them now decides, and since when.
+    fn declare(
         &mut self,
         seen: &Observation,
         signs: &Signs,
         model: &ChannelModel,
         neighbours: &impl Neighbours,
-    ) -> Option<(Symptom, Trail)> {
-        if signs.stuck.is_some() {
-            return Some((Symptom::Flat, self.run_trail));
-        }
-        let (symptom, trail) = self.trails.extend(seen, signs.ratios)?;
-        if symptom.is_departure() && model.standing != Standing::Paired && neighbours.explain(trail.evidence)
-        {
-            // Once that witness is withheld, what is left of the evidence will fade.
-            trail.evidence = ENOUGH / 2.0;
+    ) -> Option<(Test, Moment)> {
+        let (test, statistic) = self.cusum.add(seen.now, signs.ratios)?;
+        if test == Test::Residual && model.standing != Standing::Paired && neighbours.explain(statistic.sum) {
+            // Once that witness is withheld, what is left of the statistic will fade.
+            statistic.sum = POLICY.decision_threshold / 2.0;
             return None;
         }
-        Some((symptom, *trail))
+        Some((test, statistic.since))
     }
 }

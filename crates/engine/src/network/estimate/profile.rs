@@ -220,21 +220,6 @@ impl Profile {
             }
         });
     }
-
-    /// Whether it could be a direction that has not been seen to cross north.
-    pub fn may_wrap(&self) -> bool {
-        self.centre > 90.0 && self.spread > 10.0 && self.range[0] >= 0.0 && self.range[1] <= 360.0
-    }
-
-    /// Whether a machine that stops or starts could take the channel to this value at once.
-    pub fn may_switch_to(&self, reading: f64) -> bool {
-        reading == 0.0 || (self.range[0] >= 0.0 && (0.0..1e5 * self.range[1]).contains(&reading))
-    }
-
-    /// Whether a sound sensor may sit at this value: zero, or either end of its range.
-    pub fn may_rest_at(&self, reading: f64) -> bool {
-        reading == 0.0 || reading <= self.range[0] || reading >= self.range[1]
-    }
 }
 
 /// How much a `bend` magnifies differences around this `score`, where it does. They are no more serious for that.

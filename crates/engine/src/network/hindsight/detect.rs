@@ -1,24 +1,22 @@
 //! Finds a window's faults in rounds: compare each channel with its peers, blame, and compare again without the blamed.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use sensemble_core::kernels;
 
-use super::{
-    scan::{Finding, scan},
-    track::Track,
-};
+use super::track::Track;
 use crate::network::{
-    estimate::{DesignMatrix, ORDINARY, Regression, Regressors, Series, gaps, robust_weight},
-    faults::{Norms, Standing, WILD, unrest},
+    estimate::{DesignMatrix, ORDINARY, Regression, Regressors, Series, Shape, gaps, robust_weight},
+    faults::{
+        Finding, Norms, Standing, Test, Trust,
+        agents::residual::{FAR, Residuals, WILD, unrest},
+    },
     groups::Links,
 };
 
 /// The second round sees the peers without the faults that the first one found.
 const ROUNDS: usize = 2;
-/// A score further out than this says no more, to a peer, than one at this distance.
-const FAR: f32 = 8.0;
+/// A departure is an echo if this share of it comes from a peer's.
+const ECHO: f32 = 0.3;
 
 /// One channel beside its peers.
 pub struct Comparison {
@@ -37,7 +35,12 @@ pub struct Comparison {
 }
 
 /// Records each track's findings, and leaves in `design` the trusted scores with first estimates for the rest.
-pub fn detect(tracks: &mut [Track], links: &Links, design: &mut DesignMatrix) -> Vec<Comparison> {
+pub fn detect(
+    tracks: &mut [Track],
+    trusts: &[Trust],
+    links: &Links,
+    design: &mut DesignMatrix,
+) -> Vec<Comparison> {
     let peers = |(channel, track): (usize, &mut Track)| {
         track.standing = Standing::of(links, channel, &track.trusted);
         let peers = if track.standing == Standing::Alone { Vec::new() } else { links.peers(channel) };
@@ -58,10 +61,12 @@ pub fn detect(tracks: &mut [Track], links: &Links, design: &mut DesignMatrix) ->
         comparisons = tracks.par_iter().enumerate().map(compare).collect();
         listen(&mut comparisons, tracks);
         let candidates: Vec<Vec<Finding>> =
-            tracks.par_iter().zip(&comparisons).map(|(t, c)| scan(t, c)).collect();
+            tracks.par_iter().zip(&comparisons).map(|(track, comparison)| comparison.scan(track)).collect();
         let blame = |channel: usize| {
             let own = |finding: &&Finding| !is_passed_on(finding, channel, tracks, &comparisons, &candidates);
-            candidates[channel].iter().filter(own).cloned().collect()
+            // A fault bends the first fit towards itself, so the second does without every candidate.
+            let counts = |finding: &&Finding| round < ROUNDS || finding.flag(&trusts[channel]).is_some();
+            candidates[channel].iter().filter(own).filter(counts).cloned().collect()
         };
         let findings: Vec<Vec<Finding>> = (0..tracks.len()).into_par_iter().map(blame).collect();
         let limit = if round == ROUNDS { f32::MAX } else { FAR };
@@ -110,7 +115,7 @@ fn is_passed_on(
     comparisons: &[Comparison],
     all: &[Vec<Finding>],
 ) -> bool {
-    if !finding.symptom.is_departure() || tracks[channel].standing == Standing::Paired {
+    if finding.test() != Test::Residual || tracks[channel].standing == Standing::Paired {
         return false;
     }
     let total = |values: &[f32], mask: &[f32]| {
@@ -119,7 +124,7 @@ fn is_passed_on(
     let residuals = &comparisons[channel].residuals[finding.rows.clone()];
     let mut echo = 0.0;
     for (peer, factor) in comparisons[channel].regression.witnesses() {
-        for other in all[peer].iter().filter(|other| other.severity > finding.severity) {
+        for other in all[peer].iter().filter(|other| other.evidence.strength > finding.evidence.strength) {
             let rows = finding.overlap(other);
             if !rows.is_empty() {
                 echo -=
@@ -127,7 +132,7 @@ fn is_passed_on(
             }
         }
     }
-    echo / total(residuals, residuals) > 0.3
+    echo / total(residuals, residuals) > ECHO
 }
 
 impl Comparison {
@@ -158,9 +163,15 @@ impl Comparison {
         self.regression.witnesses().map(|(peer, _)| peer)
     }
 
-    /// Whether close peers were there during `rows`, and so can prove those readings wrong.
-    pub fn vouches(&self, track: &Track, rows: &Range<usize>) -> bool {
-        track.standing == Standing::Vouched && kernels::mean(&self.blind[rows.clone()]) < 0.6
+    /// What the peers have against a track.
+    fn scan(&self, track: &Track) -> Vec<Finding> {
+        let Track { scores, profile, standing, .. } = track;
+        if profile.shape != Shape::Level || *standing == Standing::Alone {
+            return Vec::new();
+        }
+        let Self { expected, residuals, unrest, blind, .. } = self;
+        let (norms, standing, resolution) = (self.norms, *standing, profile.resolution);
+        Residuals { scores, expected, residuals, unrest, blind, norms, standing, resolution }.scan()
     }
 
     /// The trusted scores within `limit`, and elsewhere what the peers expect.

@@ -50,7 +50,7 @@ impl Network {
         let review = rayon::scope(|_| self.review(times, tracks));
 
         let score = |(channel, hidden): (usize, Vec<(usize, f64)>)| {
-            let (track, mut filled) = (&review.tracks[channel], review.verdicts(channel, 0).checked);
+            let (track, mut filled) = (&review.tracks[channel], review.verdicts(channel).checked);
             self.admit(channel, times, &track.readings, &mut filled);
             let circle = (track.profile.shape == Shape::Direction).then_some(track.profile.circle);
             let difference =

@@ -14,7 +14,8 @@ pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
     let mut section = Section::new("Faults");
     let unjudged = summary.total(|tally| tally.not_judged) as f64 / summary.readings().max(1) as f64;
     if unjudged >= NOTABLY_UNJUDGED {
-        let text = "of the readings had no other channel to be checked against, so an offset or a drift cannot show in those.";
+        let text =
+            "of the readings were not judged: their channels are set rather than measured, or hardly change.";
         section = section.note(Tone::Warning, format!("{} {text}", percent(unjudged)));
     }
     if listed.is_empty() {
@@ -40,7 +41,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
 
 fn on_desk(Listed { episode, steps, last, span, .. }: &Listed, peers: Option<&Vec<usize>>) -> desk::Fault {
     let factor = if episode.kind == Fault::Gain { "× " } else { "" };
-    let is_doubt = matches!(episode.kind, Fault::Disagreement);
+    let is_doubt = matches!(episode.kind, Fault::Disagreement | Fault::Station | Fault::Silent);
     desk::Fault {
         trace: episode.channel,
         kind: episode.kind.name(),
@@ -67,7 +68,7 @@ fn peers(summary: &Summary) -> HashMap<usize, Vec<usize>> {
     peers
 }
 
-const KINDS: [(Fault, &str); 7] = [
+const KINDS: [(Fault, &str); 11] = [
     (Fault::Stuck, "repeats one value"),
     (Fault::Offset, "reads high or low"),
     (Fault::Gain, "scale or unit changed"),
@@ -75,4 +76,8 @@ const KINDS: [(Fault, &str); 7] = [
     (Fault::Noise, "scatters more"),
     (Fault::Spike, "a few wild readings"),
     (Fault::Disagreement, "two differ, no third"),
+    (Fault::Impossible, "beyond what can be"),
+    (Fault::Interpolated, "a straight line"),
+    (Fault::Station, "its station failed"),
+    (Fault::Silent, "stopped reporting"),
 ];
