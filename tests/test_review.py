@@ -36,7 +36,7 @@ def test_a_review_is_saved_obeyed_and_carried_on(open_report, command, faulty, t
     page.get_by_label("Channel", exact=True).select_option("")
     heading = page.locator(".desk h3")
     expect(heading).to_contain_text("+a (°C)")
-    expect(page.locator(".desk > p")).to_contain_text("Witnesses")
+    expect(page.locator(".desk > p")).to_contain_text("Called by the flat-line test")
 
     page.keyboard.press("c")
     page.keyboard.type(FORMULA)

@@ -2,7 +2,7 @@
 
 const VERDICTS = { remove: "accepted", keep: "overruled" };
 
-function drawDesk({ faults }, page) {
+function drawDesk({ faults, tests }, page) {
   const { axis, notes, traces } = page;
   const stretch = ({ trace, times: [start, end] }) => ({ channel: traces[trace].name, start, end });
   const [heading, account, view, progress] = [el("h3"), el("p"), el("div"), el("span.hint", { role: "status" })];
@@ -26,6 +26,7 @@ function drawDesk({ faults }, page) {
     const cells = [
       { text: name, draw: () => el("button.link", { type: "button", onclick: () => visit(fault) }, breakable(name)) },
       { text: fault.kind, tone: fault.tone },
+      fault.test,
       { time: fault.times[0] },
       fault.lasts ? { text: "still going", tone: "warning" } : { time: fault.times[1] },
       fault.steps,
@@ -40,7 +41,7 @@ function drawDesk({ faults }, page) {
   const options = [...counts].sort(([a], [b]) => a - b).map(option);
   const channel = el("select", { ariaLabel: "Channel" }, el("option", { value: "" }, "All channels"), options);
   const table = drawTable(
-    { header: ["Channel", "Kind", "From", "To", "Steps", "Size", "Verdict"], rows: faults.map(row) },
+    { header: ["Channel", "Kind", "Test", "From", "To", "Steps", "Size", "Verdict"], rows: faults.map(row) },
     page,
     {
       admits: ({ fault }) => !channel.value || fault.trace === +channel.value,
@@ -49,14 +50,15 @@ function drawDesk({ faults }, page) {
   );
   const queue = () => table.matching().map((row) => row.fault);
 
-  function explain({ times, lasts, steps, size, witnesses, peers }) {
+  function explain({ times, lasts, steps, size, test, witnesses, peers }) {
     const [from, to] = times.map((time) => shownTime(axis, toChart(axis, time)));
     const names = (indices) => indices.map((index) => traces[index].name).join(", ");
     const period = steps === 1 ? `At ${from}` : `From ${from} to ${to}, ${formatNumber(steps)} steps`;
     const others = peers.length ? `It needed no witness. For comparison: ${names(peers)}.` : "It has no witness.";
     return [
       `${period}${lasts ? ", and still going" : ""}. ${size[1] ? `Typical error: ${size[0]}. ` : ""}`,
-      `${witnesses.length ? `Witnesses: ${names(witnesses)}.` : others}`,
+      el("b", {}, `Called by the ${test} test:`),
+      ` ${tests[test]}. ${witnesses.length ? `Witnesses: ${names(witnesses)}.` : others}`,
     ];
   }
 

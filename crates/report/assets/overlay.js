@@ -1,7 +1,7 @@
 // The members of a group on one chart, in the unit of the first.
 
 // A line of another channel's readings through `convert`. The legend gives the reading, and what it became.
-function convertedLine(trace, page, convert, colour) {
+function convertedLine(trace, page, convert, colour, options) {
   const { x, reading, flag } = unpack(trace, page.axis);
   const y = reading.map((value, at) => (value == null || flag[at] === FAILED ? null : (convert?.(value) ?? value)));
   function value(plot, drawn, _series, at) {
@@ -9,7 +9,7 @@ function convertedLine(trace, page, convert, colour) {
     const read = reading[firstAtLeast(x, plot.data[0][at])];
     return read === drawn ? formatNumber(read) : `${formatNumber(read)} → ${formatNumber(Number(drawn.toPrecision(5)))}`;
   }
-  return { x, y, series: lineSeries(trace.name, colour, { width: 1, value }) };
+  return { x, y, series: lineSeries(trace.name, colour, { ...options, width: 1, value }) };
 }
 
 function drawOverlay([first, ...others], page) {

@@ -21,7 +21,9 @@ function rangeOfLines(plot, low, high) {
 }
 
 // Options for a line of a thinned trace: it breaks, and shows its points, where steps were visibly left out.
-function brokenWhereThinned(step) {
+function brokenWhereThinned(trace, axis) {
+  if (trace.bucket === 1) return {};
+  const step = toChart(axis, trace.step);
   function leaps(plot, series) {
     const [x, y, found] = [plot.data[0], plot.data[series], []];
     const widest = Math.max(1.5 * step, plot.posToVal(WIDEST_JOIN, "x") - plot.scales.x.min);
@@ -53,7 +55,7 @@ function detailText(trace, axis, [from, to]) {
 // `beside` are further lines, each with its `series`, `x` and `y`. The other options are those of `zoomable`.
 function traceChart(trace, page, { isForecast, beside = [], ...options }) {
   const { x, flag, reading, estimate, low, high } = unpack(trace, page.axis);
-  const broken = trace.bucket > 1 ? brokenWhereThinned(toChart(page.axis, trace.step)) : {};
+  const broken = brokenWhereThinned(trace, page.axis);
   const where = (values, test) => values.map((value, at) => (test(flag[at]) ? value : null));
   const givesWay = { [FAILED]: true, [SUSPECT]: trace.replacesSuspect, [MISSING]: !trace.isSampled };
   const isFill = (flag) => !isForecast && givesWay[flag];

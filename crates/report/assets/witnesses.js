@@ -39,7 +39,7 @@ function witnessLines(trace, witnesses, span, page) {
   return witnesses.map((witness, at) => {
     const pairs = soundPairs(unpack(trace, page.axis), unpack(witness, page.axis), span);
     const convert = conversion(pairs, trace.unit && witness.unit && trace.unit !== witness.unit);
-    const line = convertedLine(witness, page, convert, seriesInk(WITNESS_COLOURS[at]));
+    const line = convertedLine(witness, page, convert, seriesInk(WITNESS_COLOURS[at]), brokenWhereThinned(witness, page.axis));
     if (convert) line.series.label += " (scaled)";
     return line;
   });

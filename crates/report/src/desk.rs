@@ -1,5 +1,7 @@
 //! The review desk: faults to step through, and the notes that the reader's verdicts are added to.
 
+use std::collections::BTreeMap;
+
 use sensemble_core::Time;
 use serde::Serialize;
 
@@ -10,6 +12,8 @@ use crate::Tone;
 pub struct Desk {
     /// In the order in which they are first shown.
     pub faults: Vec<Fault>,
+    /// The name of each test, with what it looks for.
+    pub tests: BTreeMap<&'static str, &'static str>,
 }
 
 /// A fault on a [`Desk`].
@@ -21,6 +25,8 @@ pub struct Fault {
     pub kind: &'static str,
     /// The colour of the kind.
     pub tone: Tone,
+    /// The test that called it.
+    pub test: &'static str,
     /// Its first and last step.
     pub times: (Time, Time),
     /// Whether it still lasts.

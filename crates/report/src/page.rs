@@ -105,7 +105,7 @@ impl Page {
 }
 
 fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("a page has no map, so it always serialises")
+    serde_json::to_string(value).expect("every key is a string")
 }
 
 #[cfg(test)]

@@ -79,7 +79,7 @@ impl Summary {
         let kinds: Vec<_> =
             kinds.into_iter().map(|(kind, &found)| format!("{} {kind}", count(found))).collect();
         match (self.faults.values().sum(), self.total(|tally| tally.good)) {
-            (0, 0) => "none, but no reading could be checked against another channel".into(),
+            (0, 0) => "none, but no test could judge these readings".into(),
             (0, _) => "none".into(),
             (found, _) => {
                 format!("{}: {}; {} of readings", count(found), kinds.join(", "), percent(self.flagged()))

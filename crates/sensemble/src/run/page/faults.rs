@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sensemble_engine::network::Fault;
+use sensemble_engine::network::{Fault, Test};
 use sensemble_report::{Desk, Section, Tile, Tone, count, desk, number, percent};
 
 use crate::run::{Listed, Summary, close_up::WITNESSES_DRAWN, faults::LISTED_PER_KIND};
@@ -29,6 +29,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
     } else {
         "The longest come first.".into()
     };
+    let tests = listed.iter().map(|fault| (fault.episode.test.name(), meaning(fault.episode.test)));
     let peers = peers(summary);
     let faults = listed.iter().map(|fault| on_desk(fault, peers.get(&fault.episode.channel))).collect();
     section
@@ -36,7 +37,7 @@ pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
         .text(format!(
             "{extent} Accept or overrule each, save the notes, and run again with --notes notes.csv."
         ))
-        .desk(Desk { faults })
+        .desk(Desk { faults, tests: tests.collect() })
 }
 
 fn on_desk(Listed { episode, steps, last, span, .. }: &Listed, peers: Option<&Vec<usize>>) -> desk::Fault {
@@ -46,6 +47,7 @@ fn on_desk(Listed { episode, steps, last, span, .. }: &Listed, peers: Option<&Ve
         trace: episode.channel,
         kind: episode.kind.name(),
         tone: if is_doubt { Tone::Warning } else { Tone::Bad },
+        test: episode.test.name(),
         times: (episode.start, *last),
         lasts: episode.end.is_none(),
         steps: *steps as u64,
@@ -81,3 +83,20 @@ const KINDS: [(Fault, &str); 11] = [
     (Fault::Station, "its station failed"),
     (Fault::Silent, "stopped reporting"),
 ];
+
+/// What a test has seen when it calls a fault.
+fn meaning(test: Test) -> &'static str {
+    match test {
+        Test::GrossRange => "the readings are beyond what the quantity can be",
+        Test::FlatLine => "one value lasts far longer than it usually does in this channel",
+        Test::AttenuatedSignal => "the readings vary far less than they usually do in this channel",
+        Test::StraightLine => "the readings change in equal steps, as when a logger bridges an outage",
+        Test::Spike => "a few readings leap away and return",
+        Test::Excursion => "the readings leap far out of all that the channel does",
+        Test::Noise => "the readings zigzag far more than is usual in this channel",
+        Test::Residual => "the readings depart from what the witnesses expect",
+        Test::LevelShift => "the readings take a sharp step that the witnesses do not",
+        Test::Station => "the station's other channels froze or failed at the same time",
+        Test::Silence => "no readings came",
+    }
+}
