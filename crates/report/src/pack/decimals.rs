@@ -46,8 +46,7 @@ impl Precision {
 
     /// Rounds to the second significant digit of the usual one of these `reaches`, unless all are zero.
     pub fn within(reaches: &[f64]) -> Option<Self> {
-        median(sample(reaches).into_iter())
-            .map(|reach| Self { decimals: 1 - magnitude(reach), is_exact: false })
+        median(sample(reaches)).map(|reach| Self { decimals: 1 - magnitude(reach), is_exact: false })
     }
 
     /// Appends the decimals, the runs of each sort of value, the changes between whole numbers, and the exceptions.

@@ -27,11 +27,14 @@ pub(super) fn section(summary: &Summary, listed: &[Listed]) -> Section {
     let extent = if summary.faults.values().sum::<u64>() > listed.len() as u64 {
         format!("The {LISTED_PER_KIND} longest of each kind are here, and the episodes table has them all.")
     } else {
-        "The longest come first.".into()
+        "The longest come first, and silences last.".into()
     };
     let tests = listed.iter().map(|fault| (fault.episode.test.name(), meaning(fault.episode.test)));
     let peers = peers(summary);
-    let faults = listed.iter().map(|fault| on_desk(fault, peers.get(&fault.episode.channel))).collect();
+    let mut faults =
+        Vec::from_iter(listed.iter().map(|fault| on_desk(fault, peers.get(&fault.episode.channel))));
+    // A silence has no readings to give a verdict on.
+    faults.sort_by_key(|fault| fault.kind == Fault::Silent.name());
     section
         .tiles(kinds)
         .text(format!(
