@@ -48,15 +48,23 @@ pub(super) fn points(times: &[Time], readings: &[f64], checked: &CheckedChannel)
     let len = times.len();
     let (readings, estimates, flags) = (&readings[..len], &checked.estimates[..len], &checked.flags[..len]);
     let (below, above) = (&checked.below[..len], &checked.above[..len]);
+    // Inlined, each pass over one field costs only that field.
+    #[inline(always)]
     move |row| Point {
         time: times[row],
         reading: readings[row],
         estimate: match flags[row] {
             Flag::Good | Flag::NotJudged => estimates[row],
-            _ => round_within(estimates[row], half_width(checked, row)),
+            _ => published(checked, row),
         },
         below: below[row],
         above: above[row],
         flag: flags[row],
     }
+}
+
+#[cold]
+#[inline(never)]
+fn published(checked: &CheckedChannel, row: usize) -> f64 {
+    round_within(checked.estimates[row], half_width(checked, row))
 }
