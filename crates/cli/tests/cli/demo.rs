@@ -14,7 +14,7 @@ fn the_demo_goes_through_the_whole_of_run() {
     );
     let summary = desk.summary("sensemble-out");
     assert_eq!(summary["channels"].as_array().unwrap().len(), 38);
-    let faults = json!({"drift": 1, "gain": 1, "noise": 1, "offset": 1, "spike": 2, "stuck": 2});
+    let faults = json!({"drift": 1, "gain": 1, "noise": 1, "offset": 1, "silent": 9, "spike": 2, "stuck": 2});
     assert_eq!(summary["faults"], faults);
     let group = |group: &Value| json!([group["name"], group["members"].as_array().unwrap().len()]);
     let groups: Value = summary["groups"].as_array().unwrap().iter().map(group).collect();

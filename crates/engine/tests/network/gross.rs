@@ -56,7 +56,7 @@ fn an_impossible_value_fails_from_the_first_row_and_for_most_of_the_record() {
 #[test]
 fn a_lone_sensor_that_is_dead_frozen_or_pinned_fails_however_long_and_often() {
     let recurring = Vec::from_iter((0..6).map(|k| 400 + 400 * k..520 + 400 * k));
-    for spans in [vec![0..500], vec![900..1000], vec![700..3000], recurring] {
+    for spans in [0..500, 900..1000, 700..3000].map(|span| vec![span]).into_iter().chain([recurring]) {
         for value in [None, Some(0.0), Some(7999.0)] {
             let mut column = ph(3000, 2);
             for span in &spans {
@@ -70,6 +70,15 @@ fn a_lone_sensor_that_is_dead_frozen_or_pinned_fails_however_long_and_often() {
             }
         }
     }
+}
+
+#[test]
+fn a_lone_thermometer_is_dead_at_zero_even_where_it_nearly_freezes() {
+    let mut column = thermometers(1, 3000, 15).1.remove(0);
+    column.iter_mut().for_each(|value| *value -= 2.0);
+    let spans = Vec::from_iter((0..5).map(|k| 500 + 500 * k..600 + 500 * k));
+    spans.iter().for_each(|span| column[span.clone()].fill(0.0));
+    assert_fails(&run_named(&["temp"], &[column]).hindsight, 0, &spans, 0);
 }
 
 #[test]

@@ -77,7 +77,8 @@ impl Departure {
     /// Whether the channel's readings are kept from its neighbours, whatever each one looks like.
     pub fn withholds(&self, standing: Standing) -> bool {
         // Partners who disagree must go on seeing each other, or they would never agree again.
-        !self.is_spike() && !(standing == Standing::Paired && self.case.test == Test::Residual)
+        let is_disagreement = standing == Standing::Paired && self.case.test == Test::Residual;
+        !(self.is_spike() || is_disagreement)
     }
 
     /// Whether one more jump would still be part of a spike.

@@ -3,7 +3,7 @@
 use super::{Agent, Workspace, step::Slot};
 use crate::network::{
     estimate::{Shape, magnification},
-    faults::{POLICY, Standing, agents::residual::jump_limit, process},
+    faults::{POLICY, agents::residual::jump_limit, process},
     identity::Identity,
 };
 
@@ -27,8 +27,8 @@ impl Agent {
         let leap = [profile.reading(slot.before), slot.reading];
         let crosses_north =
             self.screen.baseline.is_some_and(|b| process::may_cross_north(leap, &b, &identity.nature));
-        let has_peers = !matches!(model.standing, Standing::Alone | Standing::Hinted);
-        if !admitted || !has_peers || crosses_north || profile.shape != Shape::Level {
+
+        if !admitted || !model.standing.has_peers() || crosses_north || profile.shape != Shape::Level {
             return 0.0;
         }
         let (residual, variance) = model.kalman.forecast(&self.state);

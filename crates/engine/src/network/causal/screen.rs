@@ -39,6 +39,7 @@ pub struct Screen {
     least_leap: f64,
     least_zigzag: f64,
     youth: f32,
+    may_bend: bool,
     /// The present run, when it began, and when its last reading came.
     pub run: Run,
     pub run_began: Moment,
@@ -69,6 +70,7 @@ impl Screen {
         let baseline = self.baseline.map_or(new, |earlier| new.after(&earlier, kept));
         (self.least_leap, self.least_zigzag) =
             (spike::least_height(&baseline), noise::limit(&baseline, nature));
+        self.may_bend = baseline.may_bend(nature);
         (self.baseline, self.youth) = (Some(baseline), YOUNG / runs.len() as f32);
     }
 
@@ -109,7 +111,7 @@ impl Screen {
 
         let values = [self.before(1).value, self.before(0).value, reading];
         let leaps = !repeats && (reading - values[1]).abs() > self.least_leap;
-        let is_straight = straight_line::is_straight(values, baseline);
+        let is_straight = !repeats & self.may_bend & straight_line::is_straight(values, baseline);
         if !repeats && self.away == 0 && !baseline.possible.excludes(values[1]) {
             self.noisy_since = if self.zigzags.is_quiet() { now } else { self.noisy_since };
             self.zigzags.add(values, self.least_zigzag);
@@ -156,10 +158,10 @@ impl Screen {
         let leap = (!nature.is_direction && (leaps || self.away > 0))
             .then(|| self.leap(&baseline, nature))
             .flatten();
-        let line = baseline.may_bend(nature).then(|| self.straight_line(&baseline, is_straight));
+        let line = self.straight_line(&baseline, is_straight);
         let noise = Doubt { evidence: self.zigzags.evidence(), since: self.noisy_since };
         let impossible = self.impossible(baseline.possible, nature);
-        let doubts = [impossible, line.flatten(), Some(noise), leap].into_iter().flatten();
+        let doubts = [impossible, line, Some(noise), leap].into_iter().flatten();
         doubts.filter(|doubt| doubt.evidence.strength >= POLICY.faintest).reduce(Doubt::or)
     }
 

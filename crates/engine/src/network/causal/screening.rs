@@ -6,7 +6,7 @@ use super::{
 };
 use crate::network::{
     Episode, Flag, Network,
-    faults::{Moment, POLICY, Standing, Test, process},
+    faults::{Moment, POLICY, Test, process},
 };
 
 impl Network {
@@ -43,6 +43,10 @@ impl Network {
             if doubt.is_some_and(|doubt| is_leap && self.leaves_leap(*channel, doubt, leap_together)) {
                 (*doubt, self.agents[*channel].screen.away) = (None, 0);
             }
+            // Peers measure noise better.
+            doubt.take_if(|doubt| {
+                doubt.evidence.test == Test::Noise && self.agents[*channel].model.standing.has_peers()
+            });
             *doubt = [self.stuck(*channel), *doubt].into_iter().flatten().reduce(Doubt::or);
         }
         self.ask_stations(&mut doubted, now);
@@ -60,8 +64,7 @@ impl Network {
     /// Whether a leap is the process, or is better judged by the channel's peers.
     fn leaves_leap(&self, channel: usize, doubt: Doubt, leap_together: bool) -> bool {
         let (agent, nature) = (&self.agents[channel], &self.identities[channel].nature);
-        let (screen, has_peers) =
-            (&agent.screen, !matches!(agent.model.standing, Standing::Alone | Standing::Hinted));
+        let (screen, has_peers) = (&agent.screen, agent.model.standing.has_peers());
         let is_brief_or_pinned = screen.away <= screen.run.count.max(POLICY.longest_spike as u32);
         let is_outside =
             |screen: &Screen| screen.baseline.is_some_and(|baseline| baseline.beyond(screen.run.value) > 0.0);

@@ -134,7 +134,7 @@ impl Baseline {
             let (usual, habit) = (stays.median() as f32, stays.quantile(share) as f32);
             let values =
                 Sample::new(runs.iter().filter(|run| run.count as f32 <= habit).map(|run| run.value));
-            let values = [values.quantile(0.0) - self.resolution, values.quantile(1.0) + self.resolution];
+            let values = [values.quantile(0.1) - self.resolution, values.quantile(0.9) + self.resolution];
             // The days on which it stayed far longer do not count.
             let longer: f64 = stays.values().iter().filter(|&&stay| stay as f32 > habit).sum();
             let is_daily = stays.len() as f32 * per_day >= NIGHTS_PER_DAY * (all - longer) as f32;
@@ -163,7 +163,8 @@ impl Baseline {
         let is_off = value == 0.0
             && self.may_stop
             && (self.ends[0] > -END_ZONE * width || self.ends[1] < END_ZONE * width);
-        (is_near || is_off).then_some(usize::from(value > self.centre))
+        let is_dead = value == 0.0 && !self.may_stop && self.beyond(value) > 0.0;
+        ((is_near && !is_dead) || is_off).then_some(usize::from(value > self.centre))
     }
 
     /// The channel's habit of resting at `value`, if it has one.
@@ -187,7 +188,9 @@ impl Baseline {
 
     /// Whether a straight line would be out of character.
     pub fn may_bend(&self, nature: &Nature) -> bool {
-        !(self.is_monotonic || nature.is_total || nature.is_direction)
+        // A coarse sensor is straight within its rounding all the time.
+        self.step > POLICY.neighbours_bend * self.rounding
+            && !(self.is_monotonic || nature.is_total || nature.is_direction)
     }
 
     pub fn wanders(&self) -> bool {

@@ -60,8 +60,11 @@ pub fn detect(
         };
         comparisons = tracks.par_iter().enumerate().map(compare).collect();
         listen(&mut comparisons, tracks);
-        let candidates: Vec<Vec<Finding>> =
-            tracks.par_iter().zip(&comparisons).map(|(track, comparison)| comparison.scan(track)).collect();
+        let candidates: Vec<Vec<Finding>> = tracks
+            .par_iter()
+            .zip(&comparisons)
+            .map(|(track, comparison)| comparison.scan(track, round == ROUNDS))
+            .collect();
         let blame = |channel: usize| {
             let own = |finding: &&Finding| !is_passed_on(finding, channel, tracks, &comparisons, &candidates);
             // A fault bends the first fit towards itself, so the second does without every candidate.
@@ -163,15 +166,16 @@ impl Comparison {
         self.regression.witnesses().map(|(peer, _)| peer)
     }
 
-    /// What the peers have against a track.
-    fn scan(&self, track: &Track) -> Vec<Finding> {
+    /// What the peers have against a track. Spikes wait for the last round, as the robust weights see to them.
+    fn scan(&self, track: &Track, is_last: bool) -> Vec<Finding> {
         let Track { scores, profile, standing, .. } = track;
         if profile.shape != Shape::Level || *standing == Standing::Alone {
             return Vec::new();
         }
         let Self { expected, residuals, unrest, blind, .. } = self;
         let (norms, standing, resolution) = (self.norms, *standing, profile.resolution);
-        Residuals { scores, expected, residuals, unrest, blind, norms, standing, resolution }.scan()
+        let window = Residuals { scores, expected, residuals, unrest, blind, norms, standing, resolution };
+        window.scan(is_last)
     }
 
     /// The trusted scores within `limit`, and elsewhere what the peers expect.

@@ -41,19 +41,20 @@ impl FlatLine {
         let revisits = stretch.before.iter().chain(stretch.after).filter(|run| run.value == value).count();
         // Nothing lies beyond a value at which a sensor clips.
         let outwards = (value - baseline.centre).signum();
-        let is_extreme = stretch
-            .before
-            .iter()
-            .chain(stretch.after)
-            .all(|run| (run.value - value) * outwards <= baseline.resolution);
-        let is_limit = value == 0.0 || [nature.limits.min, nature.limits.max].contains(&Some(value));
+        let is_extreme =
+            stretch.before.iter().chain(stretch.after).all(|run| (run.value - value) * outwards <= 0.0);
+        let is_limit = match value {
+            // Air and water come to zero gradually, and a dead sensor at once.
+            0.0 => !(nature.is_inert() && jumps && rest.is_none()),
+            _ => [nature.limits.min, nature.limits.max].contains(&Some(value)),
+        };
         // A sensor that glides to an end of its range may have clipped there.
         let may_clip = !jumps && (end.is_some() || baseline.beyond(value) > 0.0);
         Self {
             // A sensor that keeps coming back to a value may well stay there.
             missed: count as f32 * pace.max(0.0) / revisits.max(1) as f32,
             habit: habit(value, baseline),
-            is_resting: rest.is_some()
+            is_resting: rest.is_some_and(|rest| rest.is_nightly || is_extreme || is_limit)
                 || (may_clip && is_recurring)
                 || (end.is_some() && (is_limit || (is_extreme && (is_recurring || revisits >= 2)))),
             is_nightly: rest.is_some_and(|rest| rest.is_nightly),

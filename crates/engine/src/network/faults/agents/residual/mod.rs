@@ -57,6 +57,11 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// Whether other sensors of its own quantity follow it.
+    pub fn has_peers(self) -> bool {
+        !matches!(self, Self::Alone | Self::Hinted)
+    }
+
     /// `scores` are the channel's trusted ones.
     pub fn of(links: &Links, channel: usize, scores: &[f32]) -> Self {
         if kernels::total(scores).1 < FEWEST_READINGS {

@@ -40,14 +40,14 @@ pub struct Residuals<'a> {
 }
 
 impl Residuals<'_> {
-    /// All findings, the better explanations first.
-    pub fn scan(&self) -> Vec<Finding> {
+    /// The lasting findings, the better explanations first, and then the spikes if it is asked `with_spikes`.
+    pub fn scan(&self, with_spikes: bool) -> Vec<Finding> {
         let mut findings = self.departures();
         findings.extend(self.noise());
         let weight =
             |finding: &Finding| finding.evidence.strength.min(POLICY.severe) * finding.rows.len() as f32;
         findings.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        findings.extend(jumps::scan(self));
+        findings.extend(if with_spikes { jumps::scan(self) } else { Vec::new() });
         findings
     }
 
