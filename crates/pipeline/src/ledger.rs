@@ -55,6 +55,12 @@ fn checksum(times: &[Time], readings: &[f64]) -> u32 {
 }
 
 impl Ledger {
+    /// Whether its spans are in order and end by `last`, which one from a file need not be.
+    pub(crate) fn is_sound(&self, last: Option<Time>) -> bool {
+        self.spans.is_sorted_by(|a, b| a.last < b.first)
+            && self.spans.iter().all(|span| span.first <= span.last && Some(span.last) <= last)
+    }
+
     /// Notes that the steps up to `last` have been learned, whether or not it was told their readings.
     pub fn catch_up(&mut self, last: Option<Time>) {
         if let Some(last) = last.filter(|&last| self.spans.last().is_none_or(|span| span.last < last)) {

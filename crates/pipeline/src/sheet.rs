@@ -104,6 +104,8 @@ impl Sheet {
     }
 }
 
+/// The `later` limits, and those of the `earlier` ones that they neither give nor contradict.
 fn narrowed(earlier: Limits, later: Limits) -> Limits {
-    Limits { min: later.min.or(earlier.min), max: later.max.or(earlier.max) }
+    let stands = |limit: &f64| later.contains(*limit);
+    Limits { min: later.min.or(earlier.min.filter(stands)), max: later.max.or(earlier.max.filter(stands)) }
 }

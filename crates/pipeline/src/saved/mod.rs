@@ -82,6 +82,7 @@ fn restore(
         When::Number(number) => number.abs() < When::GREATEST_NUMBER,
     };
     require(times.all(is_possible), "the time of a note is impossible")?;
+    require(ledger.is_sound(engine.last_time()), "its checksums are not of its steps")?;
     let settings = engine.settings();
     let is_target = |name: &String| settings.targets.iter().any(|target| target.channel == *name);
     let agree = (settings.clock, settings.task) == (decisions.clock(), options.task.unwrap_or_default())

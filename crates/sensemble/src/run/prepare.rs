@@ -1,7 +1,6 @@
 //! Opens the input, connects it to a new or saved pipeline, and finds what it adds to the steps already learned.
 
 use sensemble_engine::{Block, Clock};
-use sensemble_io::read::read_notes;
 use sensemble_pipeline::{
     Pipeline, Review,
     ledger::{Overlap, Revision},
@@ -65,9 +64,7 @@ fn connect(
     }
     let mut wiring = Wiring::connect(&mut pipeline, source.table())?;
     pipeline.decide(source.table().decisions.clone())?;
-    let notes =
-        options.notes.as_ref().map(|path| read_notes(path, options.reading.date_order)).transpose()?;
-    let notes = notes.unwrap_or_default();
+    let notes = instructions::notes(options, &pipeline, source.table())?;
     let warnings = instructions::check(options, &notes, &pipeline)?;
     let fresh = pipeline.instruct(&notes, options.cleaning);
     let learned = compare(&mut source, &mut pipeline, &mut wiring, &fresh)?;
