@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use sensemble_core::{Calendar, Channel, Clock, Time};
 use sensemble_engine::{
     Block, Engine, Outcome, Settings, TargetSettings,
-    network::{Checked, Episode},
+    network::{Checked, Episode, Mark},
 };
 
 use crate::{
@@ -206,6 +206,21 @@ impl Pipeline {
         Ok(self
             .engine
             .advance(&Block { times: block.times, columns: columns.iter().map(AsRef::as_ref).collect() })?)
+    }
+
+    /// Lets the notes on a `block` of steps that it has taken teach the tests how far to trust themselves.
+    pub fn teach(&mut self, block: &Block) {
+        let (Some(&first), Some(&last)) = (block.times.first(), block.times.last()) else { return };
+        let marks = self.review().verdicts().flat_map(|(channel, verdicts)| {
+            verdicts.within(first, last).map(move |(start, end, is_sound)| Mark {
+                channel,
+                start,
+                end,
+                is_sound,
+            })
+        });
+        let marks = Vec::from_iter(marks);
+        self.engine.teach(block, &marks);
     }
 
     /// Judges the steps just [advanced](Self::advance) again, from both sides, for as long as it may `go_on`.

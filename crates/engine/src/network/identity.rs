@@ -14,6 +14,8 @@ pub struct Identity {
     pub testifies: bool,
     /// Its unit, if that is a known one.
     pub unit: Option<Unit>,
+    /// The same column of the nearest other stations, with their distances in kilometres.
+    pub nearest: Vec<(u32, f64)>,
     /// Its bare column in lower case, if it has a source.
     column: Option<String>,
 }
@@ -25,6 +27,7 @@ impl Identity {
             unit: channel.unit.as_deref().and_then(Unit::named),
             column: (!channel.source.is_empty()).then(|| channel.bare_column().to_lowercase()),
             nature: Nature::of(channel),
+            nearest: Vec::new(),
             channel: channel.clone(),
         }
     }

@@ -17,6 +17,7 @@ mod hindsight;
 mod identity;
 mod inherited;
 pub(crate) mod saved;
+mod spatial;
 mod upsets;
 
 pub use faults::{Test, gross_errors};
@@ -50,6 +51,8 @@ pub struct Network {
     identities: Vec<Identity>,
     agents: Vec<Agent>,
     admissible: Vec<Admissible>,
+    /// Each channel's readings so far, counted only until it has a history.
+    heard: Vec<u32>,
     /// Whether gaps are filled where there is no skill, too.
     fills_all: bool,
     dependents: Vec<Dependents>,
@@ -81,6 +84,7 @@ impl Network {
             identities,
             agents,
             admissible: Vec::new(),
+            heard: Vec::new(),
             fills_all: false,
             dependents,
             cyclic,
@@ -118,6 +122,8 @@ impl Network {
     pub fn add_channel(&mut self, channel: &Channel, testifies: bool) -> usize {
         self.identities.push(Identity::new(channel, testifies));
         self.agents.push(Agent::new(self.times.len()));
+        spatial::place(&mut self.identities, self.agents.len() - 1);
+        self.heard.push(0);
         self.admissible.push(Admissible::default());
         self.dependents.push(Dependents::default());
         self.fit_memory();
@@ -126,6 +132,7 @@ impl Network {
 
     pub(crate) fn amend(&mut self, position: usize, channel: &Channel) {
         self.identities[position] = Identity::new(channel, self.identities[position].testifies);
+        spatial::place(&mut self.identities, position);
         self.workspace = Workspace::default();
     }
 
@@ -155,6 +162,7 @@ impl Network {
             self.advance_through(seen, &mut checked);
         }
         mask.restore(block, &mut checked);
+        spatial::interpolate(&self.identities, &mut self.heard, block, &mut checked);
         if !self.inherited.is_empty() && !block.times.is_empty() {
             self.inherited.close(self.own_open_episodes(), &mut checked.episodes);
         }

@@ -6,6 +6,7 @@ mod gross;
 mod groups;
 mod guarantees;
 mod kinds;
+mod places;
 mod process;
 mod support;
 mod traps;

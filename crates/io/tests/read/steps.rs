@@ -97,6 +97,47 @@ fn a_step_with_too_few_readings_is_marked_and_a_total_needs_them_all() {
 }
 
 #[test]
+fn a_gross_error_is_left_out_of_a_mean_and_a_real_change_is_not() {
+    let mut random = Random::new(6);
+    let text = rows("temp,level,kettle", every(MINUTE, 60 * 40), |time| {
+        let (row, noise) = (time / MINUTE, 0.1 * random.normal());
+        let temp = if row == 30 * 60 + 20 { 85.0 } else { 12.0 + 4.0 * (row as f64 / 229.0).sin() + noise };
+        let level = if row >= 20 * 60 + 57 { 60.0 } else { 10.0 };
+        let kettle = if row % 170 < 3 { 2000.0 } else { 80.0 };
+        format!("{temp:.2},{:.2},{:.2}", level + noise, kettle + 20.0 * noise)
+    });
+    let table = with(text, on(HOUR));
+    assert_eq!(
+        [0, 1, 2].map(|channel| remarks(&table, channel)),
+        [vec![(30, Remark::Screened)], vec![], vec![]]
+    );
+    assert!((table.channels[0].values[30] - 12.0 - 4.0 * (1830.0f64 / 229.0).sin()).abs() < 0.1);
+    tells(&table, &["Gross errors left out", "temp at 2024-03-02T06"]);
+}
+
+#[test]
+fn an_hour_counts_in_the_day_that_it_ends() {
+    let hours =
+        (1..=3).flat_map(|day| (1..=24).map(move |hour| format!("2024-05-0{day},{hour:02}:00,{day}0\n")));
+    let table = with("Date,Hour ending,no2\n".to_owned() + &hours.collect::<String>(), on(Clock::DAY));
+    assert_eq!(column(&table, 0), "10 20 30");
+    assert!(csv(&table).contains("2024-05-01T00:00:00,10"));
+}
+
+#[test]
+fn readings_beyond_a_limit_count_in_a_mean_and_are_marked_alone() {
+    let text = rows("nitrate", every(HOUR / 2, 8), |time| {
+        ["1.25", "<0.5", "<0.5", "<0.5", "1", "2", ">40", "30"][(2 * time / HOUR) as usize].into()
+    });
+    let table = with(&text, on(HOUR));
+    assert_eq!(
+        (column(&table, 0), remarks(&table, 0)),
+        ("0.75 _ 1.5 35".into(), vec![(1, Remark::Below(0.5))])
+    );
+    assert_eq!(remarks(&one(text), 0)[3], (3, Remark::Above(40.0)));
+}
+
+#[test]
 fn rows_that_come_faster_later_on_are_told_of_and_regular_ones_are_not() {
     let slow = || every(15 * MINUTE, 600);
     let file = |times: &mut dyn Iterator<Item = i64>| rows("a", times, |time| (time % 11).to_string());

@@ -40,7 +40,8 @@ fn names(pipeline: &Pipeline) -> Vec<&str> {
 /// A warning for the names that fit no channel. If a whole file fits none, it is refused.
 pub(super) fn check(options: &RunOptions, notes: &[Note], pipeline: &Pipeline) -> Result<Vec<String>, Error> {
     let decisions = pipeline.decisions();
-    let declared = decisions.declared.0.iter().filter(|row| options.reading.channels.is_some() && !row.is_from_input);
+    let declared =
+        decisions.declared.0.iter().filter(|row| options.reading.channels.is_some() && !row.is_from_input);
     let declared =
         declared.flat_map(|row| [Some(&row.channel), row.runs_with.as_ref(), row.setpoint.as_ref()]);
     let lists = [

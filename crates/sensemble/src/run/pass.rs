@@ -115,6 +115,8 @@ impl<'a> Pass<'a> {
     pub fn revise(&mut self, table: &Table, revision: &Revision) -> Result<(), Error> {
         self.take_remarks(table);
         let export = self.wiring.arrange(&table.block());
+        let learned = export.times.partition_point(|&time| Some(time) <= self.pipeline.last_time());
+        self.pipeline.teach(&export.rows(0..learned));
         let Some(mut revised) = Revised::judge(self.pipeline, &export, revision, self.causal)? else {
             return Ok(());
         };
@@ -181,6 +183,11 @@ impl<'a> Pass<'a> {
                 None => whole = Some(with_room(outcome, rows - done)),
                 Some(whole) => append(whole, outcome),
             }
+        }
+
+        // A lesson sees the whole block, so only hindsight and later runs may have it.
+        if !*causal {
+            pipeline.teach(&block);
         }
 
         // Finding regimes takes one core for a quarter of a small run, so hindsight goes on meanwhile.

@@ -78,6 +78,7 @@ fn check(pipeline: &Pipeline, block: &Block, causal: bool) -> Result<Checked, Er
         checked.episodes.extend(own.open_episodes());
         return Ok(checked);
     }
+    own.teach(block);
     Ok(own.hindsight(block, checked, &|| true))
 }
 

@@ -104,7 +104,11 @@ impl Links {
             };
             Link::measure(other, end(channel)?, end(other as usize)?, rate)
         };
-        let renew = |(channel, candidates): (usize, Vec<u32>)| {
+        let renew = |(channel, mut candidates): (usize, Vec<u32>)| {
+            // The search may miss a channel among many, and the stations next door are always worth a look.
+            for &(near, _) in &identities[channel].nearest {
+                candidates.extend((!candidates.contains(&near)).then_some(near));
+            }
             let old = self.remembered(channel);
             let survivors = old.iter().filter_map(|link| link.moved_to(measure(channel, link.other), rate));
             let mut links: Vec<Link> = survivors.collect();

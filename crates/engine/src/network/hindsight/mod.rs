@@ -60,6 +60,7 @@ impl Network {
         mask.hide_flags(&mut causal);
         let mut checked = rayon::scope(|_| self.look_back(&mask.hide(block), first, causal, go_on));
         mask.restore(block, &mut checked);
+        super::spatial::interpolate(&self.identities, &mut self.heard.clone(), block, &mut checked);
         checked
     }
 

@@ -7,6 +7,7 @@ mod joined;
 mod notes;
 mod offsets;
 mod resample;
+mod screen;
 mod staggered;
 mod stream;
 mod track;

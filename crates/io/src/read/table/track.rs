@@ -3,6 +3,7 @@
 use sensemble_core::{Channel, Time};
 use sensemble_pipeline::{Aggregate, Statistic, decisions::Unfinished, remark::Remark};
 
+use super::screen::Screen;
 use crate::read::series::Censored;
 
 /// A step is incomplete if more than this share of it has no readings in a row.
@@ -27,6 +28,7 @@ pub(super) struct Track {
     /// Whether some step has had several readings.
     pub has_combined: bool,
     aggregate: Aggregate,
+    screen: Screen,
     /// The value in force at the end of the last stretch, if values hold.
     held: f64,
 }
@@ -56,6 +58,7 @@ impl Track {
             remarks: Vec::new(),
             has_combined: false,
             aggregate: Aggregate::new(statistic, channel),
+            screen: Screen::new(channel),
             held: f64::NAN,
         }
     }
@@ -89,7 +92,9 @@ impl Track {
             if !(self.statistic == Statistic::Sum && self.is_regular) {
                 allowed = allowed.max(own_step as f64 + LONGEST_HOLE * step.length as f64);
             }
-            if hole > allowed {
+            if self.screen.drop_gross_errors(values) {
+                self.remarks.push((step.label, Remark::Screened));
+            } else if hole > allowed {
                 self.remarks.push((step.label, Remark::Incomplete));
             }
         }
