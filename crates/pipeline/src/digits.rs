@@ -12,6 +12,7 @@ const POWERS: [f64; 23] = {
 
 /// Rounds `value` to the third significant digit of its uncertainty `reach`, or to a whole number.
 /// Without a known uncertainty it keeps ten digits.
+#[inline]
 pub fn round_within(value: f64, reach: f64) -> f64 {
     let unit = if reach > 0.0 && reach.is_finite() { reach / 1e2 } else { value.abs() / 1e9 };
     // The float nearest to a short decimal is a whole number over an exact power of ten.

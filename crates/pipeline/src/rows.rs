@@ -130,22 +130,26 @@ impl<'a> Rows<'a> {
     pub fn cleaned_column(&self, channel: usize, rows: Range<usize>) -> impl Iterator<Item = f64> + use<'a> {
         let (readings, checked) = (self.block.columns[channel], &self.outcome.checked.channels[channel]);
         let (times, review, is_corrected) = (self.block.times, self.review, self.review.corrects(channel));
-        rows.map(move |row| match review.cleaning.keeps(checked.flags[row]) {
-            true if is_corrected => review.corrected(channel, times[row], readings[row]),
-            true => readings[row],
-            false => round_within(checked.estimates[row], half_width(checked, row)),
-        })
+        let cleaning = review.cleaning;
+        rows.map(
+            #[inline(always)]
+            move |row| match cleaning.keeps(checked.flags[row]) {
+                true if is_corrected => review.corrected(channel, times[row], readings[row]),
+                true => readings[row],
+                false => round_within(checked.estimates[row], half_width(checked, row)),
+            },
+        )
     }
 
     /// The rows in which a channel's cleaned value is not its reading.
     pub fn changed(&self, channel: usize) -> impl Iterator<Item = usize> + use<'a> {
-        let (readings, flags) = (self.block.columns[channel], self.flags(channel));
-        let (cleaning, values) = (self.review.cleaning, self.cleaned_column(channel, 0..readings.len()));
-        let is_changed = move |&(row, value): &(usize, f64)| match readings[row] {
-            reading if reading.is_nan() => !value.is_nan(),
-            reading => value != reading || !cleaning.keeps(flags[row]),
+        let (readings, checked) = (self.block.columns[channel], &self.outcome.checked.channels[channel]);
+        let (times, review, is_corrected) = (self.block.times, self.review, self.review.corrects(channel));
+        let is_changed = move |&(row, &flag): &(usize, &Flag)| match review.cleaning.keeps(flag) {
+            true => is_corrected && review.corrected(channel, times[row], readings[row]) != readings[row],
+            false => !readings[row].is_nan() || !checked.estimates[row].is_nan(),
         };
-        values.enumerate().filter(is_changed).map(|(row, _)| row)
+        checked.flags.iter().enumerate().filter(is_changed).map(|(row, _)| row)
     }
 
     /// The 90% interval of a cleaned value that is an estimate.

@@ -53,6 +53,25 @@ fn notes_are_obeyed_to_the_step_and_later_ones_win() {
 }
 
 #[test]
+fn a_kept_reading_may_be_a_loggers_full_scale_but_never_a_missing_one() {
+    for mode in ["", " --causal"] {
+        let desk = Desk::new();
+        let value = |row: i64| match row {
+            50 | 80 => 7999,
+            51 => -9999,
+            _ => 300 + row * row % 17,
+        };
+        let rows = (0..100).map(|row| format!("{},{}\n", time(row), value(row)));
+        desk.write("in.csv", "time,a\n".to_owned() + &rows.collect::<String>());
+        desk.write("notes.csv", format!("channel,start,end,action\na,,{},keep\n", time(60)));
+        desk.call(&format!("run in.csv --notes notes.csv --out out{mode}"));
+        let flags = column(&desk, "out/flags.csv", "a");
+        assert_eq!([50, 51, 80].map(|row| &*flags[row]), ["1", "9", "9"]);
+        assert_eq!(numbers(&desk, "out/cleaned.csv", "a")[50], 7999.0);
+    }
+}
+
+#[test]
 fn a_calibration_takes_out_the_drift_since_the_last_visit() {
     let desk = Desk::new();
     desk.write(

@@ -15,6 +15,7 @@ mod group_names;
 mod instructions;
 mod options;
 mod overlap;
+mod overrange;
 pub mod page;
 mod pass;
 mod predictions;

@@ -4,10 +4,11 @@ use sensemble_engine::{Block, Clock};
 use sensemble_pipeline::{
     Pipeline, Review,
     ledger::{Overlap, Revision},
+    notes::Action,
 };
 
 use super::{
-    RunOptions, instructions, overlap,
+    RunOptions, instructions, overlap, overrange,
     source::{Source, read_options},
     start::start,
     wiring::Wiring,
@@ -67,6 +68,16 @@ fn connect(
     let notes = instructions::notes(options, &pipeline, source.table())?;
     let warnings = instructions::check(options, &notes, &pipeline)?;
     let fresh = pipeline.instruct(&notes, options.cleaning);
+    if pipeline.notes().iter().any(|note| note.action == Action::Keep)
+        && overrange::may_restore(source.table(), options)
+    {
+        if source.whole().is_none() {
+            source = Source::open(options, &reading, false)?;
+        }
+        if let Source::Whole(table) = &mut source {
+            overrange::restore(table, (options, reading), &wiring, pipeline.review())?;
+        }
+    }
     let learned = compare(&mut source, &mut pipeline, &mut wiring, &fresh)?;
     Ok(Prepared { source, pipeline, wiring, learned, warnings })
 }
