@@ -150,6 +150,33 @@ fn what_was_inferred_can_be_written_edited_and_given_back() {
 }
 
 #[test]
+fn a_declared_status_or_set_point_explains_a_leap() {
+    let desk = Desk::new();
+    let line = |row: i64| {
+        let (is_on, setpoint) =
+            (!(900..915).contains(&row), if (1200..1215).contains(&row) { 20.0 } else { 60.0 });
+        let [a, c] =
+            [20.0, 7.0].map(|period| (row as f64 / period).sin() + 0.1 * ((row * row) as f64 * period).sin());
+        format!(
+            "{},{:.2},{},{:.2},{setpoint}\n",
+            time(row),
+            a + if is_on { 80.0 } else { 20.0 },
+            u8::from(is_on),
+            c + setpoint
+        )
+    };
+    desk.write(
+        "in.csv",
+        "time,a.temp,b.k,c.temp,d.q\n".to_owned() + &(0..1500).map(line).collect::<String>(),
+    );
+    desk.write("channels.csv", "channel,runs_with,setpoint\na.temp,b.k,\nc.temp,,d.q\n");
+    for (options, faults) in [("", 2), (" --channels channels.csv", 0)] {
+        desk.call(&format!("run in.csv --out out{options}"));
+        assert_eq!(desk.rows("out/episodes.csv").len(), faults, "{options}");
+    }
+}
+
+#[test]
 fn a_table_of_stations_among_the_exports_gives_their_places() {
     let desk = Desk::new();
     desk.write("in/roof.csv", plant(0..50, true));

@@ -3,7 +3,7 @@
 use sensemble_core::{Channel, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::faults::Nature;
+use super::nature::Nature;
 
 /// A channel's type and standing.
 #[derive(Clone, Debug, Serialize, Deserialize)]

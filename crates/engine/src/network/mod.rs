@@ -16,12 +16,13 @@ mod groups;
 mod hindsight;
 mod identity;
 mod inherited;
+mod nature;
 pub(crate) mod saved;
 mod spatial;
 mod upsets;
 
-pub use faults::{Test, gross_errors};
-pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest, Upset};
+pub use faults::gross_errors;
+pub use findings::{Checked, CheckedChannel, Episode, Fault, Fused, Group, Member, SelfTest, Test, Upset};
 pub use groups::{consensus, weighted_mean};
 pub use hindsight::Mark;
 pub use sensemble_core::Flag;

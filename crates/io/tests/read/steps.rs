@@ -49,6 +49,20 @@ fn rain_is_summed_a_gust_is_the_greatest_and_the_account_says_so() {
 }
 
 #[test]
+fn a_gauge_with_one_shower_is_summed_as_its_namesakes_are() {
+    let (mut random, mut is_wet) = (Random::new(2), false);
+    let mut wet = || {
+        rows("x", every(HOUR, 720), |_| {
+            is_wet = random.uniform() < if is_wet { 0.7 } else { 0.05 };
+            format!("{:.1}", if is_wet { 0.2 * (1.5 * random.normal().exp()).ceil() } else { 0.0 })
+        })
+    };
+    let dry = rows("x", every(HOUR, 720), |time| if time / HOUR / 2 == 15 { "1.2" } else { "0" }.into());
+    let table = try_files(&[("a.csv", wet()), ("b.csv", wet()), ("c.csv", dry)], &on(Clock::DAY)).unwrap();
+    assert_eq!(table.channels[2].values[1], 2.4);
+}
+
+#[test]
 fn a_vane_that_rests_in_a_calm_does_not_turn_the_wind() {
     let text = rows("wind speed,wind_dir", every(10 * MINUTE, 12), |time| match time / (10 * MINUTE) {
         0 => "3,350".into(),

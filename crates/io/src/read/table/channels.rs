@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use sensemble_core::{Channel, Description, Kind};
+use sensemble_core::{Channel, Description, Kind, Limits};
 use sensemble_pipeline::{Decisions, time::own_step};
 
 use super::data::ChannelData;
@@ -75,7 +75,32 @@ pub(super) fn channels(
             });
         }
     }
+    let is_open = |channel: &ChannelData| {
+        !known.contains_key(&*channel.name) && declared.of(&channel.name).kind.is_none()
+    };
+    share_amounts(&mut channels, is_open);
     Ok(channels)
+}
+
+/// A gauge with too little rain to be known by is an amount if that column is one at most stations.
+fn share_amounts(channels: &mut [ChannelData], is_open: impl Fn(&ChannelData) -> bool) {
+    let mut votes: HashMap<String, (i64, Limits)> = HashMap::new();
+    for channel in channels.iter() {
+        let (lead, limits) = votes.entry(channel.quantity.clone()).or_default();
+        if channel.kind == Kind::Amount {
+            (*lead, *limits) = (*lead + 1, channel.limits);
+        } else {
+            *lead -= 1;
+        }
+    }
+    for channel in channels.iter_mut().filter(|channel| channel.kind == Kind::Level) {
+        if let (1.., Limits { min, .. }) = votes[&channel.quantity]
+            && is_open(channel)
+        {
+            channel.typed.kind = Kind::Amount;
+            channel.typed.limits.min = channel.limits.min.or(min.filter(|&min| channel.limits.contains(min)));
+        }
+    }
 }
 
 /// A name of its own for each channel. Readings in another unit than their namesake's have it added.
