@@ -82,7 +82,12 @@ impl Site {
         }
         let (unit, readings) = (unit.as_deref(), number.as_slice());
         let described = Description { name, source: None, unit, kind, readings };
-        Ok(self.add_channel(self.pipeline.decisions().declared.channel(described)))
+        let mut channel = self.pipeline.decisions().declared.channel(described);
+        // One reading cannot tell an amount from a total that is still zero, so only the user's table makes a sum.
+        if channel.kind == Kind::Amount {
+            channel.kind = Kind::Level;
+        }
+        Ok(self.add_channel(channel))
     }
 
     /// Names that are each heard once, such as topics with a message's id in them, can fill only half of the room.

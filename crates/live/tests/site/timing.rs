@@ -1,5 +1,9 @@
 //! The counter of readings that are late, early, repeated or out of order.
 
+use sensemble::{
+    core::Kind,
+    pipeline::sheet::{Declaration, Sheet},
+};
 use sensemble_live::site::Counter;
 
 use crate::support::{Bench, SECOND};
@@ -17,6 +21,20 @@ fn a_step_waits_for_its_lateness_and_no_longer() {
     bench.stamped("b", 10, 5.0);
     assert_eq!(bench.count(Counter::Late), 1);
     assert_eq!(bench.readings(), ["10:00 a.v=1.0", "10:00 b.v=3.0", "10:01 a.v=2.0", "10:02 c.v=4.0"]);
+}
+
+#[test]
+fn readings_are_summed_only_if_the_channel_is_declared_an_amount() {
+    for (kind, value) in [(None, "1.0"), (Some(Kind::Amount), "3.0")] {
+        let declared = Sheet(vec![Declaration { channel: "*.rain".into(), kind, ..Declaration::default() }]);
+        let mut bench = Bench::with(|options| options.declared = Some(declared));
+        for reading in [0, 1, 2] {
+            bench.send("roof", format!(r#"{{"rain":{reading}}}"#));
+            bench.wait(10);
+        }
+        bench.wait(300);
+        assert_eq!(bench.readings()[0], format!("10:00 roof.rain={value}"));
+    }
 }
 
 #[test]
