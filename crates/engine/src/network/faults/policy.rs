@@ -174,8 +174,8 @@ pub const POLICY: Policy = Policy {
     shortest_silence: 24.0,
     false_flag_cost: 0.5,
     lesson_cost: 0.5,
-    lesson_from_likes: 0.6,
-    lesson_from_others: 0.15,
+    lesson_from_likes: 0.3,
+    lesson_from_others: 0.05,
 };
 
 impl Policy {
