@@ -146,10 +146,10 @@ def test_long_and_hostile_names_stay_text_and_fit_a_phone(report_on, stations):
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     assert chart.width() == pytest.approx(whole / 3, rel=0.05)
 
-    background = "getComputedStyle(document.body).backgroundColor"
-    dark = page.evaluate(background)
-    page.get_by_title("Light or dark").tap()
-    assert (dark, page.evaluate(background)) == ("rgb(15, 19, 26)", "rgb(246, 247, 249)")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 26)")
+    # Chromium may take a tap so soon after a pinch for the end of that gesture.
+    page.get_by_title("Light or dark").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 249)")
 
 
 def test_a_print_is_light_open_and_whole(report_on, stations):
