@@ -33,7 +33,8 @@ pub struct ReadOptions {
     pub on_change: bool,
     /// Microseconds between the table's rows. By default it is inferred.
     pub step: Option<i64>,
-    /// The share of its readings that a step needs to have an average. By default one reading will do.
+    /// The share of its readings that a step needs to have an average, which is then of all of them, as the
+    /// evaluation of a sensor calls for. By default gross errors are left out, and an incomplete step is marked.
     pub completeness: Option<f64>,
     /// Names or globs that the user gave. They are never set aside as non-sensors,
     /// and a text column named in full becomes a channel of classes.

@@ -120,7 +120,9 @@ fn a_gross_error_is_left_out_of_a_mean_but_not_a_lasting_change_or_a_burst_that_
         let kettle = if row % 170 > 166 { 2000.0 } else { 80.0 };
         format!("{temp:.2},{:.2},{:.2}", level + noise, kettle + 20.0 * noise)
     });
-    let table = with(text, on(HOUR));
+    let table = with(&text, on(HOUR));
+    let as_read = with(text, ReadOptions { completeness: Some(0.75), ..on(HOUR) });
+    assert!(as_read.channels[0].values[30] > table.channels[0].values[30] + 1.0);
     assert_eq!(
         [0, 1, 2].map(|channel| remarks(&table, channel)),
         [vec![(30, Remark::Screened)], vec![], vec![(2, Remark::Screened)]]

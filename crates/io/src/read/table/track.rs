@@ -68,7 +68,7 @@ impl Track {
         self.own_step.is_none() && self.censored.is_empty()
     }
 
-    /// The step's value, or NaN if it has less than this share of its readings.
+    /// The step's value. Given a `completeness`, it is of the readings as they are, or NaN with less than that share.
     pub fn combine(&mut self, step: &Step, completeness: Option<f64>) -> f64 {
         let (measured, censored) = self.collect(step);
         if let (0, Some(remark)) = (measured, censored) {
@@ -79,12 +79,11 @@ impl Track {
         }
         let Unfinished { times, values, .. } = &mut self.last;
         self.has_combined |= values.len() > 1;
-        if let Some(own_step) = self.own_step {
-            if completeness
-                .is_some_and(|share| ((times.len() as i64 * own_step) as f64) < share * step.length as f64)
-            {
+        if let Some((own_step, share)) = self.own_step.zip(completeness) {
+            if ((times.len() as i64 * own_step) as f64) < share * step.length as f64 {
                 return f64::NAN;
             }
+        } else if let Some(own_step) = self.own_step {
             let around = times[0] + step.length - times[times.len() - 1];
             let hole = times.windows(2).map(|pair| pair[1] - pair[0]).fold(around, i64::max) as f64;
             let mut allowed = LOST_READING * own_step as f64;
