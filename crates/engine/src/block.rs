@@ -21,3 +21,9 @@ impl<'a> Block<'a> {
         Block { times: &self.times[rows], columns }
     }
 }
+
+/// The positions of the sorted `times` from `start` to `end`, both included.
+pub fn rows_within(times: &[Time], (start, end): (Time, Time)) -> Range<usize> {
+    let from = times.partition_point(|&time| time < start);
+    from..times.partition_point(|&time| time <= end).max(from)
+}

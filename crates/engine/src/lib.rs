@@ -13,7 +13,7 @@ pub mod network;
 pub mod saved;
 pub mod targets;
 
-pub use block::Block;
+pub use block::{Block, rows_within};
 pub use engine::{Engine, Outcome, Settings, TargetSettings};
 pub use error::EngineError;
 pub use sensemble_core::{Channel, Clock, Time};

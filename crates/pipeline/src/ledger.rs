@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 use sensemble_core::{Time, packed};
-use sensemble_engine::Block;
+use sensemble_engine::{Block, rows_within};
 use serde::{Deserialize, Serialize};
 
 /// A span is one step, or at most its age in steps over this.
@@ -242,8 +242,7 @@ impl Revision {
     pub fn rows(&self, times: &[Time]) -> Vec<bool> {
         let mut rows = vec![false; times.len()];
         for range in self.channels.iter().flatten() {
-            let from = times.partition_point(|time| time < range.start());
-            rows[from..times.partition_point(|time| time <= range.end()).max(from)].fill(true);
+            rows[rows_within(times, (*range.start(), *range.end()))].fill(true);
         }
         rows
     }

@@ -97,7 +97,7 @@ impl Pipeline {
         self.notes.extend_from_slice(notes);
         (self.cleaning, self.review) = (cleaning, OnceLock::new());
         self.engine.fill_all(cleaning.fill == Fill::All);
-        Review::new(cleaning, &fresh, self.channels(), &self.decisions)
+        self.review_of(&fresh)
     }
 
     /// Every note that it has been given.
@@ -107,8 +107,11 @@ impl Pipeline {
 
     /// What the user has said of its channels' readings.
     pub fn review(&self) -> &Arc<Review> {
-        self.review
-            .get_or_init(|| Review::new(self.cleaning, &self.notes, self.channels(), &self.decisions).into())
+        self.review.get_or_init(|| self.review_of(&self.notes).into())
+    }
+
+    fn review_of(&self, notes: &[Note]) -> Review {
+        Review::new(self.cleaning, notes, self.channels(), &self.decisions, self.calendar())
     }
 
     /// The options that it was made with.

@@ -7,10 +7,11 @@ use std::{
     str::FromStr,
 };
 
-use sensemble_core::{Channel, Flag, Limits, Time};
+use sensemble_core::{Calendar, Channel, Flag, Limits, Time};
 use sensemble_engine::{
     Block,
     network::{Checked, Episode},
+    rows_within,
 };
 use serde::Serialize;
 
@@ -117,6 +118,7 @@ impl Review {
         notes: &[Note],
         channels: &[Channel],
         decisions: &Decisions,
+        calendar: &Calendar,
     ) -> Self {
         let mut review = Self { cleaning, channels: BTreeMap::new() };
         for (position, channel) in channels.iter().enumerate() {
@@ -125,9 +127,9 @@ impl Review {
                 (limits != Limits::NONE).then(|| (position, Reviewed { limits, ..Default::default() })),
             );
         }
-        let (calendar, mut named) = (decisions.grid_calendar().unwrap_or_default(), BTreeMap::new());
+        let mut named = BTreeMap::new();
         for note in notes {
-            let (start, end) = note.span(decisions.clock(), &calendar);
+            let (start, end) = note.span(decisions.clock(), calendar);
             let pattern = decisions.declared.name_of(&note.channel);
             let find =
                 || Vec::from_iter((0..channels.len()).filter(|&at| stands_for(pattern, &channels[at].name)));
@@ -139,7 +141,7 @@ impl Review {
                 let step = decisions
                     .grid
                     .filter(|_| is_combined)
-                    .map_or(start, |grid| grid.step_of(start, 0, &calendar));
+                    .map_or(start, |grid| grid.step_of(start, 0, calendar));
                 match note.action {
                     Action::Keep => reviewed.verdicts.add(start, end, true),
                     Action::Remove => reviewed.verdicts.add(step, end, false),
@@ -214,23 +216,22 @@ impl Review {
             let is_beyond = |&row: &usize| {
                 !reviewed.limits.contains(self.corrected(channel, block.times[row], readings[row]))
             };
-            (0..readings.len())
-                .filter(|_| reviewed.limits != Limits::NONE)
-                .filter(is_beyond)
-                .for_each(|row| flag(row, Flag::Failed));
+            if reviewed.limits != Limits::NONE {
+                (0..readings.len()).filter(is_beyond).for_each(|row| flag(row, Flag::Failed));
+            }
             for (rows, is_sound) in reviewed.stretches(block.times) {
                 rows.for_each(|row| flag(row, if is_sound { Flag::Good } else { Flag::Failed }));
             }
         }
         checked.episodes.retain(|episode| !self.settles(episode));
         if self.cleaning.fill == Fill::None || self.cleaning.replace == Replace::None {
-            let is_filled = |flag: Flag| self.cleaning.fill != Fill::None && !self.cleaning.keeps(flag);
-            let is_gap = |flag: Flag| !flag.is_usable() || !self.cleaning.keeps(flag);
+            let is_withheld = |flag: Flag| match self.cleaning.keeps(flag) {
+                true => !flag.is_usable(),
+                false => self.cleaning.fill == Fill::None,
+            };
             for channel in &mut checked.channels {
                 let cells = channel.estimates.iter_mut().zip(&channel.flags);
-                cells
-                    .filter(|&(_, &flag)| is_gap(flag) && !is_filled(flag))
-                    .for_each(|(estimate, _)| *estimate = f64::NAN);
+                cells.filter(|&(_, &flag)| is_withheld(flag)).for_each(|(estimate, _)| *estimate = f64::NAN);
             }
         }
     }
@@ -240,9 +241,8 @@ impl Reviewed {
     /// The rows that each verdict covers, and whether they are sound.
     fn stretches(&self, times: &[Time]) -> impl Iterator<Item = (Range<usize>, bool)> {
         let (first, last) = (times.first().map_or(0, |&time| time), times.last().map_or(0, |&time| time));
-        self.verdicts.within(first, last).map(move |(start, end, is_sound)| {
-            let from = times.partition_point(|&time| time < start);
-            (from..times.partition_point(|&time| time <= end).max(from), is_sound)
-        })
+        self.verdicts
+            .within(first, last)
+            .map(move |(start, end, is_sound)| (rows_within(times, (start, end)), is_sound))
     }
 }

@@ -1,10 +1,9 @@
 //! A fault's readings and those of its witnesses, step by step, for a report that has to thin the rest.
 
-use std::ops::Range;
-
 use sensemble_engine::{
     Block, Time,
     network::{CheckedChannel, Episode, Flag},
+    rows_within,
 };
 use sensemble_pipeline::{round_within, rows::half_width};
 use sensemble_report::{Packed, Point};
@@ -21,8 +20,8 @@ pub(super) fn close_up(
     block: &Block,
     checked: &[CheckedChannel],
 ) -> Vec<(usize, Packed)> {
-    let all = rows(block.times, span);
-    let fault = rows(block.times, (episode.start, episode.end.unwrap_or(span.1)));
+    let all = rows_within(block.times, span);
+    let fault = rows_within(block.times, (episode.start, episode.end.unwrap_or(span.1)));
     let around = |row: usize| row.saturating_sub(REACH).max(all.start)..(row + REACH).min(all.end);
     let (onset, recovery) = (around(fault.start), around(fault.end));
     let parts = [onset.clone(), recovery.start.max(onset.end)..recovery.end];
@@ -35,11 +34,6 @@ pub(super) fn close_up(
         (channel, packed)
     };
     [&episode.channel].into_iter().chain(episode.witnesses.iter().take(WITNESSES_DRAWN)).map(pack).collect()
-}
-
-/// The positions of the `times` within a span.
-pub(super) fn rows(times: &[Time], (from, to): (Time, Time)) -> Range<usize> {
-    times.partition_point(|&time| time < from)..times.partition_point(|&time| time <= to)
 }
 
 /// A channel's steps by position. An estimate that may be published has the digits that the tables give it.

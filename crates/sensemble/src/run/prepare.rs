@@ -41,8 +41,10 @@ pub(super) fn prepare(
     let first = connect(options, load()?, None)?;
     let revision = &first.learned.revision;
     if revision.is_wholesale() || (!revision.is_empty() && first.source.whole().is_none()) {
-        let Prepared { learned, .. } = first;
-        return connect(options, load()?, Some(&learned.revision));
+        // The first table and pipeline are let go before the second are made.
+        let revision = revision.clone();
+        drop(first);
+        return connect(options, load()?, Some(&revision));
     }
     Ok(first)
 }

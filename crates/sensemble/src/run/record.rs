@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use sensemble_engine::{
     Block, Outcome, Time,
     network::{CheckedChannel, Episode, Flag, SelfTest},
+    rows_within,
     targets::{Answer, Prediction, Regimes},
 };
 use sensemble_pipeline::rows::half_width;
@@ -13,7 +14,7 @@ use sensemble_report::{Point, Sample, Trace};
 
 use super::{
     Explained, RecentUpsets, Tally,
-    close_up::{close_up, points, rows},
+    close_up::{close_up, points},
     course::Course,
     faults::{Faults, Listed},
     spacing::Spacing,
@@ -131,7 +132,7 @@ impl Record {
         let listed = |episode: &Episode| {
             let (start, end) = (episode.start, episode.end.unwrap_or(last));
             let context = ((end - start) / 2).max(CONTEXT.saturating_mul(step));
-            let band = rows(times, (start, end))
+            let band = rows_within(times, (start, end))
                 .next()
                 .zip(block)
                 .map(|(row, (_, checked))| half_width(&checked[episode.channel], row));

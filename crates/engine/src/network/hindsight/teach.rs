@@ -15,6 +15,7 @@ use crate::{
         classes::ClassMask,
         faults::{Finding, POLICY, Test, Trust, resolve},
     },
+    rows_within,
 };
 
 /// The trusts to choose from.
@@ -53,8 +54,7 @@ impl Network {
 
         let mut marked = vec![Vec::new(); rulings.len()];
         for mark in marks {
-            let step = |time: Time| timeline.times.partition_point(|&step| step < time);
-            marked[mark.channel].push((step(mark.start)..step(mark.end.saturating_add(1)), mark.is_sound));
+            marked[mark.channel].push((rows_within(&timeline.times, (mark.start, mark.end)), mark.is_sound));
         }
         let gains = |(channel, ruling): (usize, Ruling)| {
             gains(&ruling.findings(), &marked[channel], &record.columns[channel], &self.agents[channel].trust)
